@@ -1,0 +1,42 @@
+# Finds as much of CUDA as there is, and sets:
+#   GAMUT_HAVE_CUDA  the headers and a shared runtime, which is all that softgpu and the device cases need
+#   GAMUT_HAVE_NVCC  a compiler too, so that the kernels can run on a real GPU
+# FindCUDAToolkit is no use here: it gives up where there are headers but no nvcc.
+set(GAMUT_HAVE_CUDA OFF)
+set(GAMUT_HAVE_NVCC OFF)
+if(NOT GAMUT_CUDA)
+  return()
+endif()
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES all-major)
+  endif()
+  set(CMAKE_CUDA_STANDARD 17)
+  # softgpu can only stand in for a shared runtime.
+  set(CMAKE_CUDA_RUNTIME_LIBRARY None)
+  enable_language(CUDA)
+endif()
+
+set(roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH} ${CMAKE_PREFIX_PATH})
+set(target_dir "targets/${CMAKE_SYSTEM_PROCESSOR}-linux")
+find_path(GAMUT_CUDA_INCLUDE_DIR cuda_runtime_api.h
+  HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} ${roots}
+  PATHS /usr/local/cuda
+  PATH_SUFFIXES include "${target_dir}/include" targets/sbsa-linux/include)
+find_library(GAMUT_CUDART_LIBRARY cudart HINTS "${GAMUT_CUDA_INCLUDE_DIR}/.." PATH_SUFFIXES lib64 lib)
+if(NOT GAMUT_CUDA_INCLUDE_DIR OR NOT GAMUT_CUDART_LIBRARY)
+  message(STATUS "Gamut: no CUDA headers, so only the host cases can run")
+  return()
+endif()
+
+set(GAMUT_HAVE_CUDA ON)
+if(CMAKE_CUDA_COMPILER)
+  set(GAMUT_HAVE_NVCC ON)
+else()
+  message(STATUS "Gamut: no nvcc, so the device cases can run on softgpu but not on a GPU")
+endif()
+add_library(gamut_cuda_headers INTERFACE)
+target_include_directories(gamut_cuda_headers SYSTEM INTERFACE "${GAMUT_CUDA_INCLUDE_DIR}")

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "kernels/kernels.h"
+#include "kernels/memory.h"
+
+namespace gamut {
+
+// Nothing if `span` holds `expected`. Otherwise how many bytes are wrong, where, and what they look like:
+// never written, zeros, shifted, or another message.
+std::optional<std::string> find_mismatch(Span span, Memory memory, const Pattern& expected);
+
+}  // namespace gamut

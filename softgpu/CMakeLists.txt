@@ -1,0 +1,61 @@
+add_library(softgpu_control INTERFACE)
+target_include_directories(softgpu_control INTERFACE include)
+if(NOT GAMUT_HAVE_CUDA)
+  return()
+endif()
+
+include(Unmodelled.cmake)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/softgpu")
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+include_directories(.)
+link_libraries(softgpu_control gamut_cuda_headers)
+# The fault handler must stay mapped after an MPI closes the component that loaded it.
+add_link_options(LINKER:-z,nodelete LINKER:--no-undefined)
+
+softgpu_unmodelled(driver_stubs driver "${GAMUT_CUDA_INCLUDE_DIR}/cuda.h" cu)
+add_library(softgpu_driver SHARED
+  driver/address_space.cpp
+  driver/allocations.cpp
+  driver/backing.cpp
+  driver/fault_handler.cpp
+  driver/state.cpp
+  driver/api_context.cpp
+  driver/api_control.cpp
+  driver/api_copy.cpp
+  driver/api_device.cpp
+  driver/api_ipc.cpp
+  driver/api_lookup.cpp
+  driver/api_memory.cpp
+  driver/api_pointer.cpp
+  driver/api_stream.cpp
+  "${driver_stubs}")
+target_link_libraries(softgpu_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(softgpu_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+# UCX hooks the allocation calls by moving their first instructions, and can only move plain prologues.
+set_source_files_properties(driver/api_memory.cpp "${driver_stubs}" PROPERTIES COMPILE_OPTIONS -O0)
+
+add_library(softgpu_nvml SHARED nvml/nvml.cpp)
+target_link_libraries(softgpu_nvml PRIVATE softgpu_driver)
+set_target_properties(softgpu_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
+add_dependencies(tools softgpu_driver softgpu_nvml)
+
+# The extra names are those that only some CUDA releases declare, and the ones that nvcc's output calls.
+softgpu_unmodelled(runtime_stubs runtime "${GAMUT_CUDA_INCLUDE_DIR}/cuda_runtime_api.h" cuda
+  cudaGetDeviceProperties_v2 cudaThreadSynchronize cudaThreadExit
+  __cudaPushCallConfiguration __cudaPopCallConfiguration __cudaGetKernel __cudaLaunchKernel)
+add_library(softgpu_runtime OBJECT runtime/runtime.cpp runtime/registration.cpp "${runtime_stubs}")
+
+foreach(soversion IN ITEMS 11.0 12 13)
+  string(REGEX MATCH "^[0-9]+" major "${soversion}")
+  set(shim softgpu_cudart${major})
+  set(versions "${CMAKE_CURRENT_BINARY_DIR}/cudart${major}.map")
+  file(CONFIGURE OUTPUT "${versions}" CONTENT "libcudart.so.${soversion} { global: cuda*; __cuda*; local: *; };\n")
+  add_library(${shim} SHARED runtime/version.cpp)
+  target_compile_definitions(${shim} PRIVATE SOFTGPU_RUNTIME_MAJOR=${major})
+  target_link_libraries(${shim} PRIVATE softgpu_runtime softgpu_driver)
+  target_link_options(${shim} PRIVATE "LINKER:--version-script=${versions}")
+  set_target_properties(${shim} PROPERTIES PREFIX "" OUTPUT_NAME libcudart.so.${soversion} SUFFIX "")
+  add_dependencies(tools ${shim})
+endforeach()

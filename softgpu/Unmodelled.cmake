@@ -1,0 +1,23 @@
+# Writes a source file with a weak "not supported" stub for each function that a CUDA header names, so that
+# any program loads. The linker prefers softgpu's own definition wherever there is one.
+function(softgpu_unmodelled result api header prefix)
+  set(function "${prefix}[A-Z][A-Za-z0-9_]+")
+  file(STRINGS "${header}" lines REGEX "(API +${function} *\\(|define +${function} )")
+  string(REGEX MATCHALL "API +${function}" declared "${lines}")
+  list(TRANSFORM declared REPLACE "API +" "")
+  string(REGEX MATCHALL "${function}_v[0-9]" versioned "${lines}")
+  set(names ${declared} ${versioned} ${ARGN})
+  foreach(suffix IN ITEMS ptds ptsz)
+    string(TOUPPER "${suffix}" macro)
+    string(REGEX MATCHALL "${macro}\\(${function}" per_thread "${lines}")
+    list(TRANSFORM per_thread REPLACE "${macro}\\((.*)" "\\1_${suffix}")
+    list(APPEND names ${per_thread})
+  endforeach()
+  list(REMOVE_DUPLICATES names)
+  list(TRANSFORM names REPLACE "(.+)" "SOFTGPU_UNMODELLED(\\1)\n")
+  list(JOIN names "" stubs)
+
+  set(file "${CMAKE_CURRENT_BINARY_DIR}/unmodelled_${api}.cpp")
+  file(CONFIGURE OUTPUT "${file}" CONTENT "#include \"${api}/unmodelled.h\"\n${stubs}")
+  set(${result} "${file}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,98 @@
+#include "driver/fault_handler.h"
+
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <unistd.h>
+
+#include <array>
+#include <cinttypes>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+#include "driver/state.h"
+
+// The process is about to die, so the handler risks dladdr and snprintf. It allocates nothing.
+namespace softgpu {
+namespace {
+
+using Text = std::array<char, 256>;
+
+struct sigaction displaced_handler;
+
+const char* origin(Kind kind) {
+  if (kind == Kind::pool) return "cudaMallocAsync";
+  return kind == Kind::imported ? "an IPC handle" : "cudaMalloc";
+}
+
+Text describe_address(Address address) {
+  Text text{"memory that is not allocated"};
+  const std::unique_lock lock(driver().mutex, std::try_to_lock);
+  if (!lock) return Text{"an allocation that another thread kept from being looked up"};
+  if (const Allocation* allocation = driver().allocations->containing(address)) {
+    std::snprintf(text.data(), text.size(), "byte %zu of allocation %" PRIu64 " (%zu bytes from %s)",
+                  static_cast<std::size_t>(address - allocation->start), allocation->id, allocation->size,
+                  origin(allocation->kind));
+  }
+  return text;
+}
+
+// The faulting instruction is usually in memcpy; its caller is the one to name.
+Text describe_culprit() {
+  std::array<void*, 32> frames{};
+  const int depth = backtrace(frames.data(), frames.size());
+  Text text{"unknown code"};
+  for (int i = 0; i < depth; ++i) {
+    Dl_info info{};
+    if (dladdr(frames[i], &info) == 0 || info.dli_fname == nullptr) continue;
+    const char* slash = std::strrchr(info.dli_fname, '/');
+    const char* library = slash != nullptr ? slash + 1 : info.dli_fname;
+    const auto is = [library](const char* name) {
+      return std::strncmp(library, name, std::strlen(name)) == 0;
+    };
+    if (is("libcuda.so") || is("libc.so") || is("libpthread.so") || is("linux-vdso")) continue;
+    const bool named = info.dli_sname != nullptr;
+    std::snprintf(text.data(), text.size(), "%s%s%s", named ? info.dli_sname : "", named ? " in " : "",
+                  library);
+    break;
+  }
+  return text;
+}
+
+void report(Address address) {
+  std::array<char, 640> text{};
+  std::snprintf(text.data(), text.size(), "softgpu: host code touched device memory: %s accessed %s",
+                describe_culprit().data(), describe_address(address).data());
+  if (const SoftgpuObserver observer = driver().observer) observer(kSoftgpuFault, text.data());
+  dprintf(STDERR_FILENO, "%s\n", text.data());
+}
+
+void on_fault(int signal, siginfo_t* info, void* /*context*/) {
+  const bool from_instruction = info->si_code > 0;
+  const auto address = reinterpret_cast<Address>(info->si_addr);
+  struct sigaction next {};
+  next.sa_handler = SIG_DFL;
+  if (from_instruction && driver().allocations->is_device_address(address)) {
+    report(address);
+  } else {
+    std::swap(next, displaced_handler);  // only once: it may hand the signal back
+  }
+  sigaction(signal, &next, nullptr);
+  if (!from_instruction) raise(signal);  // an instruction faults again by itself
+}
+
+}  // namespace
+
+void arm_fault_handler() {
+  struct sigaction ours {};
+  ours.sa_sigaction = on_fault;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  struct sigaction previous {};
+  sigaction(SIGSEGV, &ours, &previous);
+  if (previous.sa_sigaction == on_fault) return;
+  displaced_handler = previous;
+  void* frame = nullptr;
+  backtrace(&frame, 1);  // loads the unwinder now, which a signal handler must not do
+}
+
+}  // namespace softgpu

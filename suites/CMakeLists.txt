@@ -1,0 +1,34 @@
+# Code that needs no MPI is built here, once. The rest is built by `gamut`, for each stack with its own
+# compiler wrapper, by the recipe that this file writes.
+find_package(GTest CONFIG REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(gamut_support STATIC
+  support/catalog.cpp
+  support/event_stream.cpp
+  support/process_facts.cpp
+  support/reporter.cpp
+  support/runner.cpp)
+target_link_libraries(gamut_support PUBLIC gamut_kernels GTest::gtest PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(tools gamut_support)
+
+# Each folder but support/ is a suite, and support/mpi_main.cpp goes into all of them.
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${GAMUT_SHARE_DIR}/suites" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${GAMUT_SHARE_DIR}/kernels" SYMBOLIC)
+
+set(cudart "")
+if(GAMUT_HAVE_CUDA)
+  set(cudart "${GAMUT_CUDART_LIBRARY}")
+endif()
+set(include_dirs "$<TARGET_PROPERTY:GTest::gtest,INTERFACE_INCLUDE_DIRECTORIES>")
+file(GENERATE OUTPUT "${GAMUT_SHARE_DIR}/recipe.toml" CONTENT "\
+compiler = '''${CMAKE_CXX_COMPILER}'''
+ctest = '''${CMAKE_CTEST_COMMAND}'''
+include_dirs = ['''$<JOIN:${include_dirs},'''$<COMMA> '''>''']
+libraries = [
+  '''$<TARGET_FILE:gamut_support>''',
+  '''$<TARGET_FILE:gamut_kernels>''',
+  '''$<TARGET_FILE:GTest::gtest>''',
+  $<$<BOOL:${cudart}>:'''${cudart}'''>
+]
+")

@@ -1,0 +1,87 @@
+// Messages that a GPU-aware MPI moves by IPC, in the situations that break its cache of handles.
+#include <vector>
+
+#include "suites/ipc/handles.h"
+#include "suites/support/transfer.h"
+
+namespace gamut {
+namespace {
+
+// Some MPIs stage the first messages while they find out whether IPC works.
+void repeated_transfer(Case& c, MemoryPair memory) {
+  Buffer buffer(own_side(c, memory), 4_MiB);
+  for (int message = 0; message < 16; ++message) transfer_checked(c, buffer, message);
+}
+
+// A handle stands for a whole allocation, so the MPI has to carry the offset itself.
+void interior_pointer(Case& c, MemoryPair memory) {
+  constexpr std::array<std::size_t, 6> kOffsets{5_MiB, 0, 2_MiB - 3, 7_MiB, 4_KiB + 1, 3_MiB + 511};
+  Buffer buffer(own_side(c, memory), 8_MiB);
+  for (std::size_t i = 0; i < kOffsets.size(); ++i) {
+    buffer.frame(1_MiB, kOffsets[(i + static_cast<std::size_t>(c.rank())) % kOffsets.size()]);
+    transfer_checked(c, buffer, static_cast<int>(i));
+  }
+}
+
+// A cache that goes by address alone reaches the previous allocation, or one that is too short.
+void send_after_reallocation(Case& c, MemoryPair memory) {
+  constexpr std::array kSizes{1_MiB, 1_MiB,  1_MiB,  1_MiB,  3_MiB, 3_MiB,
+                              1_MiB, 64_KiB, 64_KiB, 64_KiB, 4_MiB, 4_MiB};
+  const void* previous = nullptr;
+  int reuses = 0;
+  int message = 0;
+  for (const std::size_t size : kSizes) {
+    Buffer buffer(own_side(c, memory), size);
+    if (buffer.allocation() == previous) ++reuses;
+    previous = buffer.allocation();
+    transfer_checked(c, buffer, message++);
+  }
+  if (c.rank() != 0) return;
+  c.record("address_reuses", reuses);
+  if (reuses == 0) GTEST_SKIP() << "the allocator never gave the same address twice, so no cache went stale";
+}
+
+// The second pass needs the mappings that the first one pushed out.
+void many_live_buffers(Case& c, MemoryPair memory) {
+  constexpr int kBuffers = 1100;  // libfabric's cache, the largest with a default limit, holds 1024
+  std::vector<Buffer> buffers;
+  buffers.reserve(kBuffers);
+  for (int i = 0; i < kBuffers; ++i) {
+    buffers.emplace_back(own_side(c, memory), 64_KiB + 1);
+    c.progress();
+  }
+  for (int message = 0; message < 2 * kBuffers; ++message)
+    transfer_checked(c, buffers[message % kBuffers], message);
+}
+
+// Every peer maps the same allocation at once.
+void several_peers(Case& c, MemoryPair memory) {
+  Buffer buffer(own_side(c, memory), 2_MiB);
+  for (int message = 0; message < 6; ++message) {
+    if (c.rank() != 0) {
+      receive_checked(c, buffer, 0, message);
+      continue;
+    }
+    buffer.fill(c.pattern(0, message));
+    std::vector<MPI_Request> sends(c.size() - 1, MPI_REQUEST_NULL);
+    for (int peer = 1; peer < c.size(); ++peer) {
+      REQUIRE_MPI(
+          MPI_Isend(buffer.data(), buffer.count(), MPI_BYTE, peer, message, c.comm(), &sends[peer - 1]));
+    }
+    for (MPI_Request& send : sends) REQUIRE_MPI(MPI_Wait(&send, MPI_STATUS_IGNORE));
+  }
+}
+
+}  // namespace
+
+void define_cases(Catalog& catalog) {
+  define_handle_cases(catalog);
+  const auto pairs = pairs_of({Memory::device, Memory::async});
+  catalog.add("ipc/transfer", Ranks{2}, pairs, repeated_transfer);
+  catalog.add("ipc/interior", Ranks{2}, pairs, interior_pointer);
+  catalog.add("ipc/reallocated", Ranks{2}, pairs, send_after_reallocation);
+  catalog.add("ipc/many_buffers", Ranks{2}, pairs, many_live_buffers);
+  catalog.add("ipc/several_peers", Ranks{3}, pairs, several_peers);
+}
+
+}  // namespace gamut

@@ -1,0 +1,190 @@
+// Point-to-point messages between two ranks. In a case named a_to_b, both ranks send from memory of kind a
+// and receive into memory of kind b.
+#include <algorithm>
+#include <vector>
+
+#include "suites/pingpong/sizes.h"
+#include "suites/support/transfer.h"
+
+namespace gamut {
+namespace {
+
+// One rank's side of the exchange.
+struct Ends {
+  Ends(const Case& c, MemoryPair memory, std::size_t capacity)
+      : out(memory.from, capacity), in(memory.to, capacity), peer(1 - c.rank()) {}
+
+  // Both ranks number their messages alike.
+  int next_message() { return messages++; }
+
+  Buffer out;
+  Buffer in;
+  int peer;
+  int messages = 0;
+};
+
+using Exchange = void (*)(Case&, Ends&);
+
+void blocking(Case& c, Ends& ends) {
+  const int message = ends.next_message();
+  if (c.rank() == 0) send_checked(c, ends.out, ends.peer, message);
+  receive_checked(c, ends.in, ends.peer, message);
+  if (c.rank() == 1) send_checked(c, ends.out, ends.peer, message);
+}
+
+void prepare(Case& c, Ends& ends, int message) {
+  ends.out.fill(c.pattern(c.rank(), message));
+  ends.in.poison(c.pattern(ends.peer, message));
+}
+
+// Both directions are in flight at once.
+void nonblocking(Case& c, Ends& ends) {
+  const int message = ends.next_message();
+  prepare(c, ends, message);
+  MPI_Request receive = MPI_REQUEST_NULL;
+  MPI_Request send = MPI_REQUEST_NULL;
+  MPI_Status status;
+  REQUIRE_MPI(MPI_Irecv(ends.in.data(), ends.in.count(), MPI_BYTE, ends.peer, message, c.comm(), &receive));
+  REQUIRE_MPI(MPI_Isend(ends.out.data(), ends.out.count(), MPI_BYTE, ends.peer, message, c.comm(), &send));
+  REQUIRE_MPI(MPI_Wait(&receive, &status));
+  expect_received(c, ends.in, status, ends.peer, message);
+  REQUIRE_MPI(MPI_Wait(&send, MPI_STATUS_IGNORE));
+}
+
+// The second start must send what the buffer holds by then.
+void persistent(Case& c, Ends& ends) {
+  const int tag = ends.messages;
+  MPI_Request receive = MPI_REQUEST_NULL;
+  MPI_Request send = MPI_REQUEST_NULL;
+  REQUIRE_MPI(MPI_Recv_init(ends.in.data(), ends.in.count(), MPI_BYTE, ends.peer, tag, c.comm(), &receive));
+  REQUIRE_MPI(MPI_Send_init(ends.out.data(), ends.out.count(), MPI_BYTE, ends.peer, tag, c.comm(), &send));
+  for (int start = 1; start <= 2; ++start) {
+    const int message = ends.next_message();
+    prepare(c, ends, message);
+    MPI_Status status;
+    REQUIRE_MPI(MPI_Start(&receive));
+    REQUIRE_MPI(MPI_Start(&send));
+    REQUIRE_MPI(MPI_Wait(&receive, &status));
+    EXPECT_STATUS(status, ends.peer, tag, ends.in.count());
+    EXPECT_HOLDS(ends.in, c.pattern(ends.peer, message)) << ", in message " << message << ", start " << start;
+    REQUIRE_MPI(MPI_Wait(&send, MPI_STATUS_IGNORE));
+    c.progress();
+  }
+  REQUIRE_MPI(MPI_Request_free(&receive));
+  REQUIRE_MPI(MPI_Request_free(&send));
+}
+
+// The barrier keeps each message from leaving before its receive is posted.
+void expected_arrival(Case& c, Ends& ends) {
+  const int message = ends.next_message();
+  ends.in.poison(c.pattern(ends.peer, message));
+  MPI_Request receive = MPI_REQUEST_NULL;
+  MPI_Status status;
+  REQUIRE_MPI(MPI_Irecv(ends.in.data(), ends.in.count(), MPI_BYTE, ends.peer, message, c.comm(), &receive));
+  REQUIRE_MPI(MPI_Barrier(c.comm()));
+  send_checked(c, ends.out, ends.peer, message);
+  REQUIRE_MPI(MPI_Wait(&receive, &status));
+  expect_received(c, ends.in, status, ends.peer, message);
+}
+
+// The probe returns only once the message is waiting in the queue of unexpected ones.
+void unexpected_arrival(Case& c, Ends& ends) {
+  const int message = ends.next_message();
+  ends.out.fill(c.pattern(c.rank(), message));
+  MPI_Request send = MPI_REQUEST_NULL;
+  MPI_Status probed;
+  REQUIRE_MPI(MPI_Isend(ends.out.data(), ends.out.count(), MPI_BYTE, ends.peer, message, c.comm(), &send));
+  REQUIRE_MPI(MPI_Probe(ends.peer, message, c.comm(), &probed));
+  EXPECT_STATUS(probed, ends.peer, message, ends.in.count());
+  receive_checked(c, ends.in, ends.peer, message);
+  REQUIRE_MPI(MPI_Wait(&send, MPI_STATUS_IGNORE));
+}
+
+auto at_each_size(const Sizes& sizes, Exchange exchange) {
+  return [sizes, exchange](Case& c, MemoryPair memory) {
+    Ends ends(c, memory, *sizes.rbegin());
+    for (const std::size_t size : sizes) {
+      ends.out.frame(size);
+      ends.in.frame(size);
+      exchange(c, ends);
+    }
+  };
+}
+
+void odd_offsets(Case& c, MemoryPair memory) {
+  constexpr std::array<std::pair<std::size_t, std::size_t>, 5> kOffsets{
+      {{1, 0}, {0, 1}, {3, 7}, {13, 13}, {4095, 257}}};
+  const Sizes sizes = one_size_per_protocol();
+  Ends ends(c, memory, *sizes.rbegin() + 4_KiB);
+  for (const std::size_t size : sizes) {
+    for (const auto& [send_offset, receive_offset] : kOffsets) {
+      ends.out.frame(size, send_offset);
+      ends.in.frame(size, receive_offset);
+      blocking(c, ends);
+    }
+  }
+}
+
+// The median time of one direction, in seconds, over as many round trips as fit in a tenth of a second.
+double one_way_time(Case& c, Ends& ends, std::size_t size, int trips_per_sample) {
+  constexpr double kSeconds = 0.1;
+  constexpr std::size_t kFewestSamples = 3;
+  ends.out.frame(size);
+  ends.in.frame(size);
+  blocking(c, ends);  // sets up connections and mappings
+  const int message = ends.next_message();
+  prepare(c, ends, message);
+  const auto send = [&] {
+    REQUIRE_MPI(MPI_Send(ends.out.data(), ends.out.count(), MPI_BYTE, ends.peer, message, c.comm()));
+  };
+
+  std::vector<double> samples;
+  const double deadline = MPI_Wtime() + kSeconds;
+  for (int more = 1; more != 0;) {
+    const double start = MPI_Wtime();
+    for (int trip = 0; trip < trips_per_sample; ++trip) {
+      if (c.rank() == 0) send();
+      REQUIRE_MPI(MPI_Recv(ends.in.data(), ends.in.count(), MPI_BYTE, ends.peer, message, c.comm(),
+                           MPI_STATUS_IGNORE));
+      if (c.rank() == 1) send();
+    }
+    samples.push_back((MPI_Wtime() - start) / (2 * trips_per_sample));
+    c.progress();
+    more = static_cast<int>(samples.size() < kFewestSamples || MPI_Wtime() < deadline);
+    REQUIRE_MPI(MPI_Bcast(&more, 1, MPI_INT, 0, c.comm()));
+  }
+  EXPECT_HOLDS(ends.in, c.pattern(ends.peer, message)) << ", in the last timed message";
+  std::sort(samples.begin(), samples.end());
+  return samples[samples.size() / 2];
+}
+
+void speed(Case& c, MemoryPair memory) {
+  Ends ends(c, memory, 4_MiB);
+  const double small = one_way_time(c, ends, 8, 50);
+  const double large = one_way_time(c, ends, 4_MiB, 2);
+  if (c.rank() != 0) return;
+  c.record("latency_us", small * 1e6);
+  c.record("bandwidth_mb_s", static_cast<double>(4_MiB) / large / 1e6);
+}
+
+}  // namespace
+
+void define_cases(Catalog& catalog) {
+  const auto all_pairs = pairs_of({kAllMemory.begin(), kAllMemory.end()});
+  std::vector<MemoryPair> like_pairs;
+  std::copy_if(all_pairs.begin(), all_pairs.end(), std::back_inserter(like_pairs),
+               [](MemoryPair pair) { return pair.from == pair.to; });
+
+  catalog.add("pingpong/blocking", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), blocking));
+  catalog.add("pingpong/nonblocking", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), nonblocking));
+  catalog.add("pingpong/persistent", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), persistent));
+  catalog.add("pingpong/expected", Ranks{2}, all_pairs,
+              at_each_size(one_size_per_protocol(), expected_arrival));
+  catalog.add("pingpong/unexpected", Ranks{2}, all_pairs,
+              at_each_size(one_size_per_protocol(), unexpected_arrival));
+  catalog.add("pingpong/offsets", Ranks{2}, all_pairs, odd_offsets);
+  catalog.add("pingpong/limits", Ranks{2}, like_pairs, at_each_size(sizes_at_limits(), blocking));
+  catalog.add("pingpong/speed", Ranks{2}, like_pairs, speed);
+}
+
+}  // namespace gamut

@@ -1,0 +1,43 @@
+// Message sizes, chosen around the points where MPIs change protocol.
+#pragma once
+
+#include <array>
+#include <set>
+
+#include "kernels/memory.h"
+
+namespace gamut {
+
+using Sizes = std::set<std::size_t>;
+
+// The default eager, fragment and rendezvous limits of Open MPI's sm, smcuda and tcp, of UCX's shared memory
+// and tcp, and of MPICH.
+constexpr std::array<std::size_t, 9> kProtocolLimits{128,    4_KiB,  8_KiB,   8256,   16_KiB,
+                                                     32_KiB, 64_KiB, 128_KiB, 192_KiB};
+
+// From nothing to 64 MiB, with both sides of each limit and of each power of two to 4 MiB. UCX computes its
+// thresholds, and the powers of two bracket them wherever they fall.
+inline Sizes sweep_sizes() {
+  Sizes sizes{64_MiB};
+  const auto add_around = [&](std::size_t size) { sizes.insert({size - 1, size, size + 1}); };
+  for (std::size_t size = 1; size <= 4_MiB; size *= 2) add_around(size);
+  for (const std::size_t limit : kProtocolLimits) add_around(limit);
+  return sizes;
+}
+
+// A limit includes a header whose size no MPI tells, so this is every size from a header below to just above.
+inline Sizes sizes_at_limits() {
+  constexpr std::size_t kLargestHeader = 96;
+  Sizes sizes;
+  for (const std::size_t limit : kProtocolLimits) {
+    for (std::size_t size = limit - kLargestHeader; size <= limit + 1; ++size) sizes.insert(size);
+  }
+  return sizes;
+}
+
+// One odd size for each protocol: short, eager, rendezvous, and a pipeline of many fragments.
+inline Sizes one_size_per_protocol() {
+  return {1, 61, 3001, 20_KiB + 3, 300_KiB + 5, 2_MiB + 7};
+}
+
+}  // namespace gamut

@@ -1,0 +1,83 @@
+// What the body of a case works with.
+#pragma once
+
+#include <gtest/gtest.h>
+#include <mpi.h>
+
+#include <array>
+#include <stdexcept>
+#include <string>
+
+#include "kernels/buffer.h"
+#include "suites/support/catalog.h"
+#include "suites/support/reporter.h"
+
+namespace gamut {
+
+class Case {
+ public:
+  Case(const std::string& name, MPI_Comm comm, Reporter& reporter) : comm_(comm), reporter_(reporter) {
+    for (const char c : name) number_ = number_ * 31 + static_cast<unsigned char>(c);
+    PMPI_Comm_rank(comm, &rank_);
+    PMPI_Comm_size(comm, &size_);
+  }
+
+  // Named after the case, and returns errors.
+  MPI_Comm comm() const { return comm_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  // Differs with the case, the sender and the message.
+  Pattern pattern(int sender, int message) const {
+    return {number_, static_cast<std::uint64_t>(sender), static_cast<std::uint64_t>(message)};
+  }
+
+  // A case that goes too long without calling this is taken to hang.
+  void progress() { reporter_.progress(); }
+  void record(const std::string& metric, double value) { reporter_.metric(metric, value); }
+
+ private:
+  MPI_Comm comm_;
+  Reporter& reporter_;
+  std::uint64_t number_ = 0;
+  int rank_ = 0;
+  int size_ = 0;
+};
+
+inline void throw_on_mpi_error(int code, const char* call) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  PMPI_Error_string(code, text.data(), &length);
+  const std::string spelled = call;
+  throw std::runtime_error(spelled.substr(0, spelled.find('(')) + " returned an error: " + text.data());
+}
+
+// What is wrong with the status of a receive, or "" if nothing is.
+inline std::string status_mismatch(const MPI_Status& status, int source, int tag, int bytes) {
+  int count = 0;
+  throw_on_mpi_error(MPI_Get_count(&status, MPI_BYTE, &count), "MPI_Get_count");
+  const auto spell = [](int from, int with_tag, int size) {
+    return std::to_string(size) + " bytes from rank " + std::to_string(from) + " with tag " +
+           std::to_string(with_tag);
+  };
+  if (status.MPI_SOURCE == source && status.MPI_TAG == tag && count == bytes) return "";
+  return "the status says " + spell(status.MPI_SOURCE, status.MPI_TAG, count) + ", not " +
+         spell(source, tag, bytes);
+}
+
+}  // namespace gamut
+
+// Ends the case on this rank, from any depth, if the call returns an error.
+#define REQUIRE_MPI(call) ::gamut::throw_on_mpi_error((call), #call)
+
+// These carry on after a failure, so that no peer is left waiting. Context can be added with <<.
+#define EXPECT_HOLDS(buffer, pattern)                                      \
+  if (const auto gamut_wrong = (buffer).mismatch(pattern); !gamut_wrong) { \
+  } else                                                                   \
+    ADD_FAILURE() << *gamut_wrong
+
+#define EXPECT_STATUS(status, source, tag, bytes)                                                           \
+  if (const auto gamut_wrong = ::gamut::status_mismatch(status, source, tag, bytes); gamut_wrong.empty()) { \
+  } else                                                                                                    \
+    ADD_FAILURE() << gamut_wrong

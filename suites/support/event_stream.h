@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <nlohmann/json_fwd.hpp>
+#include <set>
+#include <string>
+#include <string_view>
+#include <thread>
+
+namespace gamut {
+
+// This rank's own connection to the harness: one JSON object a line (docs/architecture.md lists them).
+// A thread watches it, and ends the process as soon as the harness has gone.
+class EventStream {
+ public:
+  // `endpoint` is "ADDRESS:PORT:TOKEN".
+  explicit EventStream(const std::string& endpoint);
+  ~EventStream();
+  EventStream(const EventStream&) = delete;
+  EventStream& operator=(const EventStream&) = delete;
+
+  void send(const char* event, nlohmann::json fields);
+  // Safe in a signal handler. Characters that JSON would have to escape become '?'.
+  void send_text(const char* event, std::string_view text) const noexcept;
+
+  // Tells the harness of the files in /dev/shm that this process has mapped, to clear away after a crash.
+  void report_shared_files();
+
+  // The harness wants no further case begun.
+  bool stop_requested() const { return stop_requested_; }
+
+ private:
+  void write(std::string_view line) const noexcept;
+  void watch();
+
+  int socket_ = -1;
+  std::mutex shared_files_mutex_;
+  std::set<std::string> shared_files_;
+  std::atomic<bool> stop_requested_{false};
+  std::atomic<bool> closing_{false};
+  std::thread watcher_;
+};
+
+}  // namespace gamut

@@ -1,0 +1,23 @@
+// What this process has really loaded.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+namespace gamut {
+
+std::set<std::string> mapped_files();
+
+// The file that holds the code at `address`.
+std::string library_of(const void* address);
+
+// Of UCX and libfabric, where they are loaded.
+std::map<std::string, std::string> network_library_versions();
+
+// A CUDA driver, runtime or NVML that is loaded beside softgpu's, or "" if there is none.
+std::string foreign_cuda_library();
+
+std::string host_name();
+
+}  // namespace gamut

@@ -1,0 +1,225 @@
+#include "suites/support/runner.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <iostream>
+#include <random>
+#include <set>
+
+#include "kernels/launch.h"
+#include "suites/support/reporter.h"
+
+namespace gamut {
+namespace {
+
+constexpr int kBadUsage = 2;
+constexpr int kMostFailuresPerCase = 8;
+// A rank that gave up may have left its peers waiting for a message.
+constexpr std::chrono::seconds kPatienceAfterFatalFailure{2};
+
+enum Flag : unsigned { kFailed = 1, kSkipped = 2, kStop = 4 };
+
+struct Session {
+  World& world;
+  Reporter& reporter;
+  World::Facts facts;
+  Device device;
+};
+
+std::optional<Skip> reason_to_skip(const CaseDefinition& definition, const Session& session) {
+  const Device& device = session.device;
+  const auto uses = [&](auto predicate) {
+    return std::any_of(definition.memory.begin(), definition.memory.end(), predicate);
+  };
+  if (device.kind == DeviceKind::none && uses([](Memory m) { return m != Memory::host; })) {
+    return Skip{Skip::unsupported, "there is no CUDA device"};
+  }
+  if (definition.needs_gpu_aware_mpi && !session.facts.claims_cuda.value_or(false)) {
+    return Skip{Skip::unsupported, session.facts.claims_cuda
+                                       ? "the MPI claims no CUDA support: MPIX_Query_cuda_support returns 0"
+                                       : "the MPI claims no CUDA support: it has no MPIX_Query_cuda_support"};
+  }
+  if (!device.has_managed_memory && uses([](Memory m) { return m == Memory::managed; })) {
+    return Skip{Skip::unsupported, "the device has no managed memory"};
+  }
+  if (!device.has_memory_pools && uses([](Memory m) { return m == Memory::async; })) {
+    return Skip{Skip::unsupported, "the device has no memory pools"};
+  }
+  if (device.kind == DeviceKind::cuda && !has_gpu_kernels() && uses(lives_on_device)) {
+    return Skip{Skip::blocked, "Gamut was built without nvcc, so it has no kernels for a GPU"};
+  }
+  if (session.facts.size < definition.ranks.count) {
+    return Skip{Skip::blocked, "it needs " + std::to_string(definition.ranks.count) + " ranks"};
+  }
+  return std::nullopt;
+}
+
+// One case on one rank. The ranks agree before the body on whether to run it, and after it on the outcome.
+class CollectiveTest : public testing::Test {
+ public:
+  CollectiveTest(const CaseDefinition& definition, const Session& session)
+      : definition_(definition), session_(session) {}
+
+ private:
+  void SetUp() override {
+    const std::optional<Skip> skip = reason_to_skip(definition_, session_);
+    const unsigned own = (skip ? kSkipped : 0U) | (session_.reporter.stop_requested() ? kStop : 0U);
+    const unsigned all = session_.world.combine(own, std::nullopt);
+    if ((all & kStop) != 0) GTEST_SKIP() << "the harness stopped the launch";
+    begun_ = true;
+    session_.reporter.begin(definition_.name);
+    if (skip) session_.reporter.skipped(*skip);
+    if ((all & kSkipped) != 0) GTEST_SKIP() << (skip ? skip->reason : "another rank cannot run it");
+  }
+
+  void TestBody() override {
+    session_.world.run(definition_, session_.reporter);
+    if (IsSkipped()) session_.reporter.skipped({Skip::blocked, last_message()});
+  }
+
+  void TearDown() override {
+    if (!begun_) return;
+    // The end is reported first, so that once any rank begins the next case, all have ended this one.
+    session_.reporter.end();
+    const unsigned own = (HasFailure() ? kFailed : 0U) | (IsSkipped() ? kSkipped : 0U);
+    const auto patience = HasFatalFailure() ? std::optional(kPatienceAfterFatalFailure) : std::nullopt;
+    const unsigned others = session_.world.combine(own, patience) & ~own;
+    if (session_.reporter.has_harness()) return;  // which hears from each rank itself
+    if ((others & kFailed) != 0) FAIL() << "another rank failed";
+    if ((others & kSkipped) != 0) GTEST_SKIP() << "another rank skipped it";
+  }
+
+  static std::string last_message() {
+    const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    return result.GetTestPartResult(result.total_part_count() - 1).message();
+  }
+
+  const CaseDefinition& definition_;
+  const Session& session_;
+  bool begun_ = false;
+};
+
+// Passes each failure on at once, since the rank may not live to the end of the case.
+class FailureListener : public testing::EmptyTestEventListener {
+ public:
+  explicit FailureListener(const Session& session) : session_(session) {}
+
+ private:
+  void OnTestStart(const testing::TestInfo& /*test*/) override { failures_ = 0; }
+
+  void OnTestPartResult(const testing::TestPartResult& part) override {
+    if (!part.failed() || (++failures_ > kMostFailuresPerCase && !part.fatally_failed())) return;
+    std::string text = part.message();
+    if (const std::string_view preamble = "Failed\n"; text.rfind(preamble, 0) == 0)
+      text.erase(0, preamble.size());
+    text.erase(text.find_last_not_of('\n') + 1);
+    if (part.file_name() != nullptr) {
+      const std::string file = part.file_name();
+      text += " (" + file.substr(file.rfind('/') + 1) + ":" + std::to_string(part.line_number()) + ")";
+    }
+    session_.reporter.failure(text, part.fatally_failed());
+    if (!session_.reporter.has_harness() && session_.facts.rank != 0) {
+      std::cerr << "rank " + std::to_string(session_.facts.rank) + ": " + text + "\n";
+    }
+  }
+
+  const Session& session_;
+  int failures_ = 0;
+};
+
+struct Options {
+  bool list = false;
+  std::optional<std::set<std::string>> cases;
+};
+
+// For what is left once GoogleTest has taken its own flags.
+Options parse_options(int argc, char** argv) {
+  constexpr std::string_view kCasesFlag = "--gamut-cases=";
+  Options options;
+  for (int i = 1; i < argc; ++i) {
+    const std::string argument = argv[i];
+    if (argument == "--gamut-list") {
+      options.list = true;
+    } else if (argument.rfind(kCasesFlag, 0) == 0) {
+      std::ifstream file(argument.substr(kCasesFlag.size()));
+      if (!file) throw std::runtime_error("cannot read " + argument.substr(kCasesFlag.size()));
+      options.cases.emplace(std::istream_iterator<std::string>(file), std::istream_iterator<std::string>());
+    } else {
+      throw std::runtime_error("unknown argument " + argument + "; see --help");
+    }
+  }
+  return options;
+}
+
+void register_cases(const Catalog& catalog, const Options& options, const Session& session) {
+  for (const CaseDefinition& definition : catalog.cases()) {
+    if (options.cases && options.cases->count(definition.name) == 0) continue;
+    const std::size_t slash = definition.name.find('/');
+    testing::RegisterTest(definition.name.substr(0, slash).c_str(), definition.name.substr(slash + 1).c_str(),
+                          nullptr, nullptr, __FILE__, __LINE__, [&definition, &session]() -> CollectiveTest* {
+                            return new CollectiveTest(definition, session);
+                          });
+  }
+}
+
+void arrange_output(const Session& session) {
+  testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
+  // Under the harness, anything printed is the stack's.
+  if (session.reporter.has_harness() || session.facts.rank != 0) {
+    delete listeners.Release(listeners.default_result_printer());
+    delete listeners.Release(listeners.default_xml_generator());
+  }
+  listeners.Append(new FailureListener(session));
+}
+
+// Left alone, each rank would seed --gtest_shuffle from its own clock.
+void share_shuffle_seed(const Session& session) {
+  if (!testing::GTEST_FLAG(shuffle) || testing::GTEST_FLAG(random_seed) != 0) return;
+  const unsigned seed = session.facts.rank == 0 ? std::random_device()() % 99999 + 1 : 0;
+  testing::GTEST_FLAG(random_seed) = static_cast<int>(session.world.combine(seed, std::nullopt));
+}
+
+int run(int argc, char** argv, const Catalog& catalog, World& world) {
+  testing::InitGoogleTest(&argc, argv);
+  if (argc == 2 && (argv[1] == std::string("--help") || argv[1] == std::string("-h"))) return EXIT_SUCCESS;
+  const Options options = parse_options(argc, argv);
+  if (options.list) {
+    for (const CaseDefinition& definition : catalog.cases())
+      std::cout << definition.ranks.count << ' ' << definition.name << '\n';
+    return EXIT_SUCCESS;
+  }
+
+  Reporter reporter;
+  Session session{world, reporter, {}, {}};
+  register_cases(catalog, options, session);
+  if (testing::GTEST_FLAG(list_tests)) return RUN_ALL_TESTS();
+
+  session.device = open_device();  // first, as applications do: some MPIs look for a context only once
+  session.facts = world.initialize(argc, argv);
+  reporter.ready(session.facts, session.device);
+  if (!reporter.has_harness() && session.facts.rank == 0 && session.device.kind == DeviceKind::soft) {
+    std::cout << "The device is softgpu, a software model: this is not a GPU result.\n";
+  }
+  arrange_output(session);
+  share_shuffle_seed(session);
+  const int status = RUN_ALL_TESTS();
+  reporter.finalizing();
+  world.finalize();
+  reporter.finalized();
+  // The harness has the failures already, and a launcher would add noise of its own about the status.
+  return reporter.has_harness() ? EXIT_SUCCESS : status;
+}
+
+}  // namespace
+
+int run_suite(int argc, char** argv, const Catalog& catalog, World& world) {
+  try {
+    return run(argc, argv, catalog, world);
+  } catch (const std::exception& error) {
+    std::cerr << argv[0] << ": " << error.what() << '\n';
+    return kBadUsage;
+  }
+}
+
+}  // namespace gamut

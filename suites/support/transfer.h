@@ -1,0 +1,44 @@
+// One checked message, by blocking calls. Its number is its tag.
+#pragma once
+
+#include "suites/support/case.h"
+
+namespace gamut {
+
+inline void send_checked(Case& c, Buffer& out, int to, int message) {
+  const Pattern sent = c.pattern(c.rank(), message);
+  out.fill(sent);
+  REQUIRE_MPI(MPI_Send(out.data(), out.count(), MPI_BYTE, to, message, c.comm()));
+  EXPECT_HOLDS(out, sent) << ", in the send buffer of message " << message;
+  c.progress();
+}
+
+// For a buffer that was poisoned before the receive began.
+inline void expect_received(Case& c, const Buffer& in, const MPI_Status& status, int from, int message) {
+  EXPECT_STATUS(status, from, message, in.count());
+  EXPECT_HOLDS(in, c.pattern(from, message)) << ", in message " << message;
+  c.progress();
+}
+
+inline void receive_checked(Case& c, Buffer& in, int from, int message) {
+  in.poison(c.pattern(from, message));
+  MPI_Status status;
+  REQUIRE_MPI(MPI_Recv(in.data(), in.count(), MPI_BYTE, from, message, c.comm(), &status));
+  expect_received(c, in, status, from, message);
+}
+
+// From rank 0 to rank 1.
+inline void transfer_checked(Case& c, Buffer& buffer, int message) {
+  if (c.rank() == 0) {
+    send_checked(c, buffer, 1, message);
+  } else {
+    receive_checked(c, buffer, 0, message);
+  }
+}
+
+// The kind of memory that this rank needs where rank 0 sends and all others receive.
+inline Memory own_side(const Case& c, MemoryPair memory) {
+  return c.rank() == 0 ? memory.from : memory.to;
+}
+
+}  // namespace gamut

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+namespace gamut {
+
+class Reporter;
+struct CaseDefinition;
+
+// All that the runner asks of MPI. Only mpi_main.cpp implements it, which lets the rest of support/ be
+// compiled once for every stack.
+class World {
+ public:
+  struct Facts {
+    int rank = 0;
+    int size = 0;
+    std::string library_version;
+    const void* library_code = nullptr;  // any address in libmpi
+    std::optional<bool> claims_cuda;     // MPIX_Query_cuda_support, where there is one
+  };
+
+  virtual ~World() = default;
+
+  virtual Facts initialize(int& argc, char**& argv) = 0;
+  virtual void finalize() = 0;
+
+  // The bitwise or of all ranks' flags. With `patience`, aborts the job if they do not all come in time.
+  virtual unsigned combine(unsigned flags, std::optional<std::chrono::seconds> patience) = 0;
+
+  // Runs the body on the first ranks, over a communicator of its own.
+  virtual void run(const CaseDefinition& definition, Reporter& reporter) = 0;
+};
+
+}  // namespace gamut
