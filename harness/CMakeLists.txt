@@ -1,0 +1,70 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(tomlplusplus REQUIRED)
+# Debian 12's RE2 comes without a CMake package.
+find_package(re2 CONFIG QUIET)
+if(NOT TARGET re2::re2)
+  find_path(RE2_INCLUDE_DIR re2/re2.h REQUIRED)
+  find_library(RE2_LIBRARY re2 REQUIRED)
+  add_library(re2::re2 UNKNOWN IMPORTED)
+  set_target_properties(re2::re2 PROPERTIES
+    IMPORTED_LOCATION "${RE2_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${RE2_INCLUDE_DIR}")
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+# The harness spends its time waiting for ranks, and a fresh clone spends its time compiling the harness.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+
+add_library(gamut_harness STATIC
+  judge/diagnose.cpp
+  judge/expectation.cpp
+  judge/verdicts.cpp
+  knowledge/installation.cpp
+  knowledge/knowledge.cpp
+  knowledge/known_issues.cpp
+  launch/descendants.cpp
+  launch/event_server.cpp
+  launch/launch.cpp
+  launch/recipe.cpp
+  launch/shared_files.cpp
+  launch/transcript.cpp
+  matrix/matrix.cpp
+  plan/ctest_file.cpp
+  plan/plan_file.cpp
+  plan/planner.cpp
+  plan/probe.cpp
+  record/journal.cpp
+  record/junit.cpp
+  record/results.cpp
+  record/results_json.cpp
+  report/findings.cpp
+  report/listing.cpp
+  report/table.cpp
+  stacks/compile.cpp
+  stacks/conda.cpp
+  stacks/modules.cpp
+  stacks/stack.cpp
+  support/files.cpp
+  support/interrupt.cpp
+  support/process.cpp
+  support/regex.cpp
+  support/text.cpp
+  support/toml_table.cpp
+  support/version.cpp
+  work/scheduler.cpp
+  work/worker.cpp)
+target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(gamut_harness
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus)
+
+add_executable(gamut cli/commands.cpp cli/main.cpp)
+target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
+target_compile_definitions(gamut PRIVATE GAMUT_VERSION="${PROJECT_VERSION}")
+set_target_properties(gamut PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(tools gamut)
+
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${GAMUT_SHARE_DIR}/data" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results/known-issues.toml" "${GAMUT_SHARE_DIR}/known-issues.toml" SYMBOLIC)

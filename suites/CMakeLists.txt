@@ -15,6 +15,7 @@ add_dependencies(tools gamut_support)
 # Each folder but support/ is a suite, and support/mpi_main.cpp goes into all of them.
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${GAMUT_SHARE_DIR}/suites" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${GAMUT_SHARE_DIR}/kernels" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/softgpu/include/softgpu" "${GAMUT_SHARE_DIR}/softgpu" SYMBOLIC)
 
 set(cudart "")
 if(GAMUT_HAVE_CUDA)

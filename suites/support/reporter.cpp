@@ -52,6 +52,10 @@ bool Reporter::stop_requested() const {
   return events_ && events_->stop_requested();
 }
 
+void Reporter::opened(const Device& device) {
+  if (events_) events_->send("device", {{"text", name(device.kind)}});
+}
+
 void Reporter::ready(const World::Facts& world, const Device& device) {
   if (!events_) return;
   events_->report_shared_files();

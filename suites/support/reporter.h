@@ -30,6 +30,7 @@ class Reporter {
   bool has_harness() const { return events_ != nullptr; }
   bool stop_requested() const;
 
+  void opened(const Device& device);
   void ready(const World::Facts& world, const Device& device);
   void begin(const std::string& name);
   void failure(const std::string& text, bool fatal);

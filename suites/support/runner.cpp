@@ -196,6 +196,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   if (testing::GTEST_FLAG(list_tests)) return RUN_ALL_TESTS();
 
   session.device = open_device();  // first, as applications do: some MPIs look for a context only once
+  reporter.opened(session.device);
   session.facts = world.initialize(argc, argv);
   reporter.ready(session.facts, session.device);
   if (!reporter.has_harness() && session.facts.rank == 0 && session.device.kind == DeviceKind::soft) {

@@ -1,0 +1,221 @@
+#include "harness/cli/commands.h"
+
+#include <fmt/core.h>
+#include <sys/prctl.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "harness/launch/descendants.h"
+#include "harness/plan/ctest_file.h"
+#include "harness/plan/plan_file.h"
+#include "harness/record/results.h"
+#include "harness/report/findings.h"
+#include "harness/report/listing.h"
+#include "harness/report/table.h"
+#include "harness/stacks/compile.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/progress.h"
+#include "harness/work/worker.h"
+
+namespace gamut {
+namespace {
+
+// For workers to end their ranks and close their journals.
+constexpr Seconds kTimeToStop{10};
+
+struct Context {
+  Installation installation = Installation::find();
+  Knowledge knowledge = Knowledge::load(installation);
+};
+
+Strings checked(const Strings& words, const std::string& what, const Strings& valid) {
+  Strings chosen;
+  for (const std::string& word : words) {
+    if (std::string choice = Word{word, "--" + what}.one_of(what, valid); !contains(chosen, choice))
+      chosen.push_back(choice);
+  }
+  return chosen;
+}
+
+Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
+  if (!arguments.matrix.empty() && !arguments.mpicxx.empty())
+    throw InputError("give a matrix file or --mpicxx, not both");
+  const std::string file =
+      arguments.matrix.empty() && arguments.mpicxx.empty() ? variable("GAMUT_MATRIX") : arguments.matrix;
+  const Strings suites = context.installation.suites();
+  Matrix matrix =
+      file.empty() ? implicit_matrix(arguments.mpicxx, suites) : read_matrix(file, context.knowledge, suites);
+  if (!arguments.device.empty())
+    matrix.device = Word{arguments.device, "--device"}.one_of("device", device_choices());
+  if (!arguments.suites.empty()) matrix.suites = checked(arguments.suites, "suite", suites);
+  if (!arguments.stacks.empty()) {
+    Strings names;
+    for (const StackSpec& stack : matrix.stacks) names.push_back(lower_case(stack.name));
+    const Strings wanted = checked(arguments.stacks, "stack", names);
+    std::erase_if(matrix.stacks,
+                  [&](const StackSpec& stack) { return !contains(wanted, lower_case(stack.name)); });
+  }
+  return matrix;
+}
+
+Plan chosen_plan(const Matrix& matrix, const Arguments& arguments, const Context& context) {
+  PlanOptions options = arguments.plan;
+  options.transports = checked(options.transports, "transport", context.knowledge.transport_names());
+  return make_plan(matrix, options, context.knowledge, context.installation);
+}
+
+Results record(const Plan& plan, const fs::path& out, const Knowledge& knowledge) {
+  Results results = collect_results(plan, out, knowledge);
+  replace_file(out / "results.json", results_json(results, knowledge));
+  replace_file(out / "junit.xml", junit_xml(results, knowledge));
+  replace_file(out / "table.txt", results_table(results, knowledge));
+  return results;
+}
+
+// Also records at once, so that an earlier run's results never pass for this one's.
+Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
+  save_plan(plan, out, earlier);
+  replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
+  return record(plan, out, context.knowledge);
+}
+
+// CTest's numbers of the jobs that have no finished, expected results yet.
+Strings tests_to_run(const Results& so_far) {
+  Strings numbers;
+  std::size_t number = 0;
+  for (const ConfigurationResults& configuration : so_far.configurations) {
+    for (const SuiteResults& suite : configuration.suites) {
+      ++number;
+      if (!suite.finished || !suite.as_expected()) numbers.push_back(std::to_string(number));
+    }
+  }
+  return numbers;
+}
+
+// CTest's lines are the progress display. Its status says nothing that the journals do not.
+void run_ctest(const Strings& tests, const fs::path& out, unsigned parallel_jobs,
+               const Installation& installation) {
+  replace_file(out / "tests-to-run", "0,0,0," + join(tests, ",") + "\n");
+  adopt_orphans();
+  Process ctest({{installation.ctest, "--parallel", std::to_string(parallel_jobs), "--tests-information",
+                  out / "tests-to-run", "--fixture-exclude-cleanup", "gamut"},
+                 {},
+                 out});
+  const Regex progress(R"(^ *(\d+/\d+ +Test|Start) +#?\d+: )");
+  while (pending_interrupt() == 0 && (ctest.out().is_open() || !ctest.exit())) {
+    wait_briefly({ctest.out().descriptor(), ctest.err().descriptor()});
+    for (const std::string& line : ctest.out().read_lines()) {
+      if (progress.found_in(line)) std::cerr << line << '\n';
+    }
+    for (const std::string& line : ctest.err().read_lines()) {
+      if (line.starts_with("CMake Error") || line.starts_with("Problem")) std::cerr << line << '\n';
+    }
+  }
+  if (!ctest.exit()) ctest.signal_group(SIGTERM);
+  end_descendants(kTimeToStop);
+}
+
+fs::path output_folder(const Arguments& arguments) {
+  fs::path out = fs::absolute(arguments.out).lexically_normal();
+  std::error_code error;
+  fs::create_directories(out, error);
+  if (error) throw InputError(fmt::format("--out: cannot create {}: {}", out.string(), error.message()));
+  if (fs::exists(out / "CMakeCache.txt"))
+    throw InputError("--out: " + out.string() + " is a CMake build folder; name a folder inside it");
+  return out;
+}
+
+}  // namespace
+
+int run_command(const Arguments& arguments) {
+  const Context context;
+  const Matrix matrix = chosen_matrix(arguments, context);
+  if (arguments.rerun_failed && !fs::exists(fs::path(arguments.out) / "plan.json")) {
+    throw InputError("--rerun-failed: there is no earlier run in " + arguments.out);
+  }
+  const fs::path out = output_folder(arguments);
+  const FileLock one_run_at_a_time(out / "lock");
+  const Plan plan = chosen_plan(matrix, arguments, context);
+  const auto earlier = arguments.rerun_failed ? EarlierResults::keep_if_unchanged : EarlierResults::discard;
+  if (const Strings tests = tests_to_run(lay_out(plan, out, earlier, context)); !tests.empty()) {
+    run_ctest(tests, out, arguments.plan.parallel_jobs, context.installation);
+  }
+  const Results results = record(plan, out, context.knowledge);
+  std::cout << '\n'
+            << results_table(results, context.knowledge) << "Results: " << (out / "results.json").string()
+            << std::endl;
+  throw_if_interrupted();
+  return results.exit_status();
+}
+
+int list_command(const Arguments& arguments) {
+  const Context context;
+  const Plan plan = chosen_plan(chosen_matrix(arguments, context), arguments, context);
+  std::cout << plan_listing(plan, arguments.list_cases);
+  const bool anything =
+      std::ranges::any_of(plan.configurations, [](const Configuration& c) { return c.blocked.empty(); });
+  return anything ? kAsExpected : kNothingTested;
+}
+
+int build_command(const Arguments& arguments) {
+  const Context context;
+  const Matrix matrix = chosen_matrix(arguments, context);
+  bool built_any = false;
+  bool failed_any = false;
+  for (const StackSpec& spec : matrix.stacks) {
+    try {
+      const Stack stack = find_stack(spec, context.knowledge, context.installation);
+      const auto built =
+          build_suites(matrix.suites, stack, spec, context.installation, arguments.plan.parallel_jobs);
+      for (const std::string& suite : matrix.suites)
+        std::cout << spec.name << ": " << built.at(suite).binary.string() << '\n';
+      built_any = true;
+    } catch (const AbsentStack& absent) {
+      announce(absent.what());
+    } catch (const SetupError& error) {
+      announce(spec.name + " is blocked: " + error.what());
+      failed_any = true;
+    }
+  }
+  if (!built_any) return kNothingTested;
+  return failed_any ? kUnexpected : kAsExpected;
+}
+
+int plan_command(const Arguments& arguments) {
+  const Context context;
+  lay_out(chosen_plan(chosen_matrix(arguments, context), arguments, context), output_folder(arguments),
+          EarlierResults::keep_if_unchanged, context);
+  return kAsExpected;
+}
+
+int work_command(const fs::path& job_folder) {
+  prctl(PR_SET_PDEATHSIG, SIGTERM);  // CTest does not pass on its own end
+  const Context context;
+  const WorkOrder order = load_work_order(job_folder);
+  work(order, job_folder, context.knowledge);
+  if (pending_interrupt() != 0) {
+    // CTest will not get as far as the test that records.
+    const fs::path out = job_folder.parent_path().parent_path();
+    record(load_plan(out), out, context.knowledge);
+    throw Interrupted();
+  }
+  const SuiteResults suite = collect_suite(order, job_folder, context.knowledge);
+  std::cout << findings({order.configuration, {suite}}, context.knowledge)
+            << fmt::format("{} of {} cases passed on the device '{}'\n",
+                           std::ranges::count(suite.cases, Verdict::pass, &CaseResult::verdict),
+                           suite.cases.size(), order.configuration.device);
+  if (!suite.as_expected()) return kUnexpected;
+  return suite.anything_passed() ? kAsExpected : kSkipStatus;
+}
+
+// The verdicts of cases have turned their own tests red. This one answers for the run as a whole.
+int record_command(const fs::path& out) {
+  const Context context;
+  const Results results = record(load_plan(out), out, context.knowledge);
+  std::cout << results_table(results, context.knowledge);
+  if (!results.unmet_requirements.empty()) return kUnexpected;
+  return results.anything_passed() ? kAsExpected : kNothingTested;
+}
+
+}  // namespace gamut

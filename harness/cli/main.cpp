@@ -1,0 +1,126 @@
+#include <sched.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "harness/cli/commands.h"
+#include "harness/record/results.h"
+#include "harness/support/errors.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/progress.h"
+
+namespace gamut {
+namespace {
+
+// Those that this process may use, which in a container or a batch job is fewer than the machine has.
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 1;
+}
+
+// One value each time, so that it cannot swallow the matrix file that follows.
+void add_repeatable(CLI::App& command, const char* flag, Strings& values, const char* value_name,
+                    const char* help) {
+  command.add_option(flag, values, help)->allow_extra_args(false)->type_name(value_name);
+}
+
+CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  command
+      .add_option("matrix", arguments.matrix,
+                  "The matrix file (default: $GAMUT_MATRIX, or else the MPI on PATH)")
+      ->type_name("FILE");
+  command
+      .add_option("--mpicxx", arguments.mpicxx,
+                  "Test the MPI of this compiler wrapper, without a matrix file")
+      ->type_name("PROGRAM");
+  add_repeatable(command, "--stack", arguments.stacks, "NAME", "Only this stack; may be repeated");
+  add_repeatable(command, "--suite", arguments.suites, "NAME", "Only this suite; may be repeated");
+  command.add_option("-j,--jobs", arguments.plan.parallel_jobs, "Cores to use (default: all)")
+      ->check(CLI::Range(1, 65536).description(""))
+      ->type_name("N");
+  return command;
+}
+
+CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
+  CLI::App& command = add_matrix_command(app, name, help, arguments);
+  add_repeatable(command, "--transport", arguments.plan.transports, "NAME",
+                 "Only this transport; may be repeated");
+  add_repeatable(command, "--filter", arguments.plan.filters, "GLOB",
+                 "Only cases that match, as in 'pingpong/*/device_to_*'; may be repeated");
+  command
+      .add_option("--device", arguments.device, "auto, cuda, soft or none (default: the matrix's, or auto)")
+      ->type_name("DEVICE");
+  return command;
+}
+
+void reject_unknown_command(CLI::App& app, const std::string& word) {
+  const bool known =
+      !app.get_subcommands([&](const CLI::App* command) { return command->get_name() == word; }).empty();
+  if (!known && !word.starts_with('-'))
+    Word{word, "usage"}.reject(unknown_word("command", word, {"run", "list", "build"}));
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Gamut tests whether an MPI stack moves device memory correctly.", "gamut");
+  app.set_version_flag("--version", "gamut " GAMUT_VERSION);
+  app.require_subcommand(1);
+  app.footer(
+      "Exit status: 0 nothing unexpected; 1 an unexpected verdict or an unmet `require`;\n2 bad usage or a "
+      "bad file; 3 nothing could be tested.");
+  Arguments arguments;
+  arguments.plan.parallel_jobs = usable_cores();
+  std::string folder;
+
+  CLI::App& run = add_planning_command(app, "run", "Run the matrix and print its verdicts", arguments);
+  run.add_option("--out", arguments.out,
+                 "Where results.json, junit.xml and the logs go (default: gamut-results)")
+      ->type_name("DIR");
+  run.add_flag("--strict", arguments.plan.strict, "Known issues excuse nothing");
+  run.add_flag("--rerun-failed", arguments.rerun_failed,
+               "Run only the suites that were unexpected or unfinished in --out");
+  CLI::App& list = add_planning_command(app, "list", "Show what would run, with each launch line", arguments);
+  list.add_flag("--cases", arguments.list_cases, "Name every case");
+  const CLI::App& build =
+      add_matrix_command(app, "build", "Install and compile without launching", arguments);
+
+  // For CTest, and so left out of the help.
+  CLI::App& plan = *add_planning_command(app, "plan", "", arguments).group("");
+  plan.add_option("--out", arguments.out)->required();
+  CLI::App& work = *app.add_subcommand("work")->group("");
+  work.add_option("folder", folder)->required();
+  app.add_subcommand("record")->group("")->add_option("folder", folder)->required();
+
+  if (argc > 1) reject_unknown_command(app, argv[1]);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kAsExpected : kBadInput;
+  }
+  if (run.parsed()) return run_command(arguments);
+  if (list.parsed()) return list_command(arguments);
+  if (build.parsed()) return build_command(arguments);
+  if (plan.parsed()) return plan_command(arguments);
+  return work.parsed() ? work_command(folder) : record_command(folder);
+}
+
+}  // namespace
+}  // namespace gamut
+
+int main(int argc, char** argv) {
+  constexpr int kKilledBySignal = 128;
+  gamut::hold_interrupts();
+  std::signal(SIGCHLD, SIG_DFL);  // if it was left ignored, no child's exit status could be had
+  try {
+    return gamut::dispatch(argc, argv);
+  } catch (const gamut::Interrupted&) {
+    gamut::announce("interrupted");
+    return kKilledBySignal + gamut::pending_interrupt();
+  } catch (const gamut::InputError& error) {
+    gamut::announce(error.what());
+    return gamut::kBadInput;
+  } catch (const std::exception& error) {
+    gamut::announce(error.what());
+    return gamut::kNothingTested;
+  }
+}

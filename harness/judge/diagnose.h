@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/judge/result.h"
+#include "harness/knowledge/knowledge.h"
+
+namespace gamut {
+
+bool is_error_line(const std::string& line, const Knowledge& knowledge);
+
+// The ids of the diagnoses that apply.
+Strings diagnose(const Strings& lines, const Knowledge& knowledge);
+Strings diagnose(const CaseResult& result, const Knowledge& knowledge);
+
+// The line that best shows what a diagnosis found: the first that its first pattern matches.
+std::string evidence(const Diagnosis& diagnosis, const Strings& lines);
+
+}  // namespace gamut

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+
+#include "harness/judge/verdict.h"
+#include "harness/support/text.h"
+
+namespace gamut {
+
+// Bytes that softgpu saw all ranks copy.
+struct Traffic {
+  std::uint64_t ipc_bytes = 0;
+  std::uint64_t staged_bytes = 0;
+
+  // "ipc", "staged", "mixed", or "" where no device memory was copied. Even an MPI that uses IPC stages its
+  // smallest messages, so nine tenths of the bytes are enough.
+  std::string path() const {
+    if (ipc_bytes == 0) return staged_bytes == 0 ? "" : "staged";
+    return ipc_bytes / 9 >= staged_bytes ? "ipc" : "mixed";
+  }
+};
+
+struct CaseResult {
+  // What happened.
+  std::string name;
+  Verdict verdict = Verdict::blocked;
+  std::string detail;
+  Strings output;  // the stack's, where it bears on the verdict
+  Strings diagnoses;
+  std::string reproduce;
+  double seconds = 0;
+  Traffic traffic;
+  std::map<std::string, double> metrics;
+  Strings unmodelled;
+
+  // What the user makes of it.
+  bool expected = false;
+  bool required = false;
+  std::string known_issue;        // the reason that an entry gives for this outcome
+  std::string stale_known_issue;  // where an entry stands that predicted another outcome
+};
+
+}  // namespace gamut

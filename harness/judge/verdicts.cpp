@@ -1,0 +1,148 @@
+#include "harness/judge/verdicts.h"
+
+#include <fmt/core.h>
+
+namespace gamut {
+namespace {
+
+constexpr std::size_t kExcerptLines = 30;
+
+CaseResult result_of(Verdict verdict, std::string detail) {
+  CaseResult result;
+  result.verdict = verdict;
+  result.detail = std::move(detail);
+  return result;
+}
+
+// For a launch that did not complete, or whose launcher failed even so.
+CaseResult judge_ending(const Transcript& transcript, std::string_view when) {
+  const std::string launcher = "the launcher " + transcript.launcher_exit.describe();
+  switch (transcript.ending) {
+    case Ending::rank_died:
+      return result_of(Verdict::crash, fmt::format("{} died {}; {}",
+                                                   transcript.rank_name(transcript.first_to_die.value_or(0)),
+                                                   when, launcher));
+    case Ending::no_progress:
+      return result_of(Verdict::hang,
+                       fmt::format("no progress for {} s {}", transcript.patience.count(), when));
+    case Ending::out_of_time:
+      return result_of(Verdict::blocked, fmt::format("the suite ran out of time (suite_timeout) {}", when));
+    case Ending::interrupted:
+      return result_of(Verdict::blocked, fmt::format("the run was interrupted {}", when));
+    case Ending::launcher_left:
+    case Ending::complete:
+      break;
+  }
+  return result_of(Verdict::crash, fmt::format("{} {}", launcher, when));
+}
+
+CaseResult judge_launch(const Transcript& transcript, std::string_view when, int phase) {
+  CaseResult result = judge_ending(transcript, when);
+  result.output = excerpt(transcript.output_from(phase));
+  result.unmodelled.assign(transcript.unmodelled.begin(), transcript.unmodelled.end());
+  excuse_softgpu_gaps(result);
+  return result;
+}
+
+std::string wrong_rank(const RankFacts& rank, const RankFacts& first, int launched,
+                       const Configuration& configuration) {
+  if (rank.world_size == 1 && launched > 1)
+    return fmt::format("{} ranks were launched, but each rank is alone in a world of 1", launched);
+  if (rank.world_size != launched)
+    return fmt::format("{} ranks were launched, but the world has {}", launched, rank.world_size);
+  if (!configuration.libmpi.empty() && rank.libmpi != configuration.libmpi) {
+    return fmt::format("rank {} loaded {} in place of {}; look at LD_LIBRARY_PATH and LD_PRELOAD", rank.rank,
+                       rank.libmpi, configuration.libmpi);
+  }
+  if (rank.device != configuration.device) {
+    return fmt::format("the device is to be '{}', but rank {} has {}", configuration.device, rank.rank,
+                       rank.device == "none" ? "no GPU: " + rank.gpu : "'" + rank.device + "'");
+  }
+  if (!rank.foreign_cuda.empty())
+    return fmt::format("rank {} loaded {} beside softgpu, and the two cannot be mixed", rank.rank,
+                       rank.foreign_cuda);
+  if (rank.host != first.host || (rank.device != "none" && rank.gpu != first.gpu)) {
+    return fmt::format("the placement is to be {}, but the ranks are on {} {} and {} {}",
+                       configuration.placement, first.host, first.gpu, rank.host, rank.gpu);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::optional<CaseResult> judge_start(const Transcript& transcript, const Configuration& configuration) {
+  for (const auto& [connection, rank] : transcript.ranks) {
+    const std::string problem =
+        wrong_rank(rank, transcript.ranks.begin()->second, transcript.ranks_launched, configuration);
+    if (!problem.empty()) return result_of(Verdict::blocked, problem);
+  }
+  if (transcript.all_ready() && transcript.phase() != Transcript::kStart) return std::nullopt;
+  if (!transcript.device.empty())
+    return judge_launch(transcript, transcript.all_ready() ? "before the first case" : "in MPI_Init",
+                        Transcript::kStart);
+  CaseResult result = judge_launch(transcript, "before any rank had started", Transcript::kStart);
+  if (result.verdict == Verdict::crash) result.verdict = Verdict::blocked;
+  return result;
+}
+
+std::optional<std::size_t> broken_case(const Transcript& transcript) {
+  if (transcript.cases.empty() || transcript.ending == Ending::complete) return std::nullopt;
+  if (transcript.finalizing && transcript.ended_everywhere(transcript.cases.back())) return std::nullopt;
+  return transcript.cases.size() - 1;
+}
+
+CaseResult judge_case(const Transcript& transcript, std::size_t index) {
+  const CaseTrace& trace = transcript.cases.at(index);
+  CaseResult result = result_of(Verdict::pass, "");
+  if (broken_case(transcript) == index) {
+    result = judge_ending(transcript, "in this case");
+    if (!trace.faults.empty()) result.detail = trace.faults.front();
+  } else if (!transcript.ended_everywhere(trace)) {
+    result = result_of(Verdict::blocked, "not every rank reported the end of this case");
+  } else if (!trace.skip_reason.empty()) {
+    result = result_of(trace.skip_is_blocked ? Verdict::blocked : Verdict::unsupported, trace.skip_reason);
+  }
+  if (!trace.failures.empty()) {
+    // A rank that gave up leaves its peers waiting and then aborts, so that crash or hang is only a
+    // consequence.
+    const bool crashed_too = result.verdict == Verdict::crash && !trace.gave_up;
+    result = result_of(crashed_too ? Verdict::crash : Verdict::fail,
+                       (crashed_too ? result.detail + "\n" : "") + join(trace.failures, "\n"));
+  }
+  result.name = trace.name;
+  result.seconds = trace.duration.count();
+  result.traffic = {trace.ipc_bytes, trace.staged_bytes};
+  result.metrics = trace.metrics;
+  result.unmodelled.assign(trace.unmodelled.begin(), trace.unmodelled.end());
+  if (broken_case(transcript) == index)
+    result.output = excerpt(transcript.output_from(static_cast<int>(index)));
+  excuse_softgpu_gaps(result);
+  return result;
+}
+
+std::optional<CaseResult> judge_finish(const Transcript& transcript) {
+  if (broken_case(transcript) || (transcript.ending == Ending::complete && transcript.launcher_exit.ok()))
+    return std::nullopt;
+  const bool finalized = std::cmp_greater_equal(transcript.finalized.size(), transcript.ranks_launched);
+  return judge_launch(transcript, finalized ? "after MPI_Finalize" : "in MPI_Finalize", Transcript::kFinish);
+}
+
+void excuse_softgpu_gaps(CaseResult& result) {
+  if (!is_failure(result.verdict) || result.unmodelled.empty()) return;
+  result.detail = fmt::format("softgpu does not model {}, so this {} may not be the stack's fault: {}",
+                              join(result.unmodelled, ", "), name(result.verdict), result.detail);
+  result.verdict = Verdict::blocked;
+}
+
+Strings excerpt(const Strings& lines) {
+  Strings kept;
+  std::set<std::string> shapes;
+  for (const std::string& line : lines) {
+    const bool says_something = line.find_first_not_of(" \t-=*") != std::string::npos;
+    if (says_something && kept.size() < kExcerptLines && shapes.insert(line_shape(line)).second)
+      kept.push_back(line);
+  }
+  return kept;
+}
+
+}  // namespace gamut

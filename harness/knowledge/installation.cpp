@@ -1,0 +1,56 @@
+#include "harness/knowledge/installation.h"
+
+#include <unistd.h>
+
+#include "harness/support/errors.h"
+#include "harness/support/toml_table.h"
+
+namespace gamut {
+namespace {
+
+bool make_writable(const fs::path& folder) {
+  std::error_code ignored;
+  fs::create_directories(folder, ignored);
+  return fs::is_directory(folder, ignored) && access(folder.c_str(), W_OK) == 0;
+}
+
+}  // namespace
+
+Installation Installation::find() {
+  Installation found;
+  found.gamut = fs::read_symlink("/proc/self/exe");
+  const fs::path root = found.gamut.parent_path().parent_path();
+  found.share = root / "share" / "gamut";
+  if (fs::exists(root / "lib" / "softgpu" / "libcuda.so.1")) found.softgpu = root / "lib" / "softgpu";
+
+  const TomlTable recipe = TomlTable::load(found.share / "recipe.toml");
+  found.compiler = recipe.text("compiler");
+  found.ctest = recipe.text("ctest");
+  found.include_dirs = recipe.texts("include_dirs");
+  found.libraries = recipe.texts("libraries");
+  return found;
+}
+
+Strings Installation::suites() const {
+  Strings names = names_in(share / "suites");
+  std::erase_if(names, [&](const std::string& name) {
+    return name == "support" || name == "probe" || !fs::is_directory(share / "suites" / name);
+  });
+  return names;
+}
+
+fs::path Installation::cache() const {
+  if (const std::string chosen = variable("GAMUT_CACHE"); !chosen.empty()) {
+    if (!make_writable(chosen)) throw InputError("GAMUT_CACHE: cannot write to " + chosen);
+    return fs::canonical(chosen);
+  }
+  const fs::path user_cache =
+      variable("XDG_CACHE_HOME").empty() ? variable("HOME") + "/.cache" : variable("XDG_CACHE_HOME");
+  for (const fs::path& folder : {gamut.parent_path().parent_path() / "cache", user_cache / "gamut"}) {
+    if (make_writable(folder)) return fs::canonical(folder);
+  }
+  throw InputError("neither the build folder nor " + user_cache.string() +
+                   " can be written; set GAMUT_CACHE to a folder that can");
+}
+
+}  // namespace gamut

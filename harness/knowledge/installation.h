@@ -1,0 +1,27 @@
+#pragma once
+
+#include "harness/support/process.h"
+
+namespace gamut {
+
+// Where this copy of Gamut keeps its parts, and how it was built.
+struct Installation {
+  fs::path gamut;
+  fs::path share;    // data, and the sources of the suites
+  fs::path softgpu;  // empty in a build without CUDA
+  fs::path compiler;
+  fs::path ctest;
+  Strings include_dirs;
+  Strings libraries;
+
+  // Around the running program.
+  static Installation find();
+
+  // The ones that users can choose.
+  Strings suites() const;
+
+  // For conda environments and compiled suites. It is created.
+  fs::path cache() const;
+};
+
+}  // namespace gamut

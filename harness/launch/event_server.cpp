@@ -1,0 +1,75 @@
+#include "harness/launch/event_server.h"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+#include "harness/support/errors.h"
+
+namespace gamut {
+
+EventServer::EventServer() : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
+  sockaddr_in address{};
+  address.sin_family = AF_INET;
+  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  socklen_t length = sizeof address;
+  if (bind(listener_.number(), generic, length) != 0 || listen(listener_.number(), SOMAXCONN) != 0 ||
+      getsockname(listener_.number(), generic, &length) != 0) {
+    throw SetupError(std::string("cannot listen on the loopback interface: ") + std::strerror(errno));
+  }
+  port_ = ntohs(address.sin_port);
+  std::random_device random;
+  token_ = fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
+}
+
+std::string EventServer::endpoint() const {
+  return fmt::format("127.0.0.1:{}:{}", port_, token_);
+}
+
+std::vector<int> EventServer::descriptors() const {
+  std::vector<int> all{listener_.number()};
+  for (const Peer& peer : peers_) all.push_back(peer.stream.descriptor());
+  return all;
+}
+
+EventServer::News EventServer::read() {
+  for (int accepted = 0; (accepted = accept4(listener_.number(), nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
+    peers_.push_back({Stream(Descriptor(accepted))});
+  }
+  News news;
+  for (Connection connection = 0; connection < peers_.size(); ++connection) {
+    Peer& peer = peers_[connection];
+    if (!peer.stream.is_open()) continue;
+    for (std::string& line : peer.stream.read_lines()) {
+      if (peer.is_rank) {
+        news.lines.emplace_back(connection, std::move(line));
+      } else if (line == token_) {
+        peer.is_rank = true;
+      } else {
+        peer.stream = Stream();
+        break;
+      }
+    }
+    if (peer.is_rank && !peer.stream.is_open()) news.closed.push_back(connection);
+  }
+  return news;
+}
+
+bool EventServer::has_open_connections() const {
+  return std::ranges::any_of(peers_, [](const Peer& peer) { return peer.is_rank && peer.stream.is_open(); });
+}
+
+void EventServer::request_stop() const {
+  for (const Peer& peer : peers_) send(peer.stream.descriptor(), "s", 1, MSG_NOSIGNAL);
+}
+
+void EventServer::dismiss() const {
+  for (const Peer& peer : peers_) shutdown(peer.stream.descriptor(), SHUT_WR);
+}
+
+}  // namespace gamut

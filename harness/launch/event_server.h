@@ -1,0 +1,42 @@
+#pragma once
+
+#include "harness/launch/transcript.h"
+
+namespace gamut {
+
+// Takes one connection from each rank, on the loopback interface. A connection counts once it has sent the
+// launch's token.
+class EventServer {
+ public:
+  struct News {
+    std::vector<std::pair<Connection, std::string>> lines;
+    std::vector<Connection> closed;
+  };
+
+  EventServer();
+
+  // The value of GAMUT_EVENTS.
+  std::string endpoint() const;
+
+  std::vector<int> descriptors() const;
+  News read();
+  bool has_open_connections() const;
+
+  // Asks the ranks to begin no further case.
+  void request_stop() const;
+  // Makes the ranks exit at once. What they have sent can still be read.
+  void dismiss() const;
+
+ private:
+  struct Peer {
+    Stream stream;
+    bool is_rank = false;
+  };
+
+  Descriptor listener_;
+  int port_ = 0;
+  std::string token_;
+  std::vector<Peer> peers_;
+};
+
+}  // namespace gamut

@@ -1,0 +1,182 @@
+#include "harness/launch/launch.h"
+
+#include <csignal>
+#include <fstream>
+
+#include "harness/launch/descendants.h"
+#include "harness/launch/event_server.h"
+#include "harness/launch/shared_files.h"
+#include "harness/support/interrupt.h"
+
+namespace gamut {
+namespace {
+
+// MPI_Init and MPI_Finalize report no progress, and load libraries from file systems that may be slow.
+constexpr double kSlowPhaseFactor = 3;
+// For a launcher to say what became of its ranks and to clear up, and then to obey SIGTERM.
+constexpr Seconds kTimeToLeave{3};
+constexpr Seconds kTimeToTerminate{1};
+constexpr std::size_t kLargestLog = 1 << 20;  // for one launch
+
+class Launch {
+ public:
+  Launch(const LaunchRequest& request, const LaunchHooks& hooks)
+      : request_(request),
+        hooks_(hooks),
+        folder_(request.limits.scratch.empty() ? fs::temp_directory_path()
+                                               : fs::path(request.limits.scratch)),
+        launcher_(command()) {
+    transcript_.ranks_launched = request.ranks;
+    if (!request.log.empty()) log_.open(request.log, std::ios::app);
+    log_ << "$ " << request.recipe.command(request.ranks, {request.binary}).shell_line() << '\n';
+  }
+
+  Transcript run() && {
+    std::optional<Ending> ending;
+    while (!(ending = look_for_ending())) listen();
+    transcript_.ending = *ending;
+    wind_down();
+    sweeper_.sweep(transcript_.shared_files);
+    return std::move(transcript_);
+  }
+
+ private:
+  Command command() const {
+    const fs::path list = folder_.path() / "cases";
+    replace_file(list, join(request_.cases, "\n") + "\n");
+    LaunchRecipe recipe = request_.recipe;
+    recipe.environment["GAMUT_EVENTS"] = server_.endpoint();
+    recipe.environment.emplace("TMPDIR", folder_.path());
+    Command started = recipe.command(request_.ranks, {request_.binary, "--gamut-cases=" + list.string()});
+    started.folder = folder_.path();
+    return started;
+  }
+
+  Seconds patience() const {
+    const bool in_case =
+        transcript_.phase() != Transcript::kStart && transcript_.phase() != Transcript::kFinish;
+    return Seconds(request_.limits.hang_seconds * (in_case ? 1 : kSlowPhaseFactor));
+  }
+
+  std::optional<Ending> look_for_ending() {
+    if (pending_interrupt() != 0) return Ending::interrupted;
+    if (transcript_.first_to_die) return Ending::rank_died;
+    if (launcher_.exit()) {
+      while (read()) {
+      }
+      if (transcript_.first_to_die) return Ending::rank_died;
+      return std::cmp_greater_equal(transcript_.finalized.size(), request_.ranks) ? Ending::complete
+                                                                                  : Ending::launcher_left;
+    }
+    if (Clock::now() > request_.deadline) return Ending::out_of_time;
+    transcript_.patience = patience();
+    // This process may itself have been kept from running, so what has arrived meanwhile counts.
+    const auto overdue = [&] { return Clock::now() - last_progress_ > transcript_.patience; };
+    if (overdue() && (read(), overdue())) return Ending::no_progress;
+    return std::nullopt;
+  }
+
+  void listen() {
+    if (read()) return;
+    std::vector<int> descriptors{launcher_.out().descriptor(), launcher_.err().descriptor()};
+    if (launcher_.out().is_open() || server_.has_open_connections()) {
+      for (const int descriptor : server_.descriptors()) descriptors.push_back(descriptor);
+    }
+    wait_briefly(descriptors);
+  }
+
+  // Returns whether anything had arrived.
+  bool read() {
+    const bool events = read_events();
+    const bool out = read_output(launcher_.out());
+    const bool err = read_output(launcher_.err());
+    if (saw_error_ && !stop_requested_ && !transcript_.cases.empty()) {
+      server_.request_stop();
+      stop_requested_ = true;
+    }
+    log_.flush();
+    return events || out || err;
+  }
+
+  bool read_events() {
+    const EventServer::News news = server_.read();
+    for (const auto& [connection, line] : news.lines) {
+      const std::size_t known_cases = transcript_.cases.size();
+      if (transcript_.add_event(connection, line)) last_progress_ = Clock::now();
+      if (transcript_.cases.size() > known_cases) log_ << "--- " << transcript_.cases.back().name << '\n';
+    }
+    for (const Connection connection : news.closed) {
+      if (!dismissed_ && !transcript_.first_to_die && !transcript_.finalized.contains(connection)) {
+        transcript_.first_to_die = connection;
+      }
+    }
+    while (cases_ended_ < transcript_.cases.size() &&
+           transcript_.ended_everywhere(transcript_.cases[cases_ended_])) {
+      hooks_.case_ended(transcript_, cases_ended_++);
+    }
+    return !news.lines.empty() || !news.closed.empty();
+  }
+
+  bool read_output(Stream& stream) {
+    const Strings lines = stream.read_lines();
+    for (const std::string& line : lines) {
+      const bool is_error = hooks_.is_error(line);
+      saw_error_ = saw_error_ || is_error;
+      // What a launcher says of ranks that Gamut itself has ended explains nothing.
+      if (!dismissed_ || transcript_.first_to_die) transcript_.add_output(line, is_error);
+      if (logged_ < kLargestLog)
+        log_ << line << ((logged_ += line.size()) < kLargestLog ? "\n" : "\n--- the rest is left out\n");
+    }
+    return !lines.empty();
+  }
+
+  template <typename Condition>
+  void listen_until(Condition done, Seconds limit) {
+    const auto start = Clock::now();
+    while (!done() && Clock::now() - start < limit) listen();
+  }
+
+  void wind_down() {
+    const auto launcher_gone = [&] { return launcher_.exit().has_value(); };
+    const auto all_read = [&] {
+      return !launcher_.out().is_open() && !launcher_.err().is_open() && !server_.has_open_connections();
+    };
+    if (transcript_.ending != Ending::complete) {
+      server_.dismiss();
+      dismissed_ = true;
+      listen_until(launcher_gone, kTimeToLeave);
+    }
+    for (const int signal : {SIGTERM, SIGKILL}) {
+      if (launcher_gone()) break;
+      launcher_.signal_group(signal);
+      listen_until(launcher_gone, kTimeToTerminate);
+    }
+    transcript_.launcher_exit = launcher_.exit().value_or(Exit{0, SIGKILL});
+    end_descendants(Seconds(0));
+    listen_until(all_read, kTimeToTerminate);
+  }
+
+  const LaunchRequest& request_;
+  const LaunchHooks& hooks_;
+  TemporaryFolder folder_;
+  SharedFileSweeper sweeper_;
+  EventServer server_;
+  Process launcher_;
+  Transcript transcript_;
+  std::ofstream log_;
+  std::size_t logged_ = 0;
+  std::size_t cases_ended_ = 0;
+  Clock::time_point last_progress_ = Clock::now();
+  bool saw_error_ = false;
+  bool stop_requested_ = false;
+  bool dismissed_ = false;
+};
+
+}  // namespace
+
+Transcript launch(const LaunchRequest& request, const LaunchHooks& hooks) {
+  adopt_orphans();
+  return Launch(request, hooks).run();
+}
+
+}  // namespace gamut

@@ -1,0 +1,99 @@
+// Everything that was seen of one launch, before anyone judges it.
+#pragma once
+
+#include <set>
+
+#include "harness/support/process.h"
+
+namespace gamut {
+
+// Numbers the ranks in the order in which they connected. They learn their MPI rank only later.
+using Connection = std::size_t;
+
+struct RankFacts {
+  std::size_t rank = 0;
+  int world_size = 0;
+  std::string host;
+  std::string device;
+  std::string gpu;  // or why there is none
+  std::string libmpi;
+  std::string library_version;
+  std::string foreign_cuda;
+  std::map<std::string, std::string> versions;
+  std::optional<bool> claims_cuda;
+};
+
+struct CaseTrace {
+  std::string name;
+  Clock::time_point began;
+  Seconds duration{};
+  std::set<Connection> ended;
+  Strings failures;
+  bool gave_up = false;  // a rank left it early, after a failure
+  Strings faults;
+  std::string skip_reason;
+  bool skip_is_blocked = false;
+  std::uint64_t ipc_bytes = 0;
+  std::uint64_t staged_bytes = 0;
+  std::map<std::string, double> metrics;
+  std::set<std::string>
+      unmodelled;  // in the launch up to the case's end, since a stack may remember a refusal
+};
+
+enum class Ending {
+  complete,  // every rank finalized, and the launcher exited
+  rank_died,
+  launcher_left,  // before its ranks had finalized
+  no_progress,
+  out_of_time,
+  interrupted,
+};
+
+struct OutputLine {
+  std::string text;
+  int phase;  // when it arrived, which may be well after it was caused
+  bool is_error;
+};
+
+struct Transcript {
+  // A phase is one of these, or the index of a case.
+  static constexpr int kStart = -1;
+  static constexpr int kFinish = 1 << 30;
+
+  int ranks_launched = 0;
+  std::string device;  // known before MPI_Init
+  std::map<Connection, RankFacts> ranks;
+  std::vector<CaseTrace> cases;
+  bool finalizing = false;
+  std::set<Connection> finalized;
+  std::vector<OutputLine> output;
+  std::set<std::string> unmodelled;
+  std::set<std::string> shared_files;
+
+  Ending ending = Ending::complete;
+  std::optional<Connection> first_to_die;
+  Seconds patience{};  // how long progress was awaited
+  Exit launcher_exit;
+
+  // One line of a rank's event stream. Returns whether it showed progress.
+  bool add_event(Connection from, const std::string& line);
+  // Only the start of a flood is kept, but other output never crowds out an error.
+  void add_output(const std::string& line, bool is_error);
+
+  int phase() const;
+  bool all_ready() const { return std::cmp_greater_equal(ranks.size(), ranks_launched); }
+  bool ended_everywhere(const CaseTrace& trace) const {
+    return std::cmp_greater_equal(trace.ended.size(), ranks_launched);
+  }
+  std::string rank_name(Connection connection) const;
+  Strings output_from(int first_phase) const;
+
+ private:
+  std::map<Connection, std::size_t> cases_begun_;
+  std::map<std::pair<int, std::string>, int> like_lines_;
+};
+
+// The line without its numbers, which differ between ranks and launches.
+std::string line_shape(std::string_view line);
+
+}  // namespace gamut

@@ -1,0 +1,45 @@
+// The matrix file. docs/matrix.md describes each key.
+#pragma once
+
+#include "harness/knowledge/knowledge.h"
+#include "harness/plan/plan.h"
+#include "harness/support/toml_table.h"
+
+namespace gamut {
+
+struct StackSpec {
+  std::string name;
+  std::string where;
+  std::vector<Word> conda;
+  std::vector<Word> modules;
+  std::optional<Word> prefix;  // absolute
+  std::optional<Word> mpicxx;  // absolute, or a name to look up
+  std::optional<Word> mpirun;
+  Strings transports;
+  Strings launchers{"mpirun"};
+  Strings ucx_tls;
+  std::vector<Word> require;
+  Environment environment;
+  Strings cxxflags;
+  Strings ldflags;
+  bool optional = false;
+};
+
+struct Matrix {
+  Strings origin;  // the arguments that give this matrix again
+  std::string device = "auto";
+  Strings suites;
+  Strings launcher_arguments;
+  std::vector<fs::path> known_issue_files;
+  Limits limits;
+  std::vector<StackSpec> stacks;
+};
+
+Strings device_choices();
+
+Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strings& suites);
+
+// What is tested when there is no file: the MPI of this wrapper, or else the one on PATH.
+Matrix implicit_matrix(const std::string& mpicxx, const Strings& suites);
+
+}  // namespace gamut

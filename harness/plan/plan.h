@@ -1,0 +1,102 @@
+// What a run will do, as plain values. A worker needs nothing else.
+#pragma once
+
+#include "harness/judge/verdict.h"
+#include "harness/launch/recipe.h"
+
+namespace gamut {
+
+struct Limits {
+  double hang_seconds = 20;     // without progress
+  double suite_seconds = 1800;  // for one suite on one configuration
+  std::string scratch;          // where launches get their temporary folders; "" for the system's choice
+};
+
+struct KnownIssue {
+  Strings cases;
+  Verdict verdict = Verdict::fail;
+  std::string diagnosis;
+  std::string symptom;
+  std::string reason;
+  std::string evidence;
+  std::string where;
+};
+
+struct RankPlace {
+  std::string host;
+  std::string gpu;
+};
+
+struct Configuration {
+  std::string id;
+  std::string stack;
+  std::string transport;
+  std::string launcher;
+  std::string placement;
+  std::string device;
+  Environment switches;  // the transport's and the user's
+  LaunchRecipe launch;
+
+  // From the probe.
+  std::string mpi;
+  std::map<std::string, std::string> versions;
+  std::map<std::string, bool> claims;
+  std::string device_transfer = "untested";  // or "works", "fails"
+  std::string libmpi;
+  std::vector<RankPlace> ranks;
+  std::string blocked;  // why nothing can run on it, or ""
+  Strings blocked_output;
+  std::string set_up_command;  // reproduces a failure that came before any launch
+  bool named = true;           // false for a transport that Gamut chose to try
+
+  Strings require;
+  std::vector<KnownIssue> known_issues;
+
+  std::string version_of(const std::string& part) const {
+    return versions.contains(part) ? versions.at(part) : "";
+  }
+};
+
+struct PlannedCase {
+  std::string name;
+  int ranks = 0;
+};
+
+// One suite on one configuration, which is one CTest test.
+struct Job {
+  std::size_t configuration = 0;  // index into the plan's
+  std::string suite;
+  std::string binary;
+  std::vector<PlannedCase> cases;
+  std::string folder;  // within the output folder
+  std::string inputs;  // changes when a binary or library that it runs does
+
+  // Stands for what goes wrong outside any case, such as in MPI_Init.
+  std::string launch_case() const { return suite + "/launch"; }
+};
+
+struct Plan {
+  Limits limits;
+  bool strict = false;
+  std::vector<Configuration> configurations;
+  std::vector<Job> jobs;
+  Strings unmet_requirements;  // patterns of `require` that match no case
+};
+
+// One job's share of the plan.
+struct WorkOrder {
+  Limits limits;
+  bool strict = false;
+  Configuration configuration;
+  Job job;
+};
+
+inline WorkOrder work_order(const Plan& plan, const Job& job) {
+  return {plan.limits, plan.strict, plan.configurations.at(job.configuration), job};
+}
+
+inline std::string test_name(const Configuration& configuration, const Job& job) {
+  return configuration.id + "/" + job.suite;
+}
+
+}  // namespace gamut

@@ -1,0 +1,77 @@
+#include "harness/plan/plan_file.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "harness/support/errors.h"
+
+namespace gamut {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, gpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher, placement, device, switches,
+                                   launch, mpi, versions, claims, device_transfer, libmpi, ranks, blocked,
+                                   blocked_output, set_up_command, named, require, known_issues)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, cases, folder, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, unmet_requirements)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, limits, strict, configuration, job)
+
+namespace {
+
+std::string to_text(const nlohmann::json& value) {
+  return value.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+template <typename Value>
+Value load(const fs::path& file) {
+  try {
+    return nlohmann::json::parse(read_file(file)).get<Value>();
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError(file.string() + ": not a plan of this Gamut: " + error.what());
+  }
+}
+
+// All that could change a verdict. What is expected of the verdicts is left out.
+std::string fingerprint(const WorkOrder& order) {
+  const Configuration& configuration = order.configuration;
+  const nlohmann::json parts{order.limits,          configuration.launch, configuration.versions,
+                             configuration.blocked, order.job.cases,      order.job.inputs};
+  return Digest().add(to_text(parts)).hex();
+}
+
+}  // namespace
+
+void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier) {
+  std::set<fs::path> planned;
+  for (const Job& job : plan.jobs) planned.insert(out / job.folder);
+  // The user chose `out`, so only what is plainly Gamut's is removed from it.
+  for (const std::string& name : names_in(out / "jobs")) {
+    const fs::path folder = out / "jobs" / name;
+    if (fs::exists(folder / "job.json") && !planned.contains(folder)) fs::remove_all(folder);
+  }
+  for (const Job& job : plan.jobs) {
+    const WorkOrder order = work_order(plan, job);
+    const fs::path folder = out / job.folder;
+    const fs::path stamp = folder / "fingerprint";
+    const bool unchanged = fs::exists(stamp) && read_file(stamp) == fingerprint(order);
+    if (earlier == EarlierResults::discard || !unchanged) fs::remove_all(folder);
+    fs::create_directories(folder);
+    replace_file(folder / "job.json", to_text(order));
+    replace_file(stamp, fingerprint(order));
+  }
+  fs::create_directories(out);
+  replace_file(out / "plan.json", to_text(plan));
+}
+
+Plan load_plan(const fs::path& out) {
+  return load<Plan>(out / "plan.json");
+}
+
+WorkOrder load_work_order(const fs::path& job_folder) {
+  return load<WorkOrder>(job_folder / "job.json");
+}
+
+}  // namespace gamut

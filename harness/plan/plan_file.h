@@ -1,0 +1,16 @@
+// The plan on disk, for the workers. The format is private to one build of Gamut.
+#pragma once
+
+#include "harness/plan/plan.h"
+
+namespace gamut {
+
+enum class EarlierResults { discard, keep_if_unchanged };
+
+// Writes plan.json, and a folder with job.json for each job.
+void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier);
+
+Plan load_plan(const fs::path& out);
+WorkOrder load_work_order(const fs::path& job_folder);
+
+}  // namespace gamut

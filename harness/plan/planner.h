@@ -1,0 +1,19 @@
+#pragma once
+
+#include "harness/matrix/matrix.h"
+
+namespace gamut {
+
+// What the command line narrows a matrix to, and how it is worked through.
+struct PlanOptions {
+  Strings filters;  // on case names; none means all
+  Strings transports;
+  bool strict = false;
+  unsigned parallel_jobs = 1;
+};
+
+// Installs, builds and probes each stack. One that is broken gives blocked configurations, not an exception.
+Plan make_plan(const Matrix& matrix, const PlanOptions& options, const Knowledge& knowledge,
+               const Installation& installation);
+
+}  // namespace gamut

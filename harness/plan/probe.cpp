@@ -1,0 +1,70 @@
+#include "harness/plan/probe.h"
+
+#include <fmt/core.h>
+
+#include "harness/judge/verdicts.h"
+#include "harness/launch/launch.h"
+#include "harness/support/interrupt.h"
+
+namespace gamut {
+namespace {
+
+constexpr int kProbeRanks = 2;
+
+void take_facts(const Transcript& transcript, Configuration& configuration) {
+  for (const auto& [connection, rank] : transcript.ranks) {
+    if (rank.rank >= kProbeRanks) continue;
+    configuration.ranks.resize(kProbeRanks);
+    configuration.ranks.at(rank.rank) = {rank.host, rank.device == "none" ? "" : rank.gpu};
+    configuration.versions.insert(rank.versions.begin(), rank.versions.end());
+    if (const auto version = Regex(R"((\d+\.\d+[\w.]*))").capture(rank.library_version)) {
+      configuration.versions.emplace("mpi", *version);
+    }
+    if (rank.claims_cuda) configuration.claims["query_cuda_support"] = *rank.claims_cuda;
+    if (configuration.libmpi.empty()) configuration.libmpi = rank.libmpi;
+  }
+}
+
+// What went wrong, without the chatter that was asked for to confirm the transport.
+Strings quiet_output(const LaunchRecipe& recipe, const fs::path& probe_binary, const Limits& limits) {
+  return excerpt(launch({recipe, probe_binary, kProbeRanks, {}, limits}).output_from(Transcript::kStart));
+}
+
+}  // namespace
+
+std::optional<bool> ranks_see_gpu(const LaunchRecipe& recipe, const fs::path& probe_binary,
+                                  const Limits& limits) {
+  const Transcript transcript = launch({recipe, probe_binary, 1, {}, limits});
+  throw_if_interrupted();
+  return transcript.device.empty() ? std::nullopt : std::optional(transcript.device == "cuda");
+}
+
+void probe(Configuration& configuration, const Transport& transport, const fs::path& probe_binary,
+           const Limits& limits) {
+  LaunchRecipe talkative = configuration.launch;
+  talkative.environment = merged(talkative.environment, transport.confirm_environment);
+  const Transcript transcript =
+      launch({talkative, probe_binary, kProbeRanks, {"probe/host", "probe/device"}, limits});
+  throw_if_interrupted();
+  take_facts(transcript, configuration);
+
+  if (const auto failure = judge_start(transcript, configuration)) {
+    configuration.blocked = failure->detail;
+    if (!transcript.all_ready())
+      configuration.blocked_output = quiet_output(configuration.launch, probe_binary, limits);
+    return;
+  }
+  const std::string said = join(transcript.output_from(Transcript::kStart), "\n");
+  if (!std::ranges::all_of(transport.confirmed_by, [&](const Regex& sign) { return sign.found_in(said); })) {
+    configuration.blocked =
+        fmt::format("the MPI started, but did not confirm that it uses {}; does 'env' choose another path?",
+                    transport.name);
+    return;
+  }
+  if (transcript.cases.size() == 2) {
+    const Verdict verdict = judge_case(transcript, 1).verdict;
+    if (was_tested(verdict)) configuration.device_transfer = verdict == Verdict::pass ? "works" : "fails";
+  }
+}
+
+}  // namespace gamut

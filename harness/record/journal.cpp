@@ -1,0 +1,45 @@
+#include "harness/record/journal.h"
+
+#include <nlohmann/json.hpp>
+
+namespace gamut {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, ipc_bytes, staged_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, detail, output, diagnoses, reproduce, seconds,
+                                   traffic, metrics, unmodelled)
+
+namespace {
+
+constexpr std::string_view kFinished = R"("finished")";
+
+}  // namespace
+
+void Journal::start() const {
+  replace_file(file_, "");
+}
+
+void Journal::append(const CaseResult& result) const {
+  append_to_file(
+      file_, nlohmann::json(result).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+void Journal::finish() const {
+  append_to_file(file_, std::string(kFinished) + "\n");
+}
+
+Journal::Contents Journal::read() const {
+  Contents contents;
+  contents.started = fs::exists(file_);
+  if (!contents.started) return contents;
+  for (const std::string& line : split(read_file(file_), '\n')) {
+    contents.finished = line == kFinished;
+    // The last line may have been cut short.
+    if (const auto entry = nlohmann::json::parse(line, nullptr, false); entry.is_object()) {
+      auto result = entry.get<CaseResult>();
+      contents.results[result.name] = result;
+    }
+  }
+  return contents;
+}
+
+}  // namespace gamut

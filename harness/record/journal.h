@@ -1,0 +1,32 @@
+#pragma once
+
+#include "harness/judge/result.h"
+#include "harness/support/files.h"
+
+namespace gamut {
+
+// What the launches of a job printed, beside its journal.
+constexpr const char* kLogName = "output.log";
+
+// One job's results, a line each, written as they come so that no death of the writer loses one.
+class Journal {
+ public:
+  struct Contents {
+    bool started = false;
+    bool finished = false;
+    std::map<std::string, CaseResult> results;  // the last of each case
+  };
+
+  explicit Journal(const fs::path& job_folder) : file_(job_folder / "journal.jsonl") {}
+
+  void start() const;
+  void append(const CaseResult& result) const;
+  void finish() const;
+
+  Contents read() const;
+
+ private:
+  fs::path file_;
+};
+
+}  // namespace gamut

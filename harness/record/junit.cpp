@@ -1,0 +1,96 @@
+// junit.xml. A case is red exactly when it was unexpected, and green only when it passed.
+#include <fmt/core.h>
+
+#include <pugixml.hpp>
+#include <sstream>
+
+#include "harness/record/results.h"
+
+namespace gamut {
+namespace {
+
+void set(pugi::xml_node node, const char* attribute, const std::string& value) {
+  node.append_attribute(attribute) = printable(value).c_str();
+}
+
+const char* outcome_element(const CaseResult& result) {
+  if (result.expected) return "skipped";
+  return result.verdict == Verdict::blocked ? "error" : "failure";
+}
+
+std::string explanation(const CaseResult& result, const Knowledge& knowledge) {
+  Strings lines{result.detail};
+  append(lines, result.output);
+  for (const std::string& id : result.diagnoses) {
+    if (const Diagnosis* diagnosis = knowledge.find_diagnosis(id)) {
+      append(lines, {fmt::format("cause ({}): {}", id, diagnosis->cause), "fix: " + diagnosis->fix});
+    }
+  }
+  if (!result.known_issue.empty()) lines.push_back("known issue: " + result.known_issue);
+  lines.push_back("reproduce: " + result.reproduce);
+  return printable(join(lines, "\n"));
+}
+
+void add_case(pugi::xml_node suite, const std::string& class_name, const CaseResult& result,
+              const Knowledge& knowledge) {
+  pugi::xml_node test = suite.append_child("testcase");
+  set(test, "classname", class_name);
+  set(test, "name", result.name);
+  set(test, "time", fmt::format("{:.3f}", result.seconds));
+  if (result.verdict == Verdict::pass) return;
+  pugi::xml_node outcome = test.append_child(outcome_element(result));
+  const char* note = result.required ? " (required)" : result.known_issue.empty() ? "" : " (known issue)";
+  set(outcome, "message", fmt::format("{}{}: {}", name(result.verdict), note, first_lines(result.detail, 1)));
+  if (!result.expected) set(outcome, "type", name(result.verdict));
+  outcome.text() = explanation(result, knowledge).c_str();
+}
+
+void add_counts(pugi::xml_node node) {
+  const auto count = [&](const char* query) { return std::to_string(node.select_nodes(query).size()); };
+  set(node, "tests", count(".//testcase"));
+  set(node, "failures", count(".//failure"));
+  set(node, "errors", count(".//error"));
+  set(node, "skipped", count(".//skipped"));
+}
+
+// What fails a run without being any one case's verdict.
+void add_run_failures(pugi::xml_node root, const Results& results) {
+  Strings problems = results.unmet_requirements;
+  if (!results.anything_passed()) problems.emplace_back("no case passed");
+  if (problems.empty()) return;
+  pugi::xml_node suite = root.append_child("testsuite");
+  set(suite, "name", "run");
+  for (const std::string& problem : problems) {
+    pugi::xml_node test = suite.append_child("testcase");
+    set(test, "classname", "run");
+    set(test, "name", problem);
+    set(test.append_child("failure"), "message", problem);
+  }
+  add_counts(suite);
+}
+
+}  // namespace
+
+std::string junit_xml(const Results& results, const Knowledge& knowledge) {
+  pugi::xml_document document;
+  pugi::xml_node root = document.append_child("testsuites");
+  set(root, "name", "gamut");
+  for (const auto& [configuration, suites] : results.configurations) {
+    for (const SuiteResults& suite : suites) {
+      pugi::xml_node node = root.append_child("testsuite");
+      set(node, "name", test_name(configuration, suite.job));
+      pugi::xml_node device = node.append_child("properties").append_child("property");
+      set(device, "name", "device");
+      set(device, "value", configuration.device);
+      for (const CaseResult& result : suite.cases) add_case(node, configuration.id, result, knowledge);
+      add_counts(node);
+    }
+  }
+  add_run_failures(root, results);
+  add_counts(root);
+  std::ostringstream text;
+  document.save(text, " ");
+  return text.str();
+}
+
+}  // namespace gamut

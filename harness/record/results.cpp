@@ -1,0 +1,98 @@
+#include "harness/record/results.h"
+
+#include "harness/judge/diagnose.h"
+#include "harness/judge/expectation.h"
+#include "harness/record/journal.h"
+#include "harness/work/scheduler.h"
+
+namespace gamut {
+namespace {
+
+CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journal,
+                          const Knowledge& knowledge) {
+  CaseResult result;
+  result.verdict = Verdict::blocked;
+  result.detail = order.configuration.blocked;
+  result.output = order.configuration.blocked_output;
+  result.diagnoses = diagnose(result, knowledge);
+  if (!result.detail.empty()) return result;
+  if (!journal.started) {
+    result.detail = "not run: its suite was left out, or the run ended first";
+  } else if (journal.finished) {
+    result.detail = "not run: the suite ran out of time (suite_timeout)";
+  } else {
+    result.detail = "not run: the run was interrupted";
+  }
+  return result;
+}
+
+}  // namespace
+
+bool SuiteResults::as_expected() const {
+  return std::ranges::all_of(cases, &CaseResult::expected);
+}
+
+bool SuiteResults::anything_passed() const {
+  return std::ranges::count(cases, Verdict::pass, &CaseResult::verdict) != 0;
+}
+
+std::vector<const CaseResult*> Results::all_cases() const {
+  std::vector<const CaseResult*> all;
+  for (const ConfigurationResults& configuration : configurations) {
+    for (const SuiteResults& suite : configuration.suites) {
+      for (const CaseResult& result : suite.cases) all.push_back(&result);
+    }
+  }
+  return all;
+}
+
+bool Results::anything_passed() const {
+  return std::ranges::count(all_cases(), Verdict::pass, &CaseResult::verdict) != 0;
+}
+
+ExitStatus Results::exit_status() const {
+  bool tested = false;
+  bool unexpected = false;
+  for (const CaseResult* result : all_cases()) {
+    if (result->required && !result->expected) return kUnexpected;
+    tested = tested || was_tested(result->verdict);
+    unexpected = unexpected || !result->expected;
+  }
+  if (!unmet_requirements.empty() || (tested && unexpected)) return kUnexpected;
+  return anything_passed() ? kAsExpected : kNothingTested;
+}
+
+SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, const Knowledge& knowledge) {
+  const Journal::Contents journal = Journal(job_folder).read();
+  SuiteResults suite{order.job, journal.finished, {}};
+  Strings names;
+  for (const PlannedCase& planned : order.job.cases) names.push_back(planned.name);
+  if (names.empty() || journal.results.contains(order.job.launch_case()))
+    names.push_back(order.job.launch_case());
+
+  const CaseResult missing = missing_result(order, journal, knowledge);
+  const bool can_launch = !order.configuration.launch.launcher.empty();
+  for (const std::string& name : names) {
+    const auto found = journal.results.find(name);
+    CaseResult& result = suite.cases.emplace_back(found != journal.results.end() ? found->second : missing);
+    if (found == journal.results.end()) {
+      result.name = name;
+      result.reproduce = can_launch ? reproducer(order, {name}) : order.configuration.set_up_command;
+    }
+    apply_expectations(result, order.configuration, order.strict);
+  }
+  return suite;
+}
+
+Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge) {
+  Results results{{}, plan.unmet_requirements};
+  for (const Configuration& configuration : plan.configurations)
+    results.configurations.push_back({configuration, {}});
+  for (const Job& job : plan.jobs) {
+    results.configurations.at(job.configuration)
+        .suites.push_back(collect_suite(work_order(plan, job), out / job.folder, knowledge));
+  }
+  return results;
+}
+
+}  // namespace gamut

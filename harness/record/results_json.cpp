@@ -1,0 +1,111 @@
+// results.json, as results/results.schema.json describes it.
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "harness/record/journal.h"
+#include "harness/record/results.h"
+
+namespace gamut {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+std::string compact(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+template <typename Value>
+void add_unless_empty(Json& object, const char* key, const Value& value) {
+  if (!value.empty()) object[key] = value;
+}
+
+Json case_json(const CaseResult& result, const Job& job) {
+  Json object{{"name", result.name},
+              {"suite", job.suite},
+              {"verdict", name(result.verdict)},
+              {"expected", result.expected},
+              {"diagnoses", result.diagnoses},
+              {"seconds", std::round(result.seconds * 1000) / 1000}};
+  if (result.required) object["required"] = true;
+  if (!result.traffic.path().empty()) {
+    object["path"] = result.traffic.path();
+    object["ipc_bytes"] = result.traffic.ipc_bytes;
+    object["staged_bytes"] = result.traffic.staged_bytes;
+  }
+  add_unless_empty(object, "metrics", result.metrics);
+  add_unless_empty(object, "unmodelled", result.unmodelled);
+  add_unless_empty(object, "detail", result.detail);
+  add_unless_empty(object, "output", result.output);
+  add_unless_empty(object, "known_issue", result.known_issue);
+  add_unless_empty(object, "stale_known_issue", result.stale_known_issue);
+  add_unless_empty(object, "reproduce", result.reproduce);
+  return object;
+}
+
+Json configuration_json(const ConfigurationResults& results) {
+  const Configuration& configuration = results.configuration;
+  Json ranks = Json::array();
+  for (const RankPlace& rank : configuration.ranks) ranks.push_back({{"host", rank.host}, {"gpu", rank.gpu}});
+  Json logs = Json::object();
+  for (const SuiteResults& suite : results.suites) logs[suite.job.suite] = suite.job.folder + "/" + kLogName;
+  Json object{{"id", configuration.id},
+              {"stack", configuration.stack},
+              {"transport", configuration.transport},
+              {"launcher", configuration.launcher},
+              {"placement", configuration.placement},
+              {"device", configuration.device},
+              {"mpi", configuration.mpi},
+              {"versions", configuration.versions},
+              {"libmpi", configuration.libmpi},
+              {"claims", configuration.claims},
+              {"device_transfer", configuration.device_transfer},
+              {"env", configuration.switches},
+              {"ranks", ranks},
+              {"logs", logs}};
+  add_unless_empty(object, "blocked", configuration.blocked);
+  return object;
+}
+
+Json diagnoses_json(const Results& results, const Knowledge& knowledge) {
+  std::set<std::string> used;
+  for (const CaseResult* result : results.all_cases())
+    used.insert(result->diagnoses.begin(), result->diagnoses.end());
+  Json object = Json::object();
+  for (const Diagnosis& diagnosis : knowledge.diagnoses) {
+    if (used.erase(diagnosis.id) != 0)
+      object[diagnosis.id] = {{"cause", diagnosis.cause}, {"fix", diagnosis.fix}};
+  }
+  return object;
+}
+
+// Adds a last member to `object`, with each element on a line of its own, so that grep and diff work on the
+// file.
+std::string with_list(const Json& object, const std::string& key, const Strings& elements) {
+  std::string text = compact(object);
+  text.pop_back();
+  return text + ",\"" + key + "\":[\n" + join(elements, ",\n") + "\n]}";
+}
+
+}  // namespace
+
+std::string results_json(const Results& results, const Knowledge& knowledge) {
+  Strings configurations;
+  for (const ConfigurationResults& configuration : results.configurations) {
+    Strings cases;
+    for (const SuiteResults& suite : configuration.suites) {
+      for (const CaseResult& result : suite.cases)
+        cases.push_back("  " + compact(case_json(result, suite.job)));
+    }
+    configurations.push_back(with_list(configuration_json(configuration), "cases", cases));
+  }
+  const Json run{{"schema", kSchema},
+                 {"exit_status", static_cast<int>(results.exit_status())},
+                 {"unmet_requirements", results.unmet_requirements},
+                 {"diagnoses", diagnoses_json(results, knowledge)}};
+  return with_list(run, "configurations", configurations) + "\n";
+}
+
+}  // namespace gamut

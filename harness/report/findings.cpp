@@ -1,0 +1,94 @@
+#include "harness/report/findings.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "harness/launch/transcript.h"
+
+namespace gamut {
+namespace {
+
+constexpr std::size_t kNamesShown = 3;
+constexpr std::size_t kOutputLinesShown = 6;
+
+using Group = std::vector<const CaseResult*>;
+
+std::string field(std::string_view label, const std::string& text) {
+  return fmt::format("    {:<11}{}\n", label, join(split(text, '\n'), "\n" + std::string(15, ' ')));
+}
+
+std::string some_names(const Group& group) {
+  Strings names;
+  for (std::size_t i = 0; i < std::min(group.size(), kNamesShown); ++i) names.push_back(group[i]->name);
+  return join(names, ", ") +
+         (group.size() > kNamesShown ? fmt::format(" and {} more", group.size() - kNamesShown) : "");
+}
+
+std::string standing(const CaseResult& result) {
+  if (result.required) return "UNEXPECTED: required to pass";
+  if (!result.expected) return "UNEXPECTED";
+  return result.known_issue.empty() ? "a transport that was only tried" : "known issue";
+}
+
+std::string describe(const Group& group, const Knowledge& knowledge) {
+  const CaseResult& first = *group.front();
+  if (first.verdict == Verdict::unsupported && first.expected)
+    return fmt::format("  {} unsupported: {}\n", group.size(), first.detail);
+  std::string text = fmt::format("  {} {} ({})\n", group.size(), name(first.verdict), standing(first));
+  text += field("cases:", some_names(group));
+  text += field("seen:", first_lines(first.detail, kOutputLinesShown));
+  if (first.diagnoses.empty() && !first.output.empty())
+    text += field("output:", first_lines(join(first.output, "\n"), kOutputLinesShown));
+  for (const std::string& id : first.diagnoses) {
+    if (const Diagnosis* diagnosis = knowledge.find_diagnosis(id)) {
+      text += field("cause:", fmt::format("[{}] {}", id, diagnosis->cause)) + field("fix:", diagnosis->fix);
+    }
+  }
+  if (!first.known_issue.empty()) text += field("known:", first.known_issue);
+  if (is_failure(first.verdict)) text += field("reproduce:", first.reproduce);
+  return text;
+}
+
+// Cases with the same diagnosis are one finding. Without one, they have to read alike.
+std::string likeness(const CaseResult& result) {
+  const std::string cause =
+      result.diagnoses.empty() ? line_shape(first_lines(result.detail, 1)) : join(result.diagnoses, " ");
+  return join({name(result.verdict), standing(result), result.known_issue, cause}, "\n");
+}
+
+}  // namespace
+
+std::string findings(const ConfigurationResults& results, const Knowledge& knowledge) {
+  std::vector<Group> groups;
+  std::map<std::string, std::size_t> group_of;
+  std::map<std::string, Group> stale;
+  std::set<std::string> unmodelled;
+  for (const SuiteResults& suite : results.suites) {
+    for (const CaseResult& result : suite.cases) {
+      if (!result.stale_known_issue.empty()) stale[result.stale_known_issue].push_back(&result);
+      unmodelled.insert(result.unmodelled.begin(), result.unmodelled.end());
+      if (result.verdict == Verdict::pass) continue;
+      const auto [entry, is_new] = group_of.emplace(likeness(result), groups.size());
+      if (is_new) groups.emplace_back();
+      groups[entry->second].push_back(&result);
+    }
+  }
+  std::string text;
+  for (const Group& group : groups) text += describe(group, knowledge);
+  for (const auto& [where, group] : stale)
+    text += fmt::format("  the known issue at {} no longer holds for {}\n", where, some_names(group));
+  if (!unmodelled.empty())
+    text += "  softgpu refused calls that it does not model: " +
+            join({unmodelled.begin(), unmodelled.end()}, ", ") + "\n";
+
+  const Configuration& configuration = results.configuration;
+  const auto claim = configuration.claims.find("query_cuda_support");
+  if (configuration.device_transfer == "works" && (claim == configuration.claims.end() || !claim->second)) {
+    text +=
+        "  the probe's message from device memory did arrive, although the MPI does not claim CUDA support\n";
+  }
+  return text.empty() ? "" : configuration.id + "\n" + text;
+}
+
+}  // namespace gamut

@@ -1,0 +1,60 @@
+#include "harness/report/listing.h"
+
+#include <fmt/core.h>
+
+namespace gamut {
+namespace {
+
+std::string describe(const Configuration& configuration) {
+  std::string text = configuration.id + "\n";
+  if (!configuration.blocked.empty()) {
+    text += "  blocked: " + configuration.blocked + "\n";
+    for (const std::string& line : configuration.blocked_output) text += "    " + line + "\n";
+    return text;
+  }
+  Strings versions;
+  for (const auto& [part, version] : configuration.versions)
+    versions.push_back((part == "mpi" ? configuration.mpi : part) + " " + version);
+  Strings claims;
+  for (const auto& [claim, made] : configuration.claims) claims.push_back(claim + (made ? " yes" : " no"));
+  return text + fmt::format("  loads: {} ({})\n  claims: {}\n  a message from device memory: {}\n",
+                            join(versions, ", "), configuration.libmpi,
+                            claims.empty() ? "nothing" : join(claims, ", "), configuration.device_transfer);
+}
+
+std::string describe(const Job& job, const Configuration& configuration, bool with_cases) {
+  std::map<int, Strings> by_ranks;
+  for (const PlannedCase& planned : job.cases) by_ranks[planned.ranks].push_back(planned.name);
+  std::string text;
+  for (const auto& [ranks, cases] : by_ranks) {
+    text += fmt::format("  {}: {} case{} on {} ranks\n    {}\n", job.suite, cases.size(),
+                        cases.size() == 1 ? "" : "s", ranks,
+                        configuration.launch.command(ranks, {job.binary}).shell_line());
+    if (with_cases) text += "      " + join(cases, "\n      ") + "\n";
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string stack_summary(const Configuration& configuration) {
+  std::string summary = trimmed(configuration.mpi + " " + configuration.version_of("mpi"));
+  const std::string library = configuration.transport == "ofi" ? "libfabric" : configuration.transport;
+  if (configuration.versions.contains(library))
+    summary += ", " + library + " " + configuration.version_of(library);
+  return summary.empty() ? "-" : summary;
+}
+
+std::string plan_listing(const Plan& plan, bool with_cases) {
+  Strings sections;
+  for (const Configuration& configuration : plan.configurations) sections.push_back(describe(configuration));
+  for (const Job& job : plan.jobs) {
+    const Configuration& configuration = plan.configurations.at(job.configuration);
+    if (configuration.blocked.empty())
+      sections.at(job.configuration) += describe(job, configuration, with_cases);
+  }
+  for (const std::string& requirement : plan.unmet_requirements) sections.push_back(requirement + "\n");
+  return join(sections, "\n");
+}
+
+}  // namespace gamut

@@ -1,0 +1,130 @@
+#include "harness/report/table.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "harness/report/findings.h"
+#include "harness/report/listing.h"
+
+namespace gamut {
+namespace {
+
+using Rows = std::vector<Strings>;
+
+std::string aligned(const Rows& rows, std::size_t first_numeric_column) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Strings& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Strings& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      line += i < first_numeric_column ? fmt::format("{:<{}}  ", row[i], widths[i])
+                                       : fmt::format("{:>{}}  ", row[i], widths[i]);
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+std::string heading(const Results& results) {
+  const std::map<std::string, std::string> meanings{
+      {"cuda", "a real GPU"},
+      {"soft", "softgpu, a software model of the CUDA driver: these are not GPU results"},
+      {"none", "host memory only"}};
+  std::set<std::string> devices;
+  for (const auto& [configuration, suites] : results.configurations) {
+    if (configuration.blocked.empty()) devices.insert(configuration.device);
+  }
+  std::string text;
+  for (const std::string& device : devices)
+    text += fmt::format("Device: {} ({})\n", device, meanings.at(device));
+  return text.empty() ? "" : text + "\n";
+}
+
+std::string verdict_counts(const Results& results) {
+  Rows rows{{"configuration", "stack"}};
+  rows[0].insert(rows[0].end(), kVerdictNames.begin(), kVerdictNames.end());
+  rows[0].emplace_back("unexpected");
+  for (const auto& [configuration, suites] : results.configurations) {
+    std::array<std::size_t, kVerdictNames.size() + 1> counts{};
+    for (const SuiteResults& suite : suites) {
+      for (const CaseResult& result : suite.cases) {
+        ++counts.at(static_cast<std::size_t>(result.verdict));
+        if (!result.expected) ++counts.back();
+      }
+    }
+    Strings& row = rows.emplace_back(Strings{configuration.id, stack_summary(configuration)});
+    for (const std::size_t count : counts) row.push_back(count == 0 ? "-" : std::to_string(count));
+  }
+  return aligned(rows, 2);
+}
+
+// The gravest verdict among the cases that send from one kind of memory to the same kind.
+std::string memory_cell(const std::vector<SuiteResults>& suites, const std::string& kind) {
+  constexpr std::array kGravestFirst{Verdict::crash,   Verdict::hang,        Verdict::fail, Verdict::noisy,
+                                     Verdict::blocked, Verdict::unsupported, Verdict::pass};
+  const std::string ending = fmt::format("/{0}_to_{0}", kind);
+  std::map<Verdict, const CaseResult*> examples;
+  Traffic traffic;
+  for (const SuiteResults& suite : suites) {
+    for (const CaseResult& result : suite.cases) {
+      if (!result.name.ends_with(ending)) continue;
+      examples.emplace(result.verdict, &result);
+      traffic.ipc_bytes += result.traffic.ipc_bytes;
+      traffic.staged_bytes += result.traffic.staged_bytes;
+    }
+  }
+  for (const Verdict verdict : kGravestFirst) {
+    if (!examples.contains(verdict)) continue;
+    const std::string note =
+        verdict == Verdict::pass ? traffic.path() : join(examples.at(verdict)->diagnoses, ", ");
+    return name(verdict) + (note.empty() ? "" : " (" + note + ")");
+  }
+  return "-";
+}
+
+std::string by_memory(const Results& results) {
+  const Strings kinds{"host", "pinned", "managed", "device", "async"};
+  Rows rows{{"configuration", "host", "pinned", "managed", "device (cudaMalloc)", "async (cudaMallocAsync)"}};
+  bool any = false;
+  for (const auto& [configuration, suites] : results.configurations) {
+    Strings& row = rows.emplace_back(Strings{configuration.id});
+    for (const std::string& kind : kinds) any = row.emplace_back(memory_cell(suites, kind)) != "-" || any;
+  }
+  return any ? "\n" + aligned(rows, rows[0].size()) : "";
+}
+
+std::string outcome(const Results& results) {
+  const auto cases = results.all_cases();
+  const auto known = std::ranges::count_if(
+      cases, [](const CaseResult* r) { return r->expected && !r->known_issue.empty(); });
+  const std::string counts =
+      fmt::format("{} of {} cases passed; {} unexpected, {} under a known issue",
+                  std::ranges::count(cases, Verdict::pass, &CaseResult::verdict), cases.size(),
+                  std::ranges::count(cases, false, &CaseResult::expected), known);
+  std::string text;
+  for (const std::string& requirement : results.unmet_requirements) text += requirement + "\n";
+  switch (results.exit_status()) {
+    case kAsExpected:
+      return text + "OK: " + counts + ".\n";
+    case kNothingTested:
+      return text + "NOTHING PASSED: " + counts + ".\n";
+    default:
+      return text + "FAILED: " + counts + ".\n";
+  }
+}
+
+}  // namespace
+
+std::string results_table(const Results& results, const Knowledge& knowledge) {
+  std::string text = heading(results) + verdict_counts(results) + by_memory(results) + "\n";
+  for (const ConfigurationResults& configuration : results.configurations) {
+    if (const std::string found = findings(configuration, knowledge); !found.empty()) text += found + "\n";
+  }
+  return text + outcome(results);
+}
+
+}  // namespace gamut

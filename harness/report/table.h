@@ -1,0 +1,10 @@
+#pragma once
+
+#include "harness/record/results.h"
+
+namespace gamut {
+
+// For a terminal: verdicts by configuration and by kind of memory, then the findings, then the outcome.
+std::string results_table(const Results& results, const Knowledge& knowledge);
+
+}  // namespace gamut

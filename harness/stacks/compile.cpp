@@ -1,0 +1,174 @@
+#include "harness/stacks/compile.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <future>
+
+#include "harness/support/progress.h"
+
+namespace gamut {
+namespace {
+
+constexpr Seconds kCompileLimit{900};
+
+// One run of the wrapper.
+struct Step {
+  fs::path output;
+  Strings arguments;
+};
+
+Strings files_in(const fs::path& folder, std::string_view extension) {
+  Strings files;
+  for (const std::string& name : names_in(folder)) {
+    if (name.ends_with(extension)) files.push_back(folder / name);
+  }
+  return files;
+}
+
+// Naming one of these would put the system's MPI ahead of the stack's.
+bool is_system_folder(const std::string& folder) {
+  return Regex("^(/usr)?/(include|lib(64)?(/[^/]+-linux-gnu)?)$").found_in(folder);
+}
+
+fs::path log_of(const fs::path& output) {
+  return output.string() + ".log";
+}
+
+class Builder {
+ public:
+  Builder(const Stack& stack, const StackSpec& spec, const Installation& installation)
+      : stack_(stack), spec_(spec), installation_(installation), sources_(installation.share / "suites") {
+    Digest objects;
+    objects.add(stack.interface).add(compile_flags());
+    Strings inputs = files_in(installation.share / "kernels", ".h");
+    append(inputs, files_in(installation.share / "softgpu", ".h"));
+    for (const std::string& folder : names_in(sources_)) {
+      append(inputs, files_in(sources_ / folder, ".h"));
+      append(inputs, files_in(sources_ / folder, ".cpp"));
+    }
+    for (const std::string& file : inputs) objects.add(file).add(read_file(file));
+    for (const std::string& library : installation.libraries) objects.add(file_stamp(library));
+    objects_ = installation.cache() / "objects" / objects.hex();
+
+    Digest binaries = objects;
+    binaries.add(file_stamp(stack.mpicxx))
+        .add(fs::canonical(stack.mpicxx).string())
+        .add(link_flags())
+        .add(assignments(stack.environment));
+    binaries_ = installation.cache() / "suites" / binaries.hex();
+  }
+
+  std::map<std::string, BuiltSuite> build(const Strings& suites, unsigned parallel_jobs) const {
+    const FileLock lock(objects_ / "lock");
+    fs::create_directories(binaries_);
+    std::vector<Step> compiles{compile_step(sources_ / "support" / "mpi_main.cpp")};
+    std::vector<Step> links;
+    for (const std::string& suite : suites) {
+      Step& link = links.emplace_back(Step{binaries_ / suite, {compiles[0].output}});
+      for (const std::string& source : files_in(sources_ / suite, ".cpp")) {
+        link.arguments.push_back(compiles.emplace_back(compile_step(source)).output);
+      }
+      append(link.arguments, link_flags());
+    }
+    run("compiling", compiles, parallel_jobs);
+    run("linking", links, parallel_jobs);
+
+    std::map<std::string, BuiltSuite> built;
+    for (const std::string& suite : suites)
+      built[suite] = {binaries_ / suite, linked_libmpi(binaries_ / suite)};
+    return built;
+  }
+
+ private:
+  Strings compile_flags() const {
+    Strings flags{"-std=c++17",
+                  "-O1",
+                  "-fPIC",
+                  "-DOMPI_SKIP_MPICXX",
+                  "-DMPICH_SKIP_MPICXX",
+                  "-I" + installation_.share.string()};
+    for (const std::string& folder : installation_.include_dirs) {
+      if (!is_system_folder(folder)) append(flags, {"-isystem", folder});
+    }
+    append(flags, spec_.cxxflags);
+    return flags;
+  }
+
+  Strings link_flags() const {
+    Strings flags = spec_.ldflags;
+    Strings folders;
+    if (!stack_.prefix.empty()) folders = {stack_.prefix / "lib", stack_.prefix / "lib64"};
+    for (const std::string& library : installation_.libraries) {
+      flags.push_back(library);
+      if (!library.ends_with(".a")) folders.push_back(fs::path(library).parent_path());
+    }
+    for (const std::string& folder : folders) {
+      if (fs::is_directory(folder) && !is_system_folder(folder))
+        append(flags, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
+    }
+    append(flags, {"-pthread", "-ldl", "-Wl,--enable-new-dtags", "-Wl,--trace-symbol=PMPI_Comm_rank"});
+    return flags;
+  }
+
+  Step compile_step(const fs::path& source) const {
+    Step step{
+        objects_ / fmt::format("{}-{}.o", source.parent_path().filename().string(), source.stem().string()),
+        compile_flags()};
+    append(step.arguments, {"-c", source});
+    return step;
+  }
+
+  static std::string linked_libmpi(const fs::path& binary) {
+    const auto library =
+        Regex(R"((?m)(?:^|: )(/[^:\n]*\.so[^:\n]*): (?:shared )?definition of PMPI_Comm_rank)")
+            .capture(read_file(log_of(binary)));
+    return library ? fs::weakly_canonical(*library).string() : "";
+  }
+
+  // The output gets its name only once it is whole.
+  void run(const Step& step) const {
+    const fs::path draft = step.output.string() + ".part";
+    Strings words{stack_.mpicxx, "-o", draft};
+    append(words, step.arguments);
+    const Captured result = capture({words, stack_.compile_environment}, kCompileLimit);
+    replace_file(log_of(step.output), result.out + result.err);
+    if (!result.exit.ok()) {
+      throw SetupError(fmt::format("{}: {} cannot build {} (see {}):\n{}", spec_.where,
+                                   stack_.mpicxx.string(), step.output.filename().string(),
+                                   log_of(step.output).string(), first_lines(result.err, 8)));
+    }
+    fs::rename(draft, step.output);
+  }
+
+  void run(const char* activity, std::vector<Step> steps, unsigned parallel_jobs) const {
+    std::erase_if(steps, [](const Step& step) { return fs::exists(step.output); });
+    if (steps.empty()) return;
+    announce(fmt::format("{} the suites for {}", activity, spec_.name));
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::future<void>> threads;
+    while (threads.size() < std::min<std::size_t>(parallel_jobs, steps.size())) {
+      threads.push_back(std::async(std::launch::async, [&] {
+        for (std::size_t i = next++; i < steps.size(); i = next++) run(steps[i]);
+      }));
+    }
+    for (std::future<void>& thread : threads) thread.get();
+  }
+
+  const Stack& stack_;
+  const StackSpec& spec_;
+  const Installation& installation_;
+  fs::path sources_;
+  fs::path objects_;  // shared by all stacks with the same mpi.h, compiler and flags
+  fs::path binaries_;
+};
+
+}  // namespace
+
+std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stack, const StackSpec& spec,
+                                               const Installation& installation, unsigned parallel_jobs) {
+  suites.emplace_back("probe");
+  return Builder(stack, spec, installation).build(suites, parallel_jobs);
+}
+
+}  // namespace gamut

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "harness/stacks/stack.h"
+
+namespace gamut {
+
+struct BuiltSuite {
+  fs::path binary;
+  std::string libmpi;  // the one that it was linked against; "" if that is not a shared library
+};
+
+// Builds the suites and the probe for a stack, or finds them in the cache. Throws SetupError.
+std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stack, const StackSpec& spec,
+                                               const Installation& installation, unsigned parallel_jobs);
+
+}  // namespace gamut

@@ -1,0 +1,82 @@
+#include "harness/stacks/conda.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "harness/support/errors.h"
+#include "harness/support/progress.h"
+
+namespace gamut {
+namespace {
+
+constexpr Seconds kInstallLimit{1800};
+
+Captured micromamba(Strings words, const fs::path& cache) {
+  words.insert(words.begin(), "micromamba");
+  append(words, {"--override-channels", "--channel", "conda-forge"});
+  // Downloads go to the cache unless the user has a place for them, because $HOME may be read-only.
+  Environment environment;
+  if (variable("MAMBA_ROOT_PREFIX").empty()) environment["MAMBA_ROOT_PREFIX"] = cache / "mamba";
+  return capture({words, environment}, kInstallLimit);
+}
+
+// Nothing if the search itself failed.
+std::optional<Strings> available_versions(const std::string& spec, const fs::path& cache) {
+  const auto answer =
+      nlohmann::json::parse(micromamba({"search", "--json", spec}, cache).out, nullptr, false);
+  const nlohmann::json::json_pointer packages("/result/pkgs");
+  if (!answer.is_object() || !answer.contains(packages)) return std::nullopt;
+  Strings versions;
+  for (const auto& package : answer.at(packages)) versions.push_back(package.value("version", ""));
+  return versions;
+}
+
+// Finds the spec that is wrong by itself, if one is.
+std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, const fs::path& cache) {
+  const Strings usual_packages{"openmpi", "mpich",     "mvapich",     "impi-devel",
+                               "ucx",     "libfabric", "cuda-version"};
+  for (const Word& spec : specs) {
+    if (const auto matching = available_versions(spec.text, cache); !matching || !matching->empty()) continue;
+    const std::string package = spec.text.substr(0, spec.text.find_first_of("=<>!~ ["));
+    const Strings versions = available_versions(package, cache).value_or(Strings());
+    const std::string wanted =
+        spec.text.substr(std::min(spec.text.find_first_of("0123456789", package.size()), spec.text.size()));
+    const std::string suggestion = versions.empty()
+                                       ? nearest(package, usual_packages) + spec.text.substr(package.size())
+                                       : package + "=" + nearest(wanted, versions);
+    if (suggestion == spec.text) continue;  // then it is the channel that cannot be reached
+    return fmt::format("{}: conda-forge has no '{}'; did you mean '{}'?", spec.where, spec.text, suggestion);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache) {
+  Strings wanted;
+  for (const Word& spec : specs) wanted.push_back(spec.text);
+  fs::path prefix = cache / "conda" / Digest().add(wanted).hex();
+  const fs::path complete = prefix / "gamut-specs";
+  const FileLock lock(prefix.string() + ".lock");
+  if (fs::exists(complete)) return prefix;
+
+  if (!find_program("micromamba")) {
+    throw SetupError(specs[0].where +
+                     ": conda specs need micromamba on PATH; see https://mamba.readthedocs.io");
+  }
+  announce("installing " + join(wanted, " ") + " from conda-forge");
+  fs::remove_all(prefix);
+  Strings words{"create", "--yes", "--quiet", "--prefix", prefix};
+  append(words, wanted);
+  if (const Captured created = micromamba(words, cache); !created.exit.ok()) {
+    throw SetupError(
+        explain_bad_spec(specs, cache)
+            .value_or(fmt::format("{}: micromamba cannot install {}:\n{}", specs[0].where, join(wanted, " "),
+                                  first_lines(created.err + created.out, 15))));
+  }
+  replace_file(complete, join(wanted, "\n") + "\n");
+  return prefix;
+}
+
+}  // namespace gamut

@@ -1,0 +1,160 @@
+#include "harness/stacks/stack.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/stacks/conda.h"
+#include "harness/stacks/modules.h"
+
+namespace gamut {
+namespace {
+
+[[noreturn]] void throw_missing(const StackSpec& spec, const std::string& message) {
+  if (spec.optional)
+    throw AbsentStack("leaving out " + spec.name + ", which is optional and not on this machine");
+  throw SetupError(message);
+}
+
+// "; did you mean ...?" for the first part of `path` that does not exist.
+std::string suggest_path(const fs::path& path) {
+  std::error_code ignored;
+  fs::path missing = path;
+  while (!fs::exists(missing.parent_path(), ignored) && missing.has_relative_path())
+    missing = missing.parent_path();
+  const std::string sibling = nearest(missing.filename().string(), names_in(missing.parent_path()));
+  if (sibling.empty() || sibling == missing.filename()) return "";
+  return fmt::format("; did you mean '{}'?", (missing.parent_path() / sibling).string());
+}
+
+fs::path find_named(const Word& program, const StackSpec& spec, const Environment& search) {
+  if (const auto found = find_program(program.text, search)) return *found;
+  std::string suggestion;
+  if (program.text.find('/') != std::string::npos) {
+    suggestion = suggest_path(program.text);
+  } else {
+    Strings programs;
+    for (const std::string& folder : split(variable("PATH", search), ':')) append(programs, names_in(folder));
+    std::erase_if(programs, [](const std::string& name) { return !name.starts_with("mpi"); });
+    if (!programs.empty()) suggestion = fmt::format("; did you mean '{}'?", nearest(program.text, programs));
+  }
+  throw_missing(spec, fmt::format("{}: there is no program '{}'{}", program.where, program.text, suggestion));
+}
+
+fs::path find_wrapper(const StackSpec& spec, const Stack& stack, const Environment& search) {
+  if (spec.mpicxx) return find_named(*spec.mpicxx, spec, search);
+  for (const char* name : {"mpicxx", "mpic++", "mpiCC"}) {
+    if (const auto found = find_program(name, search)) return *found;
+  }
+  const std::string where = spec.prefix ? spec.prefix->where : spec.where;
+  if (stack.prefix.empty())
+    throw_missing(spec, where + ": there is no mpicxx on PATH; install an MPI, or name one in a matrix file");
+  throw SetupError(fmt::format("{}: there is no mpicxx in {}", where, (stack.prefix / "bin").string()));
+}
+
+// A stack's own programs lie beside its wrapper, with the wrapper's suffix where MPIs share a folder. The
+// links are followed to their end first, since /usr/bin/mpicxx and /usr/bin/mpirun may lead to different
+// MPIs.
+std::optional<fs::path> find_beside(const fs::path& wrapper, const Strings& names) {
+  std::vector<fs::path> links{wrapper};
+  while (fs::is_symlink(links.back()))
+    links.push_back(links.back().parent_path() / fs::read_symlink(links.back()));
+  for (auto link = links.rbegin(); link != links.rend(); ++link) {
+    if (link != links.rend() - 1 && !link->filename().string().starts_with("mpi")) continue;
+    for (const std::string& suffix : {link->extension().string(), std::string()}) {
+      for (const std::string& name : names) {
+        if (auto found = find_program(link->parent_path() / (name + suffix))) return found;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+fs::path find_launcher(const StackSpec& spec, const Stack& stack, const Environment& search) {
+  if (spec.mpirun) return find_named(*spec.mpirun, spec, search);
+  if (const auto found = find_beside(stack.mpicxx, {"mpirun", "mpiexec"})) return *found;
+  throw SetupError(fmt::format("{}: there is no mpirun beside {}; name one with 'mpirun'", spec.where,
+                               stack.mpicxx.string()));
+}
+
+void read_interface(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation,
+                    Stack& stack) {
+  Strings words{stack.mpicxx, "-x", "c++", "-E", "-P", "-dD", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"};
+  append(words, spec.cxxflags);
+  words.push_back(installation.share / "suites" / "support" / "mpi_interface.h");
+  stack.compile_environment = merged(stack.environment, {{"LC_ALL", "C"}});
+  Captured header = capture({words, stack.compile_environment});
+  if (!header.exit.ok()) {
+    // conda-forge's wrappers name a compiler that their packages do not bring.
+    for (const MpiFamily& family : knowledge.mpis) {
+      if (!family.compiler_variable.empty())
+        stack.compile_environment[family.compiler_variable] = installation.compiler;
+    }
+    header = capture({words, stack.compile_environment});
+  }
+  const auto family = std::ranges::find_if(
+      knowledge.mpis, [&](const MpiFamily& mpi) { return mpi.header.found_in(header.out); });
+  if (!header.exit.ok() || family == knowledge.mpis.end()) {
+    throw SetupError(trimmed(fmt::format("{}: {} cannot compile mpi.h\n{}", spec.where, stack.mpicxx.string(),
+                                         first_lines(header.err, 8))));
+  }
+  stack.interface = header.out;
+  stack.family = &*family;
+}
+
+void read_info(const Installation& installation, Stack& stack) {
+  Strings words = stack.family->info_command;
+  const auto tool = words.empty() ? std::nullopt : find_beside(stack.mpicxx, {words[0]});
+  if (!tool) return;
+  words[0] = *tool;
+  // Components that link the driver are listed only where there is one.
+  Environment environment = stack.environment;
+  if (!installation.softgpu.empty()) {
+    Strings folders = split(variable("LD_LIBRARY_PATH", environment), ':');
+    folders.push_back(installation.softgpu);
+    environment["LD_LIBRARY_PATH"] = join(folders, ":");
+  }
+  stack.info = capture({words, environment}).out;
+  if (stack.family->version) stack.version = stack.family->version->capture(stack.info).value_or("");
+  if (stack.family->built_with_cuda)
+    stack.built_with_cuda = stack.family->built_with_cuda->found_in(stack.info);
+}
+
+}  // namespace
+
+std::vector<const Transport*> Stack::transports(const Knowledge& knowledge) const {
+  std::vector<const Transport*> offered;
+  for (const Transport& transport : knowledge.transports) {
+    const bool fits =
+        (transport.mpi.empty() || transport.mpi == family->name) &&
+        std::ranges::all_of(transport.offered_if, [&](const Regex& sign) { return sign.found_in(info); });
+    const bool taken =
+        std::ranges::any_of(offered, [&](const Transport* other) { return other->name == transport.name; });
+    if (fits && !taken) offered.push_back(&transport);
+  }
+  return offered;
+}
+
+Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation) {
+  Stack stack;
+  if (!spec.modules.empty()) stack.environment = module_environment(spec.modules);
+  if (!spec.conda.empty()) stack.prefix = conda_environment(spec.conda, installation.cache());
+  if (spec.prefix) {
+    stack.prefix = spec.prefix->text;
+    if (std::error_code ignored; !fs::is_directory(stack.prefix, ignored)) {
+      throw_missing(spec, fmt::format("{}: there is no folder '{}'{}", spec.prefix->where, spec.prefix->text,
+                                      suggest_path(stack.prefix)));
+    }
+  }
+  const Environment search =
+      stack.prefix.empty() ? stack.environment : Environment{{"PATH", stack.prefix / "bin"}};
+  stack.mpicxx = find_wrapper(spec, stack, search);
+  read_interface(spec, knowledge, installation, stack);
+  stack.mpirun = find_launcher(spec, stack, search);
+  read_info(installation, stack);
+  const Captured version = capture({{stack.mpirun, "--version"}, stack.environment});
+  stack.launcher_version = version.out + version.err;
+  return stack;
+}
+
+}  // namespace gamut

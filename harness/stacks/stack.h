@@ -1,0 +1,34 @@
+#pragma once
+
+#include "harness/matrix/matrix.h"
+#include "harness/support/errors.h"
+
+namespace gamut {
+
+// An MPI installation that has been found and asked about itself. Nothing has been launched.
+struct Stack {
+  fs::path prefix;  // empty for one that a wrapper or modules led to
+  fs::path mpicxx;
+  fs::path mpirun;
+  Environment environment;  // what its programs need
+  Environment compile_environment;
+  std::string interface;  // mpi.h as its compiler sees it
+  const MpiFamily* family = nullptr;
+  std::string info;  // what its info command printed
+  std::string version;
+  std::optional<bool> built_with_cuda;
+  std::string launcher_version;
+
+  // The transports that it says it has.
+  std::vector<const Transport*> transports(const Knowledge& knowledge) const;
+};
+
+// An optional stack is not on this machine.
+class AbsentStack : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Installs it first if it comes from conda-forge. Throws SetupError or AbsentStack.
+Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation);
+
+}  // namespace gamut

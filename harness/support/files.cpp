@@ -1,0 +1,98 @@
+#include "harness/support/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "harness/support/interrupt.h"
+
+namespace gamut {
+namespace {
+
+[[noreturn]] void fail(const char* action, const fs::path& file) {
+  throw std::system_error(errno, std::generic_category(),
+                          std::string("cannot ") + action + " " + file.string());
+}
+
+void write_file(const fs::path& file, std::string_view text, int mode) {
+  const Descriptor out(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666));
+  if (out.number() < 0) fail("write", file);
+  while (!text.empty()) {
+    const ssize_t written = write(out.number(), text.data(), text.size());
+    if (written < 0) fail("write", file);
+    text.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string read_file(const fs::path& file) {
+  const Descriptor in(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  if (in.number() < 0) fail("read", file);
+  std::string text;
+  std::array<char, 65536> chunk{};
+  while (const ssize_t count = read(in.number(), chunk.data(), chunk.size())) {
+    if (count < 0) fail("read", file);
+    text.append(chunk.data(), static_cast<std::size_t>(count));
+  }
+  return text;
+}
+
+void append_to_file(const fs::path& file, std::string_view text) {
+  write_file(file, text, O_APPEND);
+}
+
+void replace_file(const fs::path& file, std::string_view text) {
+  const fs::path draft = file.string() + ".part" + std::to_string(getpid());
+  write_file(draft, text, O_TRUNC);
+  fs::rename(draft, file);
+}
+
+Strings names_in(const fs::path& folder) {
+  Strings names;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string file_stamp(const fs::path& file) {
+  std::error_code ignored;
+  return file.string() + " " + std::to_string(fs::file_size(file, ignored)) + " " +
+         std::to_string(fs::last_write_time(file, ignored).time_since_epoch().count());
+}
+
+FileLock::FileLock(const fs::path& file) {
+  fs::create_directories(file.parent_path());
+  descriptor_ = Descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (descriptor_.number() < 0) fail("write", file);
+  // Any other error means a file system without locks, which leaves nothing to wait for.
+  while (flock(descriptor_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw_if_interrupted();
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  std::string name = fs::absolute(parent) / "gamut.XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail("create a folder in", parent);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace gamut

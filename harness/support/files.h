@@ -1,0 +1,64 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "harness/support/text.h"
+
+namespace gamut {
+
+namespace fs = std::filesystem;
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  ~Descriptor();
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+// These throw std::system_error, naming the file.
+std::string read_file(const fs::path& file);
+void append_to_file(const fs::path& file, std::string_view text);
+// A reader sees the old contents or the new, never a part.
+void replace_file(const fs::path& file, std::string_view text);
+
+// Sorted; none if it cannot be read.
+Strings names_in(const fs::path& folder);
+
+// Changes whenever the file is rebuilt or replaced.
+std::string file_stamp(const fs::path& file);
+
+// Waits until no other process holds `file`, which it creates.
+class FileLock {
+ public:
+  explicit FileLock(const fs::path& file);
+
+ private:
+  Descriptor descriptor_;
+};
+
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace gamut

@@ -1,0 +1,33 @@
+#include "harness/support/interrupt.h"
+
+#include <csignal>
+#include <initializer_list>
+
+namespace gamut {
+
+void hold_interrupts() {
+  sigset_t held;
+  sigemptyset(&held);
+  sigaddset(&held, SIGINT);
+  sigaddset(&held, SIGTERM);
+  sigaddset(&held, SIGPIPE);  // a reader that has gone must not cost the results
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&held, SIGHUP);  // unless under nohup
+  pthread_sigmask(SIG_BLOCK, &held, nullptr);
+}
+
+int pending_interrupt() {
+  sigset_t pending;
+  sigpending(&pending);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (sigismember(&pending, signal) == 1) return signal;
+  }
+  return 0;
+}
+
+void throw_if_interrupted() {
+  if (pending_interrupt() != 0) throw Interrupted();
+}
+
+}  // namespace gamut

@@ -1,0 +1,173 @@
+#include "harness/support/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+
+namespace gamut {
+namespace {
+
+char lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t substitution = diagonal + (lower(c) == lower(to[i - 1]) ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({substitution, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+// The length of the printable character that `text` starts with, or 0.
+std::size_t character_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return (lead >= ' ' && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7fU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if ((c & 0xc0) != 0x80) return 0;
+    code = code << 6 | (c & 0x3f);
+  }
+  constexpr std::array<char32_t, 5> kSmallest{0, 0, 0xa0, 0x800, 0x10000};
+  const bool excluded =
+      (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
+  return code < kSmallest.at(length) || excluded ? 0 : length;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  std::ranges::transform(result, result.begin(), lower);
+  return result;
+}
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return "";
+  return std::string(text.substr(first, text.find_last_not_of(kSpace) - first + 1));
+}
+
+Strings split(std::string_view text, char separator) {
+  Strings parts;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find(separator), text.size());
+    if (end != 0) parts.emplace_back(text.substr(0, end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return parts;
+}
+
+std::string join(const Strings& parts, std::string_view separator) {
+  std::string result;
+  for (const std::string& part : parts) result.append(&part == parts.data() ? "" : separator).append(part);
+  return result;
+}
+
+bool contains(const Strings& list, std::string_view word) {
+  return std::ranges::find(list, word) != list.end();
+}
+
+void append(Strings& list, const Strings& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+bool glob_matches(std::string_view pattern, std::string_view text) {
+  std::size_t p = 0;
+  std::size_t star = std::string_view::npos;
+  std::size_t text_at_star = 0;
+  for (std::size_t t = 0; t < text.size();) {
+    if (p < pattern.size() && pattern[p] == '*') {
+      star = p++;
+      text_at_star = t;
+    } else if (p < pattern.size() && (pattern[p] == '?' || lower(pattern[p]) == lower(text[t]))) {
+      ++p;
+      ++t;
+    } else if (star != std::string_view::npos) {
+      p = star + 1;
+      t = ++text_at_star;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', p) == std::string_view::npos;
+}
+
+bool any_glob_matches(const Strings& patterns, std::string_view text) {
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return glob_matches(pattern, text); });
+}
+
+std::string nearest(std::string_view word, const Strings& candidates) {
+  const auto best =
+      std::ranges::min_element(candidates, {}, [&](const std::string& c) { return edit_distance(word, c); });
+  return best == candidates.end() ? "" : *best;
+}
+
+std::string unknown_word(std::string_view what, std::string_view word, const Strings& valid) {
+  return fmt::format("unknown {} '{}'; did you mean '{}'? (one of: {})", what, printable(word),
+                     nearest(word, valid), join(valid, ", "));
+}
+
+std::string shell_quoted(std::string_view word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string_view::npos) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    std::size_t length = character_length(text);
+    if (length != 0) {
+      result += text.substr(0, length);
+    } else if (text.starts_with("\x1b[")) {
+      length = std::min(text.find_first_not_of("0123456789;", 2), text.size() - 1) + 1;
+    } else {
+      if (text[0] != '\r') result += '?';
+      length = 1;
+    }
+    text.remove_prefix(length);
+  }
+  return result;
+}
+
+std::string first_lines(std::string_view text, std::size_t count) {
+  Strings lines = split(printable(text), '\n');
+  std::erase_if(lines, [](const std::string& line) { return trimmed(line).empty(); });
+  lines.resize(std::min(lines.size(), count));
+  return join(lines, "\n");
+}
+
+Digest& Digest::add(std::string_view text) {
+  constexpr std::uint64_t kFnvPrime = 0x100000001b3;
+  for (const char c : text) state_ = (state_ ^ static_cast<unsigned char>(c)) * kFnvPrime;
+  state_ = (state_ ^ text.size()) * kFnvPrime;  // so that "ab", "c" differs from "a", "bc"
+  return *this;
+}
+
+Digest& Digest::add(const Strings& texts) {
+  for (const std::string& text : texts) add(text);
+  return add("");
+}
+
+std::string Digest::hex() const {
+  return fmt::format("{:016x}", state_);
+}
+
+}  // namespace gamut

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gamut {
+
+using Strings = std::vector<std::string>;
+
+std::string lower_case(std::string_view text);
+std::string trimmed(std::string_view text);
+Strings split(std::string_view text, char separator);  // without empty parts
+std::string join(const Strings& parts, std::string_view separator);
+bool contains(const Strings& list, std::string_view word);
+void append(Strings& list, const Strings& more);
+
+// `*` is any run of characters, slashes too, and `?` is any one. Letter case is ignored.
+bool glob_matches(std::string_view pattern, std::string_view text);
+bool any_glob_matches(const Strings& patterns, std::string_view text);
+
+// The one of `candidates` that takes the fewest edits to reach, or "" if there are none.
+std::string nearest(std::string_view word, const Strings& candidates);
+
+// "unknown suite 'pinpong'; did you mean 'pingpong'? (one of: ipc, pingpong)"
+std::string unknown_word(std::string_view what, std::string_view word, const Strings& valid);
+
+// One word of a POSIX shell command.
+std::string shell_quoted(std::string_view word);
+
+// Valid UTF-8 without colour codes or control characters, so safe for JSON, XML and a terminal.
+std::string printable(std::string_view text);
+
+// The first `count` lines that are not blank.
+std::string first_lines(std::string_view text, std::size_t count);
+
+// Names the entries of a cache. It is not proof against tampering.
+class Digest {
+ public:
+  Digest& add(std::string_view text);
+  Digest& add(const Strings& texts);
+  std::string hex() const;
+
+ private:
+  std::uint64_t state_ = 0xcbf29ce484222325;
+};
+
+}  // namespace gamut

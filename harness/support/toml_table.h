@@ -1,0 +1,61 @@
+// Reading TOML strictly: each complaint is an InputError that names the file, the line and the cause.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "harness/support/process.h"
+#include "harness/support/regex.h"
+
+namespace gamut {
+
+// A string from a file, and where it stood.
+struct Word {
+  std::string text;
+  std::string where;  // "file:line"
+
+  [[noreturn]] void reject(const std::string& cause) const;
+  // The text in lower case, which has to be among `valid`.
+  std::string one_of(std::string_view what, const Strings& valid) const;
+  Regex regex() const;
+};
+
+// Keys are matched without regard to letter case, except the names of environment variables.
+class TomlTable {
+ public:
+  static constexpr std::size_t kLargestFile = 1 << 20;
+  static constexpr std::size_t kLongestLine = 8192;
+
+  static TomlTable load(const fs::path& file);
+
+  void allow_only(const Strings& keys) const;
+
+  bool has(const std::string& key) const;
+  bool is_list(const std::string& key) const;
+  std::optional<Word> word(const std::string& key) const;
+  Word required_word(const std::string& key) const;
+  std::string text(const std::string& key) const;  // "" if absent
+  // A list of strings; one string counts as a list of one.
+  std::vector<Word> words(const std::string& key) const;
+  Strings texts(const std::string& key) const;
+  // The distinct words of a list, each of which has to be among `valid`.
+  Strings choices(const std::string& key, std::string_view what, const Strings& valid) const;
+  std::vector<Regex> regexes(const std::string& key) const;
+  bool flag(const std::string& key) const;
+  std::optional<Seconds> seconds(const std::string& key) const;
+  Environment environment(const std::string& key) const;
+  TomlTable table(const std::string& key) const;  // empty if absent
+  std::vector<TomlTable> tables(const std::string& key) const;
+
+  // The line of `key`, or else of the table.
+  std::string where(const std::string& key = "") const;
+  [[noreturn]] void reject(const std::string& key, const std::string& cause) const;
+
+ private:
+  struct Contents;
+  explicit TomlTable(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+  std::shared_ptr<const Contents> contents_;
+};
+
+}  // namespace gamut

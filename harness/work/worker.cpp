@@ -1,0 +1,28 @@
+#include "harness/work/worker.h"
+
+#include "harness/record/journal.h"
+#include "harness/support/interrupt.h"
+#include "harness/work/scheduler.h"
+
+namespace gamut {
+
+void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge) {
+  const Journal journal(folder);
+  journal.start();
+  const fs::path log = folder / kLogName;
+  replace_file(log, "");
+  if (!order.configuration.blocked.empty()) return journal.finish();
+
+  const auto deadline =
+      Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order.limits.suite_seconds));
+  SchedulerPorts ports;
+  ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
+    return launch({order.configuration.launch, order.job.binary, ranks, cases, order.limits, deadline, log},
+                  hooks);
+  };
+  ports.record = [&](const CaseResult& result) { journal.append(result); };
+  run_cases(order, knowledge, ports);
+  if (pending_interrupt() == 0) journal.finish();
+}
+
+}  // namespace gamut
