@@ -14,8 +14,9 @@ Strings diagnose(const Strings& lines, const Knowledge& knowledge) {
   };
   Strings ids;
   for (const Diagnosis& diagnosis : knowledge.diagnoses) {
-    if (std::ranges::all_of(diagnosis.all_of, found) && !contains(ids, diagnosis.id))
-      ids.push_back(diagnosis.id);
+    const bool applies = std::ranges::all_of(diagnosis.all_of, found) ||
+                         (!diagnosis.or_all_of.empty() && std::ranges::all_of(diagnosis.or_all_of, found));
+    if (applies && !contains(ids, diagnosis.id)) ids.push_back(diagnosis.id);
   }
   return ids;
 }
@@ -23,6 +24,7 @@ Strings diagnose(const Strings& lines, const Knowledge& knowledge) {
 Strings diagnose(const CaseResult& result, const Knowledge& knowledge) {
   Strings lines = split(result.detail, '\n');
   append(lines, result.output);
+  append(lines, result.notes);
   return diagnose(lines, knowledge);
 }
 

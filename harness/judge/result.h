@@ -26,6 +26,7 @@ struct CaseResult {
   Verdict verdict = Verdict::blocked;
   std::string detail;
   Strings output;  // the stack's, where it bears on the verdict
+  Strings notes;   // softgpu's, which can stand in for a message that the stack garbles
   Strings diagnoses;
   std::string reproduce;
   double seconds = 0;

@@ -113,6 +113,7 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index) {
   result.seconds = trace.duration.count();
   result.traffic = {trace.ipc_bytes, trace.staged_bytes};
   result.metrics = trace.metrics;
+  result.notes.assign(trace.notes.begin(), trace.notes.end());
   result.unmodelled.assign(trace.unmodelled.begin(), trace.unmodelled.end());
   if (broken_case(transcript) == index)
     result.output = excerpt(transcript.output_from(static_cast<int>(index)));

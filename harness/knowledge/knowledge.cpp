@@ -42,10 +42,11 @@ Launcher read_launcher(const TomlTable& entry) {
 }
 
 Diagnosis read_diagnosis(const TomlTable& entry) {
-  entry.allow_only({"id", "all_of", "cause", "fix", "matches", "does_not_match"});
+  entry.allow_only({"id", "all_of", "or_all_of", "cause", "fix", "matches", "does_not_match"});
   if (entry.words("all_of").empty()) entry.reject("all_of", "'all_of' needs at least one pattern");
   return {lower_case(entry.required_word("id").text),
           entry.regexes("all_of"),
+          entry.regexes("or_all_of"),
           entry.required_word("cause").text,
           entry.required_word("fix").text,
           entry.texts("matches"),

@@ -36,6 +36,7 @@ struct Launcher {
 struct Diagnosis {
   std::string id;
   std::vector<Regex> all_of;
+  std::vector<Regex> or_all_of;
   std::string cause;
   std::string fix;
   Strings matches;

@@ -76,6 +76,9 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     current->gave_up = current->gave_up || event.at("fatal").get<bool>();
   } else if (kind == "fault") {
     current->faults.push_back(rank_name(from) + ": " + text);
+  } else if (kind == "note") {
+    current->notes.insert(text);
+    return false;
   } else if (kind == "skip") {
     current->skip_reason = text.empty() ? "skipped" : text;
     current->skip_is_blocked = current->skip_is_blocked || event.at("blocked").get<bool>();

@@ -31,6 +31,7 @@ struct CaseTrace {
   Strings failures;
   bool gave_up = false;  // a rank left it early, after a failure
   Strings faults;
+  std::set<std::string> notes;
   std::string skip_reason;
   bool skip_is_blocked = false;
   std::uint64_t ipc_bytes = 0;

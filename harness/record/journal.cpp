@@ -5,8 +5,8 @@
 namespace gamut {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, ipc_bytes, staged_bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, detail, output, diagnoses, reproduce, seconds,
-                                   traffic, metrics, unmodelled)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, detail, output, notes, diagnoses, reproduce,
+                                   seconds, traffic, metrics, unmodelled)
 
 namespace {
 

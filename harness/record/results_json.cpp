@@ -39,6 +39,7 @@ Json case_json(const CaseResult& result, const Job& job) {
   add_unless_empty(object, "unmodelled", result.unmodelled);
   add_unless_empty(object, "detail", result.detail);
   add_unless_empty(object, "output", result.output);
+  add_unless_empty(object, "notes", result.notes);
   add_unless_empty(object, "known_issue", result.known_issue);
   add_unless_empty(object, "stale_known_issue", result.stale_known_issue);
   add_unless_empty(object, "reproduce", result.reproduce);

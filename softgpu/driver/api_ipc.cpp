@@ -13,6 +13,10 @@ SOFTGPU_DRIVER(cuIpcGetMemHandle, CUipcMemHandle* handle, CUdeviceptr pointer) {
   SOFTGPU_TRY(call.needs_context());
   // Open MPI passes pointers into an allocation, and relies on getting the handle of the whole.
   const Allocation* allocation = call.memory().containing(pointer);
+  if (const SoftgpuObserver observer = call->observer;
+      observer != nullptr && allocation != nullptr && allocation->kind == Kind::pool) {
+    observer(kSoftgpuNote, "softgpu: cuIpcGetMemHandle refused memory from cudaMallocAsync");
+  }
   if (handle == nullptr || allocation == nullptr || allocation->kind != Kind::device)
     return CUDA_ERROR_INVALID_VALUE;
   const ExportedMemory exported{allocation->backing.place, allocation->size, allocation->id};

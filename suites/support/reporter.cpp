@@ -20,8 +20,8 @@ constexpr std::chrono::milliseconds kProgressInterval{200};
 std::atomic<const EventStream*> observed_stream{nullptr};
 
 void forward_notice(SoftgpuNotice notice, const char* text) {
-  if (const EventStream* stream = observed_stream)
-    stream->send_text(notice == kSoftgpuFault ? "fault" : "unmodelled", text);
+  constexpr std::array<const char*, 3> kEvents{"unmodelled", "fault", "note"};
+  if (const EventStream* stream = observed_stream) stream->send_text(kEvents[notice], text);
 }
 
 SoftgpuTraffic traffic() {

@@ -18,10 +18,11 @@ SoftgpuTraffic softgpuTraffic();
 enum SoftgpuNotice {
   kSoftgpuUnmodelled,  // the text names a call that softgpu answered with "not supported"
   kSoftgpuFault,       // the text describes a host access to device memory; sent from a signal handler
+  kSoftgpuNote,        // the text says why softgpu refused a call, as a GPU would have; no fault in itself
 };
 using SoftgpuObserver = void (*)(SoftgpuNotice notice, const char* text);
 
-// Without an observer, notices go to standard error. Faults always do.
+// Without an observer, unmodelled calls go to standard error. Faults always do.
 void softgpuSetObserver(SoftgpuObserver observer);
 
 // Runs `kernel` on the CPU in the order of `stream`, handing it an alias through which it may touch

@@ -1,0 +1,110 @@
+"""Runs the built `gamut` as a user would, on real MPIs."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("GAMUT_BUILD", SOURCE / "build"))
+GAMUT = BUILD / "bin" / "gamut"
+SCHEMA = json.loads((SOURCE / "results" / "results.schema.json").read_text())
+
+OPEN_MPI_4 = 'conda = ["openmpi=4.1.6"]'
+OPEN_MPI_5 = 'conda = ["openmpi=5.0.8", "ucx=1.20.1", "cuda-version=12"]'
+
+
+def need(present, what):
+    if present:
+        return
+    if os.environ.get("GAMUT_SKIP_NOTHING"):
+        pytest.fail(f"this test needs {what}")
+    pytest.skip(f"needs {what}")
+
+
+def need_programs(*programs):
+    for program in programs:
+        need(shutil.which(program), program)
+
+
+def need_softgpu():
+    need((BUILD / "lib" / "softgpu" / "libcuda.so.1").exists(), "a build with CUDA's headers")
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """Tells CTest when every test was skipped, which must not look like a pass."""
+    if exitstatus == 0 and "passed" not in session.config.pluginmanager.get_plugin("terminalreporter").stats:
+        session.exitstatus = 77
+
+
+def shell(*words, **options):
+    return subprocess.run(
+        [str(word) for word in words], capture_output=True, text=True, timeout=800, **options
+    )
+
+
+class Results:
+    def __init__(self, out):
+        self.json = json.loads((out / "results.json").read_text())
+        jsonschema.validate(self.json, SCHEMA)
+        self.configurations = self.json["configurations"]
+        self.cases = self.cases_of(0)
+
+    def cases_of(self, index):
+        return {case["name"]: case for case in self.configurations[index]["cases"]}
+
+    def not_passed(self):
+        return {name: case["verdict"] for name, case in self.cases.items() if case["verdict"] != "pass"}
+
+
+class Gamut:
+    """One test's matrix file and output folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.matrix = folder / "matrix.toml"
+        self.out = folder / "out"
+
+    def write(self, *stacks, run=""):
+        entries = [f'[[stack]]\nname = "s{index}"\n{stack}\n' for index, stack in enumerate(stacks)]
+        self.matrix.write_text(f"[run]\n{run}\n" + "".join(entries))
+
+    def command(self, *filters, options=()):
+        selection = [word for pattern in filters for word in ("--filter", pattern)]
+        return [GAMUT, "run", self.matrix, "--out", self.out, *selection, *options]
+
+    def run(self, *filters, status, options=(), env=None):
+        self.last = shell(*self.command(*filters, options=options), env={**os.environ, **(env or {})})
+        assert self.last.returncode == status, self.last.stdout + self.last.stderr
+        return Results(self.out)
+
+
+@pytest.fixture
+def gamut(tmp_path, monkeypatch):
+    monkeypatch.delenv("GAMUT_MATRIX", raising=False)
+    return Gamut(tmp_path)
+
+
+def build_injector(wrapper, folder):
+    library = folder / "injector.so"
+    source = SOURCE / "tests" / "injector" / "injector.cpp"
+    flags = ["-std=c++17", "-shared", "-fPIC", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
+    built = shell(wrapper, *flags, source, "-o", library, "-ldl", env={**os.environ, "OMPI_CXX": "c++"})
+    assert built.returncode == 0, built.stderr
+    return library
+
+
+def injected(library, faults):
+    return f'env = {{ LD_PRELOAD = "{library}", GAMUT_INJECT = "{",".join(faults)}" }}'
+
+
+@pytest.fixture(scope="session")
+def broken_mpich(tmp_path_factory):
+    """Gives the stack entry for Debian's MPICH, which starts fastest, with these faults injected."""
+    need_programs("mpicxx.mpich")
+    library = build_injector("mpicxx.mpich", tmp_path_factory.mktemp("injector"))
+    return lambda *faults: f'mpicxx = "mpicxx.mpich"\ntransports = ["default"]\n{injected(library, faults)}'

@@ -1,0 +1,127 @@
+"""Unmodified CUDA-aware MPIs from conda-forge, on softgpu."""
+
+import re
+from pathlib import Path
+
+import pytest
+from conftest import OPEN_MPI_4, OPEN_MPI_5, build_injector, injected, need_programs, need_softgpu, shell
+
+SOFT = 'device = "soft"'
+SMCUDA = '\ntransports = ["smcuda"]\n'
+DEVICE = "pingpong/blocking/device_to_device"
+ASYNC = "pingpong/blocking/async_to_async"
+
+
+@pytest.fixture(autouse=True)
+def conda_and_softgpu():
+    need_programs("micromamba")
+    need_softgpu()
+
+
+def test_open_mpi_4_uses_ipc_for_cudamalloc_and_is_caught_on_cudamallocasync(gamut):
+    gamut.write(OPEN_MPI_4 + SMCUDA, run=SOFT)
+    results = gamut.run(DEVICE, ASYNC, status=0)
+    assert (results.cases[DEVICE]["verdict"], results.cases[DEVICE]["path"]) == ("pass", "ipc")
+    caught = results.cases[ASYNC]
+    assert (caught["verdict"], caught["diagnoses"]) == ("noisy", ["cuda-ipc-async-pool"])
+    assert "not GPU results" in gamut.last.stdout
+    assert results.json["diagnoses"]["cuda-ipc-async-pool"]["fix"] in gamut.last.stdout
+    again = shell("sh", "-c", caught["reproduce"])
+    assert re.search("The call to cuIpcGetMemHandle failed|ORTE_ERROR_LOG.*show_help", again.stderr)
+    gamut.run(DEVICE, ASYNC, options=["--strict"], status=1)
+
+
+def test_without_ipc_open_mpi_4_passes_staged(gamut):
+    gamut.write(OPEN_MPI_4 + SMCUDA + 'env = { OMPI_MCA_btl_smcuda_use_cuda_ipc = "0" }', run=SOFT)
+    for case in gamut.run(DEVICE, ASYNC, status=0).cases.values():
+        assert (case["verdict"], case["path"]) == ("pass", "staged")
+        assert "stale_known_issue" not in case
+
+
+def test_a_known_issue_does_not_meet_a_requirement(gamut):
+    gamut.write(OPEN_MPI_4 + SMCUDA + f'require = ["{ASYNC}"]', run=SOFT)
+    assert not gamut.run(DEVICE, ASYNC, status=1).cases[ASYNC]["expected"]
+
+
+def test_a_stack_that_claims_cuda_and_touches_device_memory_crashes(gamut):
+    gamut.write(OPEN_MPI_4 + '\ntransports = ["tcp"]\nenv = { OMPI_MCA_opal_cuda_support = "0" }', run=SOFT)
+    later = "pingpong/offsets/host_to_host"
+    results = gamut.run("pingpong/offsets/device_to_device", later, status=1)
+    assert results.configurations[0]["claims"]["query_cuda_support"]
+    assert results.configurations[0]["device_transfer"] == "fails"
+    crashed = results.cases["pingpong/offsets/device_to_device"]
+    assert (crashed["verdict"], crashed["diagnoses"]) == ("crash", ["host-touched-device-memory"])
+    assert "from cudaMalloc" in crashed["detail"]
+    assert "libopen-pal" in crashed["detail"]
+    assert results.cases[later]["verdict"] == "pass"
+
+
+def test_open_mpi_5_and_ucx_use_ipc_with_no_call_unmodelled(gamut):
+    gamut.write(OPEN_MPI_5 + '\ntransports = ["smcuda", "ucx"]', run=SOFT)
+    results = gamut.run("ipc/*", DEVICE, ASYNC, status=0)
+    assert results.configurations[1]["versions"]["ucx"] == "1.20.1"
+    for cases in map(results.cases_of, (0, 1)):
+        assert {case["verdict"] for case in cases.values()} == {"pass"}
+        assert not any("unmodelled" in case for case in cases.values())
+        for family in ("transfer", "interior", "reallocated", "many_buffers", "several_peers"):
+            assert cases[f"ipc/{family}/device_to_device"]["path"] == "ipc", family
+
+
+def test_each_ipc_case_can_fail(gamut):
+    gamut.write(OPEN_MPI_5 + SMCUDA, run=SOFT)
+    libmpi = Path(gamut.run("ipc/handle/host", status=0).configurations[0]["libmpi"])
+    library = build_injector(libmpi.parents[1] / "bin" / "mpicxx", gamut.folder)
+
+    def run_with(faults, *cases):
+        gamut.write(OPEN_MPI_5 + SMCUDA + injected(library, faults), run=SOFT)
+        return gamut.run(*cases, status=1)
+
+    reallocated = "ipc/reallocated/device_to_device"
+    stale = run_with(["stale:cuIpcGetMemHandle"], reallocated, "ipc/handle/reallocated")
+    assert set(stale.not_passed()) == {reallocated, "ipc/handle/reallocated"}
+    assert "looks like message 0 from rank 0" in stale.cases[reallocated]["detail"]
+
+    refused = run_with(["refuse:cuIpcGetMemHandle"], "ipc/handle/device", "ipc/handle/opened_twice")
+    assert list(refused.not_passed().values()) == ["fail", "fail"]
+
+    cases = [
+        f"ipc/{family}/device_to_device"
+        for family in ("transfer", "interior", "many_buffers", "several_peers")
+    ]
+    shortened = run_with([f"shorten:{case}" for case in cases], *cases)
+    assert shortened.not_passed() == dict.fromkeys(cases, "fail")
+    assert all("never written" in case["detail"] for case in shortened.cases.values())
+
+
+def test_a_transport_that_env_overrides_is_blocked(gamut):
+    gamut.write(OPEN_MPI_4 + SMCUDA + 'env = { OMPI_MCA_btl = "self,vader" }', run=SOFT)
+    assert "did not confirm that it uses smcuda" in gamut.run(DEVICE, status=3).cases[DEVICE]["detail"]
+
+
+def test_another_libmpi_than_the_stacks_is_blocked(gamut):
+    gamut.write(OPEN_MPI_4 + SMCUDA, run=SOFT)
+    other = Path(gamut.run(DEVICE, status=0).configurations[0]["libmpi"])
+    need_programs("mpicxx.openmpi")
+    gamut.write(
+        f'mpicxx = "mpicxx.openmpi"\ntransports = ["tcp"]\nenv = {{ LD_LIBRARY_PATH = "{other.parent}" }}'
+    )
+    assert f"loaded {other} in place of" in gamut.run(DEVICE, status=3).cases[DEVICE]["detail"]
+
+
+def test_an_unsolvable_spec_is_blocked_with_the_nearest_one(gamut):
+    gamut.write('conda = ["openmpi=4.1.66"]', 'conda = ["opnmpi"]', OPEN_MPI_4 + SMCUDA, run=SOFT)
+    version, package, _ = gamut.run(DEVICE, status=1).configurations
+    assert version["blocked"].endswith(
+        "matrix.toml:5: conda-forge has no 'openmpi=4.1.66'; did you mean 'openmpi=4.1.6'?"
+    )
+    assert package["blocked"].endswith("matrix.toml:8: conda-forge has no 'opnmpi'; did you mean 'openmpi'?")
+
+
+def test_lists_of_ucx_versions_and_transports_multiply_out(gamut):
+    stack = 'conda = ["openmpi=5.0.8"]\nucx = ["1.20.1"]\nucx_tls = ["sm,cuda", "sm,cuda_copy"]'
+    gamut.write(stack + '\ntransports = ["ucx"]', run=SOFT)
+    results = gamut.run(DEVICE, status=0)
+    assert [(each["id"], each["cases"][0]["path"]) for each in results.configurations] == [
+        ("s0+ucx-1.20.1/ucx:sm,cuda/mpirun/soft", "ipc"),
+        ("s0+ucx-1.20.1/ucx:sm,cuda_copy/mpirun/soft", "staged"),
+    ]

@@ -1,0 +1,159 @@
+// Breaks an MPI on purpose, to show that the suites and the harness notice. It is preloaded into the ranks.
+// GAMUT_INJECT is a list such as "corrupt:pingpong/blocking/host_to_host,crash:MPI_Finalize": each fault with
+// the case that it strikes in, which it knows by the name of the communicator.
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <mpi.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+namespace {
+
+// Faults in the data wait for a message of some length.
+constexpr int kSmallestVictim = 1000;
+
+std::set<std::string> cases_seen;
+bool owes_error = false;
+
+bool armed(const std::string& fault, const std::string& place) {
+  const char* list = std::getenv("GAMUT_INJECT");
+  return list != nullptr &&
+         ("," + std::string(list) + ",").find("," + fault + ":" + place + ",") != std::string::npos;
+}
+
+std::string case_of(MPI_Comm comm) {
+  std::array<char, MPI_MAX_OBJECT_NAME> name{};
+  int length = 0;
+  PMPI_Comm_get_name(comm, name.data(), &length);
+  return *cases_seen.insert(name.data()).first;
+}
+
+int own_rank() {
+  int rank = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+void print_error_once() {
+  static bool printed = false;
+  if (!std::exchange(printed, true)) std::fputs("injector: ERROR: something failed\n", stderr);
+}
+
+void map_shared_file() {
+  const int file = shm_open(("/gamut-injector-" + std::to_string(getpid())).c_str(), O_CREAT | O_RDWR, 0600);
+  if (ftruncate(file, 4096) != 0 || mmap(nullptr, 4096, PROT_READ, MAP_SHARED, file, 0) == MAP_FAILED)
+    std::abort();
+}
+
+// The faults that can strike anywhere, all on rank 1.
+void disturb(const std::string& place) {
+  if (own_rank() != 1) return;
+  if (armed("unmodelled", place)) reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "cuGraphCreate"))();
+  if (armed("shared_file", place)) map_shared_file();
+  if (armed("print_once", place)) print_error_once();
+  if (armed("print_late", place)) owes_error = true;
+  if (armed("crash", place)) raise(SIGKILL);
+  if (armed("exit", place)) _exit(0);
+  if (armed("freeze", place)) raise(SIGSTOP);
+}
+
+// What happens to a message that has arrived in host memory.
+void damage(const std::string& place, void* buffer, int count) {
+  auto* bytes = static_cast<unsigned char*>(buffer);
+  if (armed("corrupt", place) || (armed("corrupt_unless_first", place) && cases_seen.size() > 1))
+    bytes[count / 2] ^= 1;
+  if (armed("overrun", place)) bytes[count] ^= 1;
+}
+
+// Receives that MPI_Wait will complete.
+struct Receive {
+  std::string place;
+  void* buffer;
+  int count;
+};
+std::map<MPI_Request, Receive> receives;
+
+}  // namespace
+
+extern "C" {
+
+int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  const int result = PMPI_Init_thread(argc, argv, required, provided);
+  disturb("MPI_Init");
+  return result;
+}
+
+int MPI_Finalize() {
+  disturb("MPI_Finalize");
+  if (owes_error) print_error_once();
+  return PMPI_Finalize();
+}
+
+int MPI_Send(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
+  const std::string place = case_of(comm);
+  disturb(place);
+  if (count >= kSmallestVictim && own_rank() == 0) {
+    if (armed("drop", place)) return MPI_SUCCESS;
+    if (armed("refuse", place)) return MPI_ERR_OTHER;
+    if (armed("shorten", place)) --count;
+    if (armed("scribble", place)) *static_cast<unsigned char*>(const_cast<void*>(buf)) ^= 1;
+  }
+  return PMPI_Send(buf, count, datatype, dest, tag, comm);
+}
+
+int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  if (count >= kSmallestVictim && armed("shorten", case_of(comm))) --count;
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Recv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+             MPI_Status* status) {
+  const int result = PMPI_Recv(buf, count, datatype, source, tag, comm, status);
+  if (count >= kSmallestVictim) damage(case_of(comm), buf, count);
+  return result;
+}
+
+int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  const int result = PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
+  receives[*request] = {case_of(comm), buf, count};
+  return result;
+}
+
+int MPI_Recv_init(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                  MPI_Request* request) {
+  const int result = PMPI_Recv_init(buf, count, datatype, source, tag, comm, request);
+  receives[*request] = {case_of(comm), buf, count};
+  return result;
+}
+
+int MPI_Wait(MPI_Request* request, MPI_Status* status) {
+  const auto receive = receives.extract(*request);
+  const int result = PMPI_Wait(request, status);
+  if (receive && receive.mapped().count >= kSmallestVictim) {
+    damage(receive.mapped().place, receive.mapped().buffer, receive.mapped().count);
+  }
+  return result;
+}
+
+// A cache of IPC handles that goes by address alone, and a driver that refuses IPC.
+int cuIpcGetMemHandle(std::array<char, 64>* handle, unsigned long long address) {
+  static std::map<unsigned long long, std::array<char, 64>> cache;
+  if (armed("refuse", "cuIpcGetMemHandle")) return 1;
+  const int result =
+      reinterpret_cast<decltype(&cuIpcGetMemHandle)>(dlsym(RTLD_NEXT, "cuIpcGetMemHandle"))(handle, address);
+  if (result == 0 && armed("stale", "cuIpcGetMemHandle"))
+    *handle = cache.emplace(address, *handle).first->second;
+  return result;
+}
+}

@@ -1,0 +1,116 @@
+// The files that users write.
+#include <gmock/gmock.h>
+
+#include "harness/knowledge/known_issues.h"
+#include "harness/matrix/matrix.h"
+#include "harness/support/errors.h"
+#include "tests/unit/shipped.h"
+
+namespace gamut {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Input : public testing::Test {
+ protected:
+  fs::path file(const std::string& text) const {
+    replace_file(folder_.path() / "f.toml", text);
+    return folder_.path() / "f.toml";
+  }
+  Matrix matrix(const std::string& text) const {
+    return read_matrix(file(text), knowledge_, {"ipc", "pingpong"});
+  }
+  std::vector<KnownIssueEntry> known_issues(const std::string& text) const {
+    return read_known_issues(file(text), knowledge_);
+  }
+
+  TemporaryFolder folder_;
+  Knowledge knowledge_ = shipped_knowledge();
+};
+
+TEST_F(Input, AMatrixFromWindowsReadsLikeACleanOne) {
+  const Matrix read = matrix(
+      "\xef\xbb\xbf[Run]\r\n\r\nDevice = 'SOFT'\r\nsuites = 'IPC'\r\n[[STACK]]\r\nName = 'A'\r\nprefix = "
+      "'mpi'\r\n"
+      "Transports = ['TCP', 'tcp']\r\ncxxflags = '-g -O0'\r\nenv = { Mixed_Case = 0 }");
+  EXPECT_EQ(read.device, "soft");
+  EXPECT_THAT(read.suites, ElementsAre("ipc"));
+  const StackSpec& stack = read.stacks.at(0);
+  EXPECT_EQ(stack.name, "A");
+  EXPECT_EQ(stack.prefix->text, folder_.path() / "mpi");
+  EXPECT_THAT(stack.transports, ElementsAre("tcp"));
+  EXPECT_THAT(stack.cxxflags, ElementsAre("-g", "-O0"));
+  EXPECT_EQ(stack.environment, (Environment{{"Mixed_Case", "0"}}));
+}
+
+TEST_F(Input, ABadMatrixIsRefusedWithFileLineAndCause) {
+  const std::string stack = "[[stack]]\nname = 'a'\n";
+  const std::vector<std::pair<std::string, std::string>> refusals{
+      {stack + "transprots = []", "f.toml:3: unknown key 'transprots'; did you mean 'transports'?"},
+      {stack + "transports = [\n'tcp',\n'smcdua']",
+       "f.toml:5: unknown transport 'smcdua'; did you mean 'smcuda'?"},
+      {"[run]\nsuites = ['icp']", "f.toml:2: unknown suite 'icp'; did you mean 'ipc'?"},
+      {stack + "launchers = ['mpirnu']", "f.toml:3: unknown launcher 'mpirnu'; did you mean 'mpirun'?"},
+      {stack + "transports = []", "f.toml:3: 'transports' is empty"},
+      {stack + stack, "f.toml:4: there is already a stack named 'a'"},
+      {"[[stack]]\nconda = ['x']", "f.toml:1: 'name' is missing"},
+      {"[stack]\nname = 'a'", "f.toml:1: write each 'stack' under [[stack]]"},
+      {stack + "conda = ['x']\nprefix = 'y'", "f.toml:4: a stack comes from 'conda' or from 'prefix'"},
+      {stack + "conda = ['--file=x']", "f.toml:3: an entry of 'conda' cannot"},
+      {stack + "env = { 'A B' = '1' }", "f.toml:3: 'A B' is not the name of a variable"},
+      {stack + "NAME = 'b'", "'name' is given twice"},
+      {stack + "mpicxx = 4", "f.toml:3: 'mpicxx' takes text"},
+      {"[run]\nhang_timeout = nan", "f.toml:2: 'hang_timeout' takes a number"},
+      {stack + "conda = [", "f.toml:3: "},
+      {"\xff\xfe[", "UTF-16"},
+      {"a = " + std::string(5000, '['), "f.toml:1: "},
+      {"#" + std::string(9000, 'x'), "f.toml:1: longer than the limit"},
+      {std::string(2 << 20, '\n'), "larger than the limit"},
+  };
+  for (const auto& refusal : refusals) {
+    EXPECT_THAT([&] { matrix(refusal.first); }, ThrowsMessage<InputError>(HasSubstr(refusal.second)));
+  }
+}
+
+constexpr const char* kIssue =
+    "[[known_issue]]\ncases = 'a/*'\nverdict = 'crash'\nreason = 'r'\nupstream = 'u'\n";
+
+TEST_F(Input, AKnownIssueAppliesOnlyWhereItSays) {
+  const KnownIssueEntry entry =
+      known_issues(std::string(kIssue) + "unless_env = { WAY_ROUND = '1' }\n" +
+                   "when = { mpi = 'openmpi', versions = '>=4.1,<5', transport = 'tcp', device = 'soft' }")
+          .at(0);
+  Configuration base;
+  base.mpi = "openmpi";
+  base.versions["mpi"] = "4.1.6";
+  base.transport = "tcp";
+  base.device = "soft";
+  EXPECT_TRUE(entry.applies_to(base));
+  std::vector<Configuration> others(5, base);
+  others[0].mpi = "mpich";
+  others[1].versions["mpi"] = "5.0.0";
+  others[2].transport = "ucx";
+  others[3].device = "cuda";
+  others[4].launch.environment["WAY_ROUND"] = "1";
+  for (const Configuration& other : others) EXPECT_FALSE(entry.applies_to(other));
+}
+
+TEST_F(Input, AWideOrWrongKnownIssueIsRefused) {
+  const std::vector<std::pair<std::string, std::string>> refusals{
+      {"when = { mpi = 'openmpi' }", "f.toml:6: this would excuse too much"},
+      {"when = { mpi = 'openmpi', version = '4' }",
+       "f.toml:6: unknown key 'version'; did you mean 'versions'?"},
+      {"when = { mpi = 'openmpi', versions = '*' }", "f.toml:6: '*' is not a version range"},
+      {"symptom = '('", "f.toml:6: bad pattern"},
+      {"diagnosis = 'cuda-ipc-async'", "did you mean 'cuda-ipc-async-pool'?"},
+  };
+  for (const auto& refusal : refusals) {
+    EXPECT_THAT([&] { known_issues(kIssue + refusal.first); },
+                ThrowsMessage<InputError>(HasSubstr(refusal.second)));
+  }
+}
+
+}  // namespace
+}  // namespace gamut

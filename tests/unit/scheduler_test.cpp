@@ -1,0 +1,89 @@
+#include "harness/work/scheduler.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "tests/unit/fake_ranks.h"
+#include "tests/unit/shipped.h"
+
+namespace gamut {
+namespace {
+
+// An MPI whose cases behave as `truth` says, and that prints its error once a launch, `delay` cases late.
+struct Simulation {
+  std::map<std::string, Verdict> truth;
+  std::size_t delay = 0;
+  bool needs_company = false;  // the first case of a launch never prints
+  int launches = 0;
+
+  Transcript launch(const Strings& cases, const LaunchHooks& hooks) {
+    ++launches;
+    FakeRanks ranks;
+    std::size_t due = std::string::npos;
+    const auto print = [&] { ranks.transcript.add_output("an error", hooks.is_error("an error")); };
+    std::size_t index = 0;
+    // The request to stop reaches the ranks a case late.
+    for (; index < cases.size() && (due == std::string::npos || index < due + 2); ++index) {
+      const Verdict verdict = truth.at(cases[index]);
+      ranks.begin(cases[index]);
+      if (verdict == Verdict::noisy && (index > 0 || !needs_company)) due = std::min(due, index + delay);
+      if (due == index) print();
+      if (verdict == Verdict::crash) {
+        ranks.die();
+        return ranks.transcript;
+      }
+      if (verdict == Verdict::fail) ranks.all(R"({"event":"failure","text":"wrong","fatal":false})");
+      if (verdict == Verdict::unsupported) ranks.all(R"({"event":"skip","text":"no","blocked":false})");
+      ranks.all(FakeRanks::kEnd);
+      hooks.case_ended(ranks.transcript, index);
+    }
+    ranks.finalize();
+    if (due != std::string::npos && due >= index) print();
+    return ranks.transcript;
+  }
+
+  std::map<std::string, Verdict> run(const Knowledge& knowledge) {
+    WorkOrder order;
+    order.configuration = FakeRanks::configuration();
+    order.job.suite = "s";
+    for (const auto& [name, verdict] : truth) order.job.cases.push_back({name, 2});
+    std::map<std::string, Verdict> found;
+    run_cases(
+        order, knowledge,
+        {[&](int /*ranks*/, const Strings& cases, const LaunchHooks& hooks) { return launch(cases, hooks); },
+         [&](const CaseResult& result) { found[result.name] = result.verdict; }});
+    return found;
+  }
+};
+
+TEST(Scheduler, FindsEachCasesTrueVerdictHoweverLateTheErrorComes) {
+  constexpr std::array kVerdicts{Verdict::pass,  Verdict::pass, Verdict::pass,       Verdict::noisy,
+                                 Verdict::crash, Verdict::fail, Verdict::unsupported};
+  const Knowledge knowledge = shipped_knowledge();
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    std::mt19937 random(seed);
+    Simulation simulation;
+    simulation.delay = std::array{0, 1, 2, 1000}[seed % 4];
+    for (char name = 'a', end = static_cast<char>('b' + random() % 12); name < end; ++name) {
+      simulation.truth[std::string("s/") + name] = kVerdicts[random() % kVerdicts.size()];
+    }
+    ASSERT_EQ(simulation.run(knowledge), simulation.truth) << "seed " << seed;
+  }
+}
+
+TEST(Scheduler, CasesThatPassShareOneLaunch) {
+  Simulation simulation{{{"s/a", Verdict::pass}, {"s/b", Verdict::unsupported}, {"s/c", Verdict::pass}}};
+  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  EXPECT_EQ(simulation.launches, 1);
+}
+
+TEST(Scheduler, AnErrorThatNoCasePrintsAloneIsNotLost) {
+  Simulation simulation{{{"s/a", Verdict::pass}, {"s/b", Verdict::noisy}}, 0, true};
+  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  simulation.delay = 1000;
+  EXPECT_EQ(simulation.run(shipped_knowledge()).at("s/launch"), Verdict::noisy);
+}
+
+}  // namespace
+}  // namespace gamut

@@ -1,0 +1,98 @@
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <gmock/gmock.h>
+#include <sys/mman.h>
+
+#include <random>
+
+#include "harness/launch/shared_files.h"
+#include "harness/record/journal.h"
+#include "harness/support/errors.h"
+#include "harness/support/process.h"
+#include "harness/support/version.h"
+
+namespace gamut {
+namespace {
+
+std::string random_text(std::mt19937& random, std::string_view alphabet, std::size_t longest) {
+  std::string text(random() % (longest + 1), ' ');
+  for (char& c : text) c = alphabet[random() % alphabet.size()];
+  return text;
+}
+
+TEST(Text, GlobsAgreeWithFnmatch) {
+  std::mt19937 random(1);
+  for (int i = 0; i < 20000; ++i) {
+    const std::string pattern = random_text(random, "aB/*?", 6);
+    const std::string text = random_text(random, "Ab/", 7);
+    ASSERT_EQ(glob_matches(pattern, text), fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0)
+        << pattern << " " << text;
+  }
+}
+
+TEST(Text, QuotedWordsReachAProgramUnchanged) {
+  std::mt19937 random(2);
+  Command command{{"printf", "%s\\0"}};
+  std::string expected;
+  for (int i = 0; i < 300; ++i)
+    expected += command.words.emplace_back(random_text(random, "a '\"\\$`*;&|<>(){}~#!\n=", 8)) + '\0';
+  EXPECT_EQ(capture({{"sh", "-c", command.shell_line()}}).out, expected);
+}
+
+TEST(Text, PrintableKeepsTextAndDropsTheRest) {
+  EXPECT_EQ(printable("\x1b[1;31mcafé\x1b[0m\r\n"), "café\n");
+  EXPECT_EQ(printable(std::string_view("\0\xff\xc0\x80\xed\xa0\x80\xe2\x82", 9)), "?????????");
+}
+
+TEST(Version, Ranges) {
+  EXPECT_TRUE(version_in_range("4.1.6", "4.1.6"));
+  EXPECT_FALSE(version_in_range("4.1.6", "4.1"));
+  EXPECT_TRUE(version_in_range("4.1.6", "4.1.*"));
+  EXPECT_TRUE(version_in_range("4.10.0", ">=4.9, <5"));
+  EXPECT_FALSE(version_in_range("5.0.0", ">=4.9,<5"));
+  EXPECT_TRUE(version_in_range("5.0.0", "<=5"));
+  EXPECT_FALSE(version_in_range("", "<5"));
+  EXPECT_FALSE(is_version_range("=>4"));
+}
+
+TEST(Process, KeepsStreamsAndSignalsApart) {
+  const Captured captured =
+      capture({{"sh", "-c", "echo $WORD; echo err >&2; kill -9 $$"}, {{"WORD", "out"}}});
+  EXPECT_EQ(captured.out, "out\n");
+  EXPECT_EQ(captured.err, "err\n");
+  EXPECT_EQ(captured.exit.signal, SIGKILL);
+  EXPECT_THROW(capture({{"sleep", "30"}}, Seconds(0.05)), SetupError);
+}
+
+TEST(Journal, KeepsTheLastWholeResultOfEachCase) {
+  const TemporaryFolder folder;
+  const Journal journal(folder.path());
+  journal.start();
+  CaseResult result;
+  result.name = "a/b";
+  for (const Verdict verdict : {Verdict::pass, Verdict::noisy}) {
+    result.verdict = verdict;
+    journal.append(result);
+  }
+  append_to_file(folder.path() / "journal.jsonl", R"({"name":"a/c","verd)");
+  const Journal::Contents contents = journal.read();
+  ASSERT_EQ(contents.results.size(), 1U);
+  EXPECT_EQ(contents.results.at("a/b").verdict, Verdict::noisy);
+  EXPECT_FALSE(contents.finished);
+}
+
+TEST(SharedFileSweeper, RemovesOnlyWhatTheRanksLeft) {
+  const TemporaryFolder temporary;
+  const fs::path folder = fs::canonical(temporary.path());
+  replace_file(folder / "older", "x");
+  const SharedFileSweeper sweeper(folder);
+  for (const char* name : {"left", "in-use", "unrelated"}) replace_file(folder / name, "x");
+  const Descriptor in_use(open((folder / "in-use").c_str(), O_RDONLY));
+  void* mapping = mmap(nullptr, 1, PROT_READ, MAP_SHARED, in_use.number(), 0);
+  sweeper.sweep({folder / "older", folder / "left", folder / "in-use"});
+  munmap(mapping, 1);
+  EXPECT_THAT(names_in(folder), testing::ElementsAre("in-use", "older", "unrelated"));
+}
+
+}  // namespace
+}  // namespace gamut
