@@ -44,7 +44,7 @@ def test_a_known_issue_does_not_meet_a_requirement(gamut):
 
 
 def test_a_stack_that_claims_cuda_and_touches_device_memory_crashes(gamut):
-    gamut.write(OPEN_MPI_4 + '\ntransports = ["tcp"]\nenv = { OMPI_MCA_opal_cuda_support = "0" }', run=SOFT)
+    gamut.write(OPEN_MPI_4 + '\ntransports = ["sm"]\nenv = { OMPI_MCA_opal_cuda_support = "0" }', run=SOFT)
     later = "pingpong/offsets/host_to_host"
     results = gamut.run("pingpong/offsets/device_to_device", later, status=1)
     assert results.configurations[0]["claims"]["query_cuda_support"]
@@ -79,7 +79,7 @@ def test_each_ipc_case_can_fail(gamut):
     reallocated = "ipc/reallocated/device_to_device"
     stale = run_with(["stale:cuIpcGetMemHandle"], reallocated, "ipc/handle/reallocated")
     assert set(stale.not_passed()) == {reallocated, "ipc/handle/reallocated"}
-    assert "looks like message 0 from rank 0" in stale.cases[reallocated]["detail"]
+    assert "of 1048576 bytes wrong" in stale.cases[reallocated]["detail"]
 
     refused = run_with(["refuse:cuIpcGetMemHandle"], "ipc/handle/device", "ipc/handle/opened_twice")
     assert list(refused.not_passed().values()) == ["fail", "fail"]
