@@ -27,9 +27,18 @@ conda_install() {
   have micromamba || return 1
   say "installing from conda-forge: $*"
   rm -rf "$prefix"
-  MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$build/cache/mamba} \
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null &&
-    touch "$prefix/complete"
+  mkdir -p "$build/cache/mamba"
+  (
+    export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$build/cache/mamba}
+    # micromamba insists on writing to $HOME. If it cannot, it gets another, and the user's settings.
+    if [[ ! -w ${HOME:-} ]]; then
+      [[ ! -e ${HOME:-}/.condarc ]] || export CONDARC=${CONDARC:-$HOME/.condarc}
+      [[ ! -e ${HOME:-}/.mambarc ]] || export MAMBARC=${MAMBARC:-$HOME/.mambarc}
+      HOME=$build/cache/mamba
+    fi
+    micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  ) >"$build/micromamba.log" 2>&1 || { tail "$build/micromamba.log" >&2; return 1; }
+  touch "$prefix/complete"
 }
 
 have_compiler() {

@@ -37,7 +37,8 @@ std::optional<IpcHandle> ipc_export(void* allocation);
 class IpcMapping {
  public:
   explicit IpcMapping(const IpcHandle& handle);
-  ~IpcMapping();  // NOLINT(performance-trivially-destructible): only a build without CUDA has nothing to close
+  ~IpcMapping();  // NOLINT(performance-trivially-destructible): only a build without CUDA has nothing to
+                  // close
   IpcMapping(const IpcMapping&) = delete;
   IpcMapping& operator=(const IpcMapping&) = delete;
 

@@ -1,6 +1,7 @@
 #include "harness/stacks/conda.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
@@ -12,13 +13,26 @@ namespace {
 
 constexpr Seconds kInstallLimit{1800};
 
+// micromamba insists on writing to $HOME, which may be read-only. If so it gets another, and the user's
+// settings.
+Environment micromamba_environment(const fs::path& cache) {
+  const fs::path home = cache / "mamba";
+  fs::create_directories(home);
+  Environment environment;
+  if (access(variable("HOME").c_str(), W_OK) != 0) environment["HOME"] = home;
+  if (variable("MAMBA_ROOT_PREFIX").empty()) environment["MAMBA_ROOT_PREFIX"] = home;
+  for (const char* name : {"CONDARC", "MAMBARC"}) {
+    const fs::path settings = variable("HOME") + "/." + lower_case(name);
+    if (std::error_code ignored; variable(name).empty() && fs::exists(settings, ignored))
+      environment[name] = settings;
+  }
+  return environment;
+}
+
 Captured micromamba(Strings words, const fs::path& cache) {
   words.insert(words.begin(), "micromamba");
   append(words, {"--override-channels", "--channel", "conda-forge"});
-  // Downloads go to the cache unless the user has a place for them, because $HOME may be read-only.
-  Environment environment;
-  if (variable("MAMBA_ROOT_PREFIX").empty()) environment["MAMBA_ROOT_PREFIX"] = cache / "mamba";
-  return capture({words, environment}, kInstallLimit);
+  return capture({words, micromamba_environment(cache)}, kInstallLimit);
 }
 
 // Nothing if the search itself failed.
@@ -67,13 +81,12 @@ fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache
   }
   announce("installing " + join(wanted, " ") + " from conda-forge");
   fs::remove_all(prefix);
-  Strings words{"create", "--yes", "--quiet", "--prefix", prefix};
+  Strings words{"create", "--yes", "--prefix", prefix};
   append(words, wanted);
   if (const Captured created = micromamba(words, cache); !created.exit.ok()) {
-    throw SetupError(
-        explain_bad_spec(specs, cache)
-            .value_or(fmt::format("{}: micromamba cannot install {}:\n{}", specs[0].where, join(wanted, " "),
-                                  first_lines(created.err + created.out, 15))));
+    throw SetupError(explain_bad_spec(specs, cache)
+                         .value_or(fmt::format("{}: micromamba cannot install {}:\n{}", specs[0].where,
+                                               join(wanted, " "), first_lines(created.err, 15))));
   }
   replace_file(complete, join(wanted, "\n") + "\n");
   return prefix;
