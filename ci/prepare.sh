@@ -49,7 +49,7 @@ have_compiler() {
 have_build_tools() {
   have_compiler && { have ninja || have make; } && have cmake &&
     cmake --version | awk 'NR == 1 { split($3, v, "."); exit !(v[1] > 3 || v[2] >= 25) }' &&
-    printf '#include <%s>\n' CLI/CLI.hpp fmt/core.h gmock/gmock.h nlohmann/json.hpp pugixml.hpp re2/re2.h toml++/toml.h |
+    printf '#include <%s>\n' CLI/CLI.hpp fmt/format.h gmock/gmock.h nlohmann/json.hpp pugixml.hpp re2/re2.h toml++/toml.h |
     "${CXX:-c++}" -std=c++20 -x c++ -E - &>/dev/null
 }
 

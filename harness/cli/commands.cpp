@@ -1,6 +1,6 @@
 #include "harness/cli/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 
 #include <csignal>

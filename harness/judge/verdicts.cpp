@@ -1,6 +1,6 @@
 #include "harness/judge/verdicts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gamut {
 namespace {

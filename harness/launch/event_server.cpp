@@ -1,7 +1,7 @@
 #include "harness/launch/event_server.h"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "harness/matrix/matrix.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "harness/plan/ctest_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gamut {
 namespace {

@@ -1,6 +1,6 @@
 #include "harness/plan/planner.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

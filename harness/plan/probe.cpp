@@ -1,6 +1,6 @@
 #include "harness/plan/probe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/judge/verdicts.h"
 #include "harness/launch/launch.h"

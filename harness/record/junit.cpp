@@ -1,5 +1,5 @@
 // junit.xml. A case is red exactly when it was unexpected, and green only when it passed.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <pugixml.hpp>
 #include <sstream>

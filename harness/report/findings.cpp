@@ -1,6 +1,6 @@
 #include "harness/report/findings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "harness/report/listing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gamut {
 namespace {

@@ -1,6 +1,6 @@
 #include "harness/report/table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "harness/stacks/compile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <future>

@@ -1,6 +1,6 @@
 #include "harness/stacks/conda.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>

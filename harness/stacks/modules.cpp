@@ -1,6 +1,6 @@
 #include "harness/stacks/modules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/support/errors.h"
 

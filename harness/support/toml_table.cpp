@@ -1,6 +1,6 @@
 #include "harness/support/toml_table.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <fstream>
