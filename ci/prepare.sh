@@ -75,7 +75,7 @@ get_build_tools() {
 }
 
 get_cuda() {
-  if have nvcc || [[ -e ${CUDA_HOME:-/usr/local/cuda}/include/cuda.h ]]; then return; fi
+  if nvcc --version &>/dev/null || [[ -e ${CUDA_HOME:-/usr/local/cuda}/include/cuda.h ]]; then return; fi
   local specs=(cuda-version=12.6 cuda-cudart-dev cuda-crt-dev_linux-64)
   [[ $(uname -m) == x86_64 ]] || specs[2]=cuda-crt-dev_linux-aarch64
   # The compiler is large, and softgpu does without it.
