@@ -70,7 +70,8 @@ get_build_tools() {
   cmake=$deps/tools/bin/cmake
   ctest=$deps/tools/bin/ctest
   # conda-forge's libraries need its libstdc++, which is newer than most systems'.
-  cmake_arguments+=("-DCMAKE_PREFIX_PATH=$deps/tools" "-DCMAKE_EXE_LINKER_FLAGS=-L\"$deps/tools/lib\"")
+  local lib=\"$deps/tools/lib\"
+  cmake_arguments+=("-DCMAKE_PREFIX_PATH=$deps/tools" "-DCMAKE_EXE_LINKER_FLAGS=-L$lib -Wl,-rpath,$lib")
   [[ ! -x $deps/tools/bin/g++ ]] || cmake_arguments+=("-DCMAKE_CXX_COMPILER=$deps/tools/bin/g++")
 }
 
