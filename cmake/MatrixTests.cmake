@@ -6,6 +6,9 @@ set(MPI_CXX_COMPILER "" CACHE STRING "The compiler wrapper of the MPI that ctest
 
 set(GAMUT_COMMAND "${PROJECT_BINARY_DIR}/bin/gamut")
 set(GAMUT_SELECTION "")
+if(GAMUT_MATRIX AND MPI_CXX_COMPILER)
+  message(WARNING "GAMUT_MATRIX chooses the stacks, so MPI_CXX_COMPILER is not used")
+endif()
 if(GAMUT_MATRIX)
   get_filename_component(matrix "${GAMUT_MATRIX}" ABSOLUTE)
   set(GAMUT_SELECTION "[==[${matrix}]==]")

@@ -59,21 +59,52 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   return matrix;
 }
 
-Plan chosen_plan(const Matrix& matrix, const Arguments& arguments, const Context& context) {
+Plan chosen_plan(const Arguments& arguments, const Context& context) {
   PlanOptions options = arguments.plan;
   options.transports = checked(options.transports, "transport", context.knowledge.transport_names());
-  return make_plan(matrix, options, context.knowledge, context.installation);
+  return make_plan(chosen_matrix(arguments, context), options, context.knowledge, context.installation);
 }
 
-Results record(const Plan& plan, const fs::path& out, const Knowledge& knowledge) {
-  Results results = collect_results(plan, out, knowledge);
+// So that a run which ends early does not leave the last one's verdicts to pass for its own.
+void set_records_aside(const fs::path& out) {
+  if (!fs::exists(out / "plan.json")) return;
+  for (const std::string name : {"results.json", "junit.xml", "table.txt"}) {
+    if (fs::exists(out / name)) fs::rename(out / name, out / (name + ".previous"));
+  }
+}
+
+std::string selection(const Arguments& arguments) {
+  Strings flags;
+  const auto add = [&](const char* flag, const Strings& values) {
+    for (const std::string& value : values) append(flags, {flag, shell_quoted(value)});
+  };
+  add("--stack", arguments.stacks);
+  add("--suite", arguments.suites);
+  add("--transport", arguments.plan.transports);
+  add("--filter", arguments.plan.filters);
+  return join(flags, " ");
+}
+
+// Running less than before would drop failures from the records.
+void check_same_selection(const Arguments& arguments, const fs::path& out) {
+  const fs::path file = out / "selection";
+  const std::string earlier = fs::exists(file) ? read_file(file) : "";
+  if (earlier != selection(arguments)) {
+    throw InputError("--rerun-failed needs the selection of the earlier run, which was: " +
+                     (earlier.empty() ? "everything" : earlier));
+  }
+}
+
+Results record(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
+               Unstarted unstarted = Unstarted::missing) {
+  Results results = collect_results(plan, out, knowledge, unstarted);
   replace_file(out / "results.json", results_json(results, knowledge));
   replace_file(out / "junit.xml", junit_xml(results, knowledge));
   replace_file(out / "table.txt", results_table(results, knowledge));
   return results;
 }
 
-// Also records at once, so that an earlier run's results never pass for this one's.
+// Also records at once, in case nothing lives to record later.
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
   save_plan(plan, out, earlier);
   replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
@@ -129,14 +160,16 @@ fs::path output_folder(const Arguments& arguments) {
 }  // namespace
 
 int run_command(const Arguments& arguments) {
-  const Context context;
-  const Matrix matrix = chosen_matrix(arguments, context);
   if (arguments.rerun_failed && !fs::exists(fs::path(arguments.out) / "plan.json")) {
     throw InputError("--rerun-failed: there is no earlier run in " + arguments.out);
   }
   const fs::path out = output_folder(arguments);
   const FileLock one_run_at_a_time(out / "lock");
-  const Plan plan = chosen_plan(matrix, arguments, context);
+  if (arguments.rerun_failed) check_same_selection(arguments, out);
+  set_records_aside(out);
+  const Context context;
+  const Plan plan = chosen_plan(arguments, context);
+  replace_file(out / "selection", selection(arguments));
   const auto earlier = arguments.rerun_failed ? EarlierResults::keep_if_unchanged : EarlierResults::discard;
   if (const Strings tests = tests_to_run(lay_out(plan, out, earlier, context)); !tests.empty()) {
     run_ctest(tests, out, arguments.plan.parallel_jobs, context.installation);
@@ -151,7 +184,7 @@ int run_command(const Arguments& arguments) {
 
 int list_command(const Arguments& arguments) {
   const Context context;
-  const Plan plan = chosen_plan(chosen_matrix(arguments, context), arguments, context);
+  const Plan plan = chosen_plan(arguments, context);
   std::cout << plan_listing(plan, arguments.list_cases);
   const bool anything =
       std::ranges::any_of(plan.configurations, [](const Configuration& c) { return c.blocked.empty(); });
@@ -183,9 +216,10 @@ int build_command(const Arguments& arguments) {
 }
 
 int plan_command(const Arguments& arguments) {
+  const fs::path out = output_folder(arguments);
+  set_records_aside(out);
   const Context context;
-  lay_out(chosen_plan(chosen_matrix(arguments, context), arguments, context), output_folder(arguments),
-          EarlierResults::keep_if_unchanged, context);
+  lay_out(chosen_plan(arguments, context), out, EarlierResults::keep_if_unchanged, context);
   return kAsExpected;
 }
 
@@ -212,7 +246,7 @@ int work_command(const fs::path& job_folder) {
 // The verdicts of cases have turned their own tests red. This one answers for the run as a whole.
 int record_command(const fs::path& out) {
   const Context context;
-  const Results results = record(load_plan(out), out, context.knowledge);
+  const Results results = record(load_plan(out), out, context.knowledge, Unstarted::left_out);
   std::cout << results_table(results, context.knowledge);
   if (!results.unmet_requirements.empty()) return kUnexpected;
   return results.anything_passed() ? kAsExpected : kNothingTested;

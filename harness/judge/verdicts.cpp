@@ -50,10 +50,6 @@ std::string wrong_rank(const RankFacts& rank, const RankFacts& first, int launch
     return fmt::format("{} ranks were launched, but each rank is alone in a world of 1", launched);
   if (rank.world_size != launched)
     return fmt::format("{} ranks were launched, but the world has {}", launched, rank.world_size);
-  if (!configuration.libmpi.empty() && rank.libmpi != configuration.libmpi) {
-    return fmt::format("rank {} loaded {} in place of {}; look at LD_LIBRARY_PATH and LD_PRELOAD", rank.rank,
-                       rank.libmpi, configuration.libmpi);
-  }
   if (rank.device != configuration.device) {
     return fmt::format("the device is to be '{}', but rank {} has {}", configuration.device, rank.rank,
                        rank.device == "none" ? "no GPU: " + rank.gpu : "'" + rank.device + "'");
@@ -71,6 +67,12 @@ std::string wrong_rank(const RankFacts& rank, const RankFacts& first, int launch
 }  // namespace
 
 std::optional<CaseResult> judge_start(const Transcript& transcript, const Configuration& configuration) {
+  for (const std::string& libmpi : transcript.libmpis) {
+    if (configuration.libmpi.empty() || libmpi == configuration.libmpi) continue;
+    return result_of(Verdict::blocked,
+                     fmt::format("a rank loaded {} in place of {}; look at LD_LIBRARY_PATH and LD_PRELOAD",
+                                 libmpi, configuration.libmpi));
+  }
   for (const auto& [connection, rank] : transcript.ranks) {
     const std::string problem =
         wrong_rank(rank, transcript.ranks.begin()->second, transcript.ranks_launched, configuration);
@@ -115,8 +117,8 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index) {
   result.metrics = trace.metrics;
   result.notes.assign(trace.notes.begin(), trace.notes.end());
   result.unmodelled.assign(trace.unmodelled.begin(), trace.unmodelled.end());
-  if (broken_case(transcript) == index)
-    result.output = excerpt(transcript.output_from(static_cast<int>(index)));
+  const int phase = static_cast<int>(index);
+  if (is_failure(result.verdict)) result.output = excerpt(transcript.output_from(phase, phase));
   excuse_softgpu_gaps(result);
   return result;
 }

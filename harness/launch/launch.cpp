@@ -55,7 +55,8 @@ class Launch {
   Seconds patience() const {
     const bool in_case =
         transcript_.phase() != Transcript::kStart && transcript_.phase() != Transcript::kFinish;
-    return Seconds(request_.limits.hang_seconds * (in_case ? 1 : kSlowPhaseFactor));
+    const Seconds limit(request_.limits.hang_seconds);
+    return in_case ? std::min(limit, request_.longest_stall) : limit * kSlowPhaseFactor;
   }
 
   std::optional<Ending> look_for_ending() {

@@ -14,7 +14,8 @@ struct LaunchRequest {
   Strings cases;
   Limits limits;
   Clock::time_point deadline = Clock::time_point::max();
-  fs::path log{};  // appended to, if given
+  fs::path log{};                          // appended to, if given
+  Seconds longest_stall = Seconds::max();  // in a case, if that is to be less than the limits say
 };
 
 struct LaunchHooks {

@@ -19,7 +19,6 @@ RankFacts read_facts(const json& event) {
   event.at("host").get_to(facts.host);
   event.at("device").get_to(facts.device);
   event.at("gpu").get_to(facts.gpu);
-  event.at("libmpi").get_to(facts.libmpi);
   event.at("library_version").get_to(facts.library_version);
   event.at("foreign_cuda").get_to(facts.foreign_cuda);
   event.at("versions").get_to(facts.versions);
@@ -55,8 +54,9 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     if (current != nullptr) current->unmodelled.insert(text);
     return false;
   }
-  if (kind == "device") {
-    device = text;
+  if (kind == "started") {
+    event.at("device").get_to(device);
+    libmpis.insert(event.at("libmpi").get<std::string>());
   } else if (kind == "ready") {
     ranks[from] = read_facts(event);
   } else if (kind == "begin") {
@@ -106,10 +106,10 @@ std::string Transcript::rank_name(Connection connection) const {
   return ranks.contains(connection) ? "rank " + std::to_string(ranks.at(connection).rank) : "a rank";
 }
 
-Strings Transcript::output_from(int first_phase) const {
+Strings Transcript::output_from(int first_phase, int last_phase) const {
   Strings lines;
   for (const OutputLine& line : output) {
-    if (line.phase >= first_phase) lines.push_back(line.text);
+    if (line.phase >= first_phase && line.phase <= last_phase) lines.push_back(line.text);
   }
   return lines;
 }

@@ -16,7 +16,6 @@ struct RankFacts {
   std::string host;
   std::string device;
   std::string gpu;  // or why there is none
-  std::string libmpi;
   std::string library_version;
   std::string foreign_cuda;
   std::map<std::string, std::string> versions;
@@ -62,7 +61,9 @@ struct Transcript {
   static constexpr int kFinish = 1 << 30;
 
   int ranks_launched = 0;
-  std::string device;  // known before MPI_Init
+  // Known before MPI_Init.
+  std::string device;
+  std::set<std::string> libmpis;
   std::map<Connection, RankFacts> ranks;
   std::vector<CaseTrace> cases;
   bool finalizing = false;
@@ -87,7 +88,7 @@ struct Transcript {
     return std::cmp_greater_equal(trace.ended.size(), ranks_launched);
   }
   std::string rank_name(Connection connection) const;
-  Strings output_from(int first_phase) const;
+  Strings output_from(int first_phase, int last_phase = kFinish) const;
 
  private:
   std::map<Connection, std::size_t> cases_begun_;

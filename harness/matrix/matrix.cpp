@@ -124,6 +124,8 @@ Strings device_choices() {
 Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strings& suites) {
   const TomlTable root = TomlTable::load(file);
   root.allow_only({"run", "stack"});
+  if (!root.has("run") && !root.has("stack"))
+    root.reject("stack", "the file is empty: it has no [[stack]] and no [run]");
   const fs::path folder = fs::absolute(file).parent_path();
   Matrix matrix = implicit_matrix("", suites);
   matrix.origin = {fs::absolute(file)};
@@ -147,7 +149,7 @@ Matrix implicit_matrix(const std::string& mpicxx, const Strings& suites) {
   stack.name = "system";
   stack.where = "the MPI on PATH";
   if (mpicxx.empty()) return matrix;
-  stack.mpicxx = Word{mpicxx, "--mpicxx"};
+  stack.mpicxx = Word{mpicxx, "the compiler wrapper that was asked for"};
   matrix.origin = {"--mpicxx", mpicxx};
   return matrix;
 }

@@ -41,7 +41,7 @@ struct Configuration {
   std::string mpi;
   std::map<std::string, std::string> versions;
   std::map<std::string, bool> claims;
-  std::string device_transfer = "untested";  // or "works", "fails"
+  std::string device_transfer = "untested";  // or "works", "fails", "hangs"
   std::string libmpi;
   std::vector<RankPlace> ranks;
   std::string blocked;  // why nothing can run on it, or ""
@@ -80,6 +80,7 @@ struct Plan {
   bool strict = false;
   std::vector<Configuration> configurations;
   std::vector<Job> jobs;
+  Strings absent_stacks;       // optional, and not on this machine
   Strings unmet_requirements;  // patterns of `require` that match no case
 };
 

@@ -16,7 +16,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher
                                    blocked_output, set_up_command, named, require, known_issues)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, cases, folder, inputs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, unmet_requirements)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, absent_stacks,
+                                   unmet_requirements)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, limits, strict, configuration, job)
 
 namespace {

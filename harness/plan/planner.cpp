@@ -27,6 +27,10 @@ struct Point {
   std::string launcher;
 };
 
+bool matches_any(const std::string& pattern, const Strings& names) {
+  return std::ranges::any_of(names, [&](const std::string& name) { return glob_matches(pattern, name); });
+}
+
 std::string folder_name(const std::string& test) {
   std::string plain = test.substr(0, 80);
   std::ranges::replace_if(
@@ -52,12 +56,16 @@ class Planner {
     for (const StackSpec& spec : matrix_.stacks) {
       if (const std::optional<Prepared> prepared = prepare(spec)) add_stack(spec, *prepared);
     }
+    for (const std::string& transport : options_.transports) {
+      if (std::ranges::count(plan_.configurations, transport, &Configuration::transport) == 0)
+        throw InputError("--transport: no stack of this run lists " + transport);
+    }
     return std::move(plan_);
   }
 
  private:
   // Nothing for an optional stack that is not there.
-  std::optional<Prepared> prepare(const StackSpec& spec) const {
+  std::optional<Prepared> prepare(const StackSpec& spec) {
     Prepared prepared;
     try {
       prepared.stack = find_stack(spec, knowledge_, installation_);
@@ -67,6 +75,7 @@ class Planner {
         prepared.cases[suite] = list_cases(prepared.built.at(suite), *prepared.stack, spec);
     } catch (const AbsentStack& absent) {
       announce(absent.what());
+      plan_.absent_stacks.push_back(spec.name);
       return std::nullopt;
     } catch (const SetupError& error) {
       prepared.failure = error.what();
@@ -222,9 +231,7 @@ class Planner {
 
   void check_requirements(const StackSpec& spec, const Prepared& prepared, const Strings& case_names) {
     for (const Word& pattern : spec.require) {
-      if (std::ranges::any_of(case_names,
-                              [&](const std::string& name) { return glob_matches(pattern.text, name); }))
-        continue;
+      if (matches_any(pattern.text, case_names)) continue;
       std::string problem =
           fmt::format("{}: require '{}' matches no case of this run", pattern.where, printable(pattern.text));
       if (!prepared.failure.empty()) problem += ", because " + spec.name + " is blocked";
@@ -240,9 +247,11 @@ class Planner {
     for (const auto& [suite, cases] : prepared.cases) {
       for (const PlannedCase& planned : cases) case_names.push_back(planned.name);
     }
-    if (case_names.empty() && prepared.failure.empty()) {
-      throw InputError(fmt::format("--filter '{}' matches no case; `gamut list --cases` prints their names",
-                                   join(options_.filters, "', '")));
+    for (const std::string& filter : options_.filters) {
+      if (prepared.failure.empty() && !matches_any(filter, case_names)) {
+        throw InputError(
+            fmt::format("--filter '{}' matches no case; `gamut list --cases` prints their names", filter));
+      }
     }
     check_requirements(spec, prepared, prepared.failure.empty() ? case_names : Strings());
 

@@ -10,6 +10,8 @@ namespace gamut {
 namespace {
 
 constexpr int kProbeRanks = 2;
+// An MPI without CUDA support may wait for ever on a device buffer, and no verdict rests on this wait.
+constexpr Seconds kLongestStall{3};
 
 void take_facts(const Transcript& transcript, Configuration& configuration) {
   for (const auto& [connection, rank] : transcript.ranks) {
@@ -21,8 +23,9 @@ void take_facts(const Transcript& transcript, Configuration& configuration) {
       configuration.versions.emplace("mpi", *version);
     }
     if (rank.claims_cuda) configuration.claims["query_cuda_support"] = *rank.claims_cuda;
-    if (configuration.libmpi.empty()) configuration.libmpi = rank.libmpi;
   }
+  if (configuration.libmpi.empty() && !transcript.libmpis.empty())
+    configuration.libmpi = *transcript.libmpis.begin();
 }
 
 // What went wrong, without the chatter that was asked for to confirm the transport.
@@ -43,8 +46,9 @@ void probe(Configuration& configuration, const Transport& transport, const fs::p
            const Limits& limits) {
   LaunchRecipe talkative = configuration.launch;
   talkative.environment = merged(talkative.environment, transport.confirm_environment);
-  const Transcript transcript =
-      launch({talkative, probe_binary, kProbeRanks, {"probe/host", "probe/device"}, limits});
+  LaunchRequest request{talkative, probe_binary, kProbeRanks, {"probe/host", "probe/device"}, limits};
+  request.longest_stall = kLongestStall;
+  const Transcript transcript = launch(request);
   throw_if_interrupted();
   take_facts(transcript, configuration);
 
@@ -64,6 +68,7 @@ void probe(Configuration& configuration, const Transport& transport, const fs::p
   if (transcript.cases.size() == 2) {
     const Verdict verdict = judge_case(transcript, 1).verdict;
     if (was_tested(verdict)) configuration.device_transfer = verdict == Verdict::pass ? "works" : "fails";
+    if (verdict == Verdict::hang) configuration.device_transfer = "hangs";
   }
 }
 

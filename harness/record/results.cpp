@@ -17,11 +17,11 @@ CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journ
   result.diagnoses = diagnose(result, knowledge);
   if (!result.detail.empty()) return result;
   if (!journal.started) {
-    result.detail = "not run: its suite was left out, or the run ended first";
+    result.detail = "not run: the run ended before its suite began";
   } else if (journal.finished) {
     result.detail = "not run: the suite ran out of time (suite_timeout)";
   } else {
-    result.detail = "not run: the run was interrupted";
+    result.detail = "not run: its suite was interrupted, or could not go on";
   }
   return result;
 }
@@ -62,7 +62,8 @@ ExitStatus Results::exit_status() const {
   return anything_passed() ? kAsExpected : kNothingTested;
 }
 
-SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, const Knowledge& knowledge) {
+SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, const Knowledge& knowledge,
+                           Unstarted unstarted) {
   const Journal::Contents journal = Journal(job_folder).read();
   SuiteResults suite{order.job, journal.finished, {}};
   Strings names;
@@ -70,7 +71,10 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
   if (names.empty() || journal.results.contains(order.job.launch_case()))
     names.push_back(order.job.launch_case());
 
-  const CaseResult missing = missing_result(order, journal, knowledge);
+  CaseResult missing = missing_result(order, journal, knowledge);
+  const bool left_out = !journal.started && unstarted == Unstarted::left_out;
+  if (left_out && order.configuration.blocked.empty())
+    missing.detail = "not run: ctest was told to leave its suite out";
   const bool can_launch = !order.configuration.launch.launcher.empty();
   for (const std::string& name : names) {
     const auto found = journal.results.find(name);
@@ -80,17 +84,19 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
       result.reproduce = can_launch ? reproducer(order, {name}) : order.configuration.set_up_command;
     }
     apply_expectations(result, order.configuration, order.strict);
+    if (left_out) result.expected = !result.required;
   }
   return suite;
 }
 
-Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge) {
-  Results results{{}, plan.unmet_requirements};
+Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
+                        Unstarted unstarted) {
+  Results results{{}, plan.unmet_requirements, plan.absent_stacks};
   for (const Configuration& configuration : plan.configurations)
     results.configurations.push_back({configuration, {}});
   for (const Job& job : plan.jobs) {
     results.configurations.at(job.configuration)
-        .suites.push_back(collect_suite(work_order(plan, job), out / job.folder, knowledge));
+        .suites.push_back(collect_suite(work_order(plan, job), out / job.folder, knowledge, unstarted));
   }
   return results;
 }

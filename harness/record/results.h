@@ -26,6 +26,7 @@ struct ConfigurationResults {
 struct Results {
   std::vector<ConfigurationResults> configurations;
   Strings unmet_requirements;
+  Strings absent_stacks;
 
   ExitStatus exit_status() const;
   bool anything_passed() const;
@@ -33,9 +34,14 @@ struct Results {
   std::vector<const CaseResult*> all_cases() const;
 };
 
+// What a job that never started means. Only once CTest has run to its end was it left out on purpose.
+enum class Unstarted { missing, left_out };
+
 // A planned case that the journal lacks is `blocked`.
-SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, const Knowledge& knowledge);
-Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge);
+SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, const Knowledge& knowledge,
+                           Unstarted unstarted = Unstarted::missing);
+Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
+                        Unstarted unstarted);
 
 std::string results_json(const Results& results, const Knowledge& knowledge);
 std::string junit_xml(const Results& results, const Knowledge& knowledge);

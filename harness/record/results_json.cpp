@@ -105,6 +105,7 @@ std::string results_json(const Results& results, const Knowledge& knowledge) {
   const Json run{{"schema", kSchema},
                  {"exit_status", static_cast<int>(results.exit_status())},
                  {"unmet_requirements", results.unmet_requirements},
+                 {"absent_stacks", results.absent_stacks},
                  {"diagnoses", diagnoses_json(results, knowledge)}};
   return with_list(run, "configurations", configurations) + "\n";
 }

@@ -28,7 +28,7 @@ std::string some_names(const Group& group) {
 std::string standing(const CaseResult& result) {
   if (result.required) return "UNEXPECTED: required to pass";
   if (!result.expected) return "UNEXPECTED";
-  return result.known_issue.empty() ? "a transport that was only tried" : "known issue";
+  return result.known_issue.empty() ? "not asked for" : "known issue";
 }
 
 std::string describe(const Group& group, const Knowledge& knowledge) {

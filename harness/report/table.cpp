@@ -106,6 +106,8 @@ std::string outcome(const Results& results) {
                   std::ranges::count(cases, Verdict::pass, &CaseResult::verdict), cases.size(),
                   std::ranges::count(cases, false, &CaseResult::expected), known);
   std::string text;
+  for (const std::string& stack : results.absent_stacks)
+    text += "Left out: " + stack + " is optional, and not on this machine.\n";
   for (const std::string& requirement : results.unmet_requirements) text += requirement + "\n";
   switch (results.exit_status()) {
     case kAsExpected:

@@ -56,11 +56,11 @@ std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, cons
     const Strings versions = available_versions(package, cache).value_or(Strings());
     const std::string wanted =
         spec.text.substr(std::min(spec.text.find_first_of("0123456789", package.size()), spec.text.size()));
-    const std::string suggestion = versions.empty()
-                                       ? nearest(package, usual_packages) + spec.text.substr(package.size())
-                                       : package + "=" + nearest(wanted, versions);
-    if (suggestion == spec.text) continue;  // then it is the channel that cannot be reached
-    return fmt::format("{}: conda-forge has no '{}'; did you mean '{}'?", spec.where, spec.text, suggestion);
+    const std::string corrected = versions.empty()
+                                      ? nearest(package, usual_packages) + spec.text.substr(package.size())
+                                      : package + "=" + nearest(wanted, versions);
+    if (corrected == spec.text) continue;  // then it is the channel that cannot be reached
+    return fmt::format("{}: conda-forge has no '{}'; did you mean '{}'?", spec.where, spec.text, corrected);
   }
   return std::nullopt;
 }

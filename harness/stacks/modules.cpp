@@ -41,11 +41,8 @@ std::string explain_failure(const Word& module, const std::string& complaint) {
   std::erase_if(available,
                 [](const std::string& line) { return line.ends_with(':') || line.ends_with('/'); });
   for (std::string& name : available) name = trimmed(name.substr(0, name.find('(')));  // "(default)"
-  const std::string suggestion = nearest(module.text, available);
-  return fmt::format(
-      "{}: cannot load the module '{}'{}\n{}", module.where, module.text,
-      suggestion.empty() || suggestion == module.text ? "" : "; did you mean '" + suggestion + "'?",
-      first_lines(complaint, 6));
+  return fmt::format("{}: cannot load the module '{}'{}\n{}", module.where, module.text,
+                     suggestion(module.text, available), first_lines(complaint, 6));
 }
 
 }  // namespace

@@ -22,29 +22,31 @@ std::string suggest_path(const fs::path& path) {
   fs::path missing = path;
   while (!fs::exists(missing.parent_path(), ignored) && missing.has_relative_path())
     missing = missing.parent_path();
-  const std::string sibling = nearest(missing.filename().string(), names_in(missing.parent_path()));
-  if (sibling.empty() || sibling == missing.filename()) return "";
-  return fmt::format("; did you mean '{}'?", (missing.parent_path() / sibling).string());
+  return suggestion(missing.filename().string(), names_in(missing.parent_path()),
+                    (missing.parent_path() / "").string());
 }
 
 fs::path find_named(const Word& program, const StackSpec& spec, const Environment& search) {
   if (const auto found = find_program(program.text, search)) return *found;
-  std::string suggestion;
-  if (program.text.find('/') != std::string::npos) {
-    suggestion = suggest_path(program.text);
-  } else {
-    Strings programs;
-    for (const std::string& folder : split(variable("PATH", search), ':')) append(programs, names_in(folder));
-    std::erase_if(programs, [](const std::string& name) { return !name.starts_with("mpi"); });
-    if (!programs.empty()) suggestion = fmt::format("; did you mean '{}'?", nearest(program.text, programs));
-  }
-  throw_missing(spec, fmt::format("{}: there is no program '{}'{}", program.where, program.text, suggestion));
+  Strings programs;
+  for (const std::string& folder : split(variable("PATH", search), ':')) append(programs, names_in(folder));
+  const bool is_path = program.text.find('/') != std::string::npos;
+  throw_missing(spec, fmt::format("{}: there is no program '{}'{}", program.where, program.text,
+                                  is_path ? suggest_path(program.text) : suggestion(program.text, programs)));
 }
 
 fs::path find_wrapper(const StackSpec& spec, const Stack& stack, const Environment& search) {
   if (spec.mpicxx) return find_named(*spec.mpicxx, spec, search);
   for (const char* name : {"mpicxx", "mpic++", "mpiCC"}) {
-    if (const auto found = find_program(name, search)) return *found;
+    const auto found = find_program(name, search);
+    if (!found) continue;
+    // A module whose installation has gone still loads, and the system's MPI would be tested in its name.
+    if (!spec.modules.empty() && stack.prefix.empty() && fs::canonical(found->parent_path()) == "/usr/bin") {
+      throw SetupError(fmt::format(
+          "{}: these modules bring no mpicxx; to test the system's with them, add mpicxx = \"{}\"",
+          spec.modules[0].where, found->string()));
+    }
+    return *found;
   }
   const std::string where = spec.prefix ? spec.prefix->where : spec.where;
   if (stack.prefix.empty())

@@ -116,6 +116,13 @@ std::string nearest(std::string_view word, const Strings& candidates) {
   return best == candidates.end() ? "" : *best;
 }
 
+std::string suggestion(std::string_view word, const Strings& candidates, std::string_view prefix) {
+  const std::string best = nearest(word, candidates);
+  if (best.empty() || best == word || 2 * edit_distance(word, best) > std::max(word.size(), best.size()))
+    return "";
+  return fmt::format("; did you mean '{}{}'?", prefix, best);
+}
+
 std::string unknown_word(std::string_view what, std::string_view word, const Strings& valid) {
   return fmt::format("unknown {} '{}'; did you mean '{}'? (one of: {})", what, printable(word),
                      nearest(word, valid), join(valid, ", "));

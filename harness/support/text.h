@@ -23,6 +23,9 @@ bool any_glob_matches(const Strings& patterns, std::string_view text);
 // The one of `candidates` that takes the fewest edits to reach, or "" if there are none.
 std::string nearest(std::string_view word, const Strings& candidates);
 
+// "; did you mean 'PREFIXnearest'?", or "" if even the nearest is unlike `word`.
+std::string suggestion(std::string_view word, const Strings& candidates, std::string_view prefix = "");
+
 // "unknown suite 'pinpong'; did you mean 'pingpong'? (one of: ipc, pingpong)"
 std::string unknown_word(std::string_view what, std::string_view word, const Strings& valid);
 

@@ -21,7 +21,15 @@ void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowl
                   hooks);
   };
   ports.record = [&](const CaseResult& result) { journal.append(result); };
-  run_cases(order, knowledge, ports);
+  try {
+    run_cases(order, knowledge, ports);
+  } catch (const std::runtime_error& error) {
+    CaseResult failure;
+    failure.name = order.job.launch_case();
+    failure.detail = std::string("Gamut could not launch: ") + error.what();
+    failure.reproduce = reproducer(order, {});
+    return journal.append(failure);
+  }
   if (pending_interrupt() == 0) journal.finish();
 }
 

@@ -25,7 +25,6 @@ class MpiWorld : public World {
     int length = 0;
     PMPI_Get_library_version(version.data(), &length);
     facts.library_version = version.data();
-    facts.library_code = dlsym(RTLD_DEFAULT, "PMPI_Init");
     if (const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"))) {
       facts.claims_cuda = query() != 0;
     }

@@ -52,8 +52,10 @@ bool Reporter::stop_requested() const {
   return events_ && events_->stop_requested();
 }
 
-void Reporter::opened(const Device& device) {
-  if (events_) events_->send("device", {{"text", name(device.kind)}});
+void Reporter::started(const Device& device) {
+  if (events_)
+    events_->send("started",
+                  {{"device", name(device.kind)}, {"libmpi", library_of(dlsym(RTLD_DEFAULT, "PMPI_Init"))}});
 }
 
 void Reporter::ready(const World::Facts& world, const Device& device) {
@@ -64,7 +66,6 @@ void Reporter::ready(const World::Facts& world, const Device& device) {
              {"host", host_name()},
              {"device", name(device.kind)},
              {"gpu", device.identity},
-             {"libmpi", library_of(world.library_code)},
              {"library_version", world.library_version},
              {"versions", network_library_versions()},
              {"foreign_cuda", foreign_cuda_library()}};
@@ -83,6 +84,7 @@ void Reporter::failure(const std::string& text, bool fatal) {
 }
 
 void Reporter::skipped(const Skip& skip) {
+  any_blocked_ = any_blocked_ || skip.verdict == Skip::blocked;
   if (events_) events_->send("skip", {{"text", skip.reason}, {"blocked", skip.verdict == Skip::blocked}});
 }
 

@@ -29,8 +29,9 @@ class Reporter {
 
   bool has_harness() const { return events_ != nullptr; }
   bool stop_requested() const;
+  bool any_blocked() const { return any_blocked_; }
 
-  void opened(const Device& device);
+  void started(const Device& device);
   void ready(const World::Facts& world, const Device& device);
   void begin(const std::string& name);
   void failure(const std::string& text, bool fatal);
@@ -44,6 +45,7 @@ class Reporter {
 
  private:
   std::unique_ptr<EventStream> events_;
+  bool any_blocked_ = false;
   SoftgpuTraffic traffic_at_begin_{};
   std::map<std::string, double> metrics_;
   std::chrono::steady_clock::time_point last_progress_;

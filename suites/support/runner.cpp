@@ -14,6 +14,7 @@ namespace gamut {
 namespace {
 
 constexpr int kBadUsage = 2;
+constexpr int kNotTested = 3;
 constexpr int kMostFailuresPerCase = 8;
 // A rank that gave up may have left its peers waiting for a message.
 constexpr std::chrono::seconds kPatienceAfterFatalFailure{2};
@@ -196,7 +197,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   if (testing::GTEST_FLAG(list_tests)) return RUN_ALL_TESTS();
 
   session.device = open_device();  // first, as applications do: some MPIs look for a context only once
-  reporter.opened(session.device);
+  reporter.started(session.device);
   session.facts = world.initialize(argc, argv);
   reporter.ready(session.facts, session.device);
   if (!reporter.has_harness() && session.facts.rank == 0 && session.device.kind == DeviceKind::soft) {
@@ -209,7 +210,12 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   world.finalize();
   reporter.finalized();
   // The harness has the failures already, and a launcher would add noise of its own about the status.
-  return reporter.has_harness() ? EXIT_SUCCESS : status;
+  if (reporter.has_harness()) return EXIT_SUCCESS;
+  if (testing::UnitTest::GetInstance()->test_to_run_count() == 0 && testing::GTEST_FLAG(filter) != "-*") {
+    throw std::runtime_error(
+        "the filter matches no case; GoogleTest spells them as in pingpong.blocking/host_to_host");
+  }
+  return status == EXIT_SUCCESS && reporter.any_blocked() ? kNotTested : status;
 }
 
 }  // namespace

@@ -17,8 +17,7 @@ class World {
     int rank = 0;
     int size = 0;
     std::string library_version;
-    const void* library_code = nullptr;  // any address in libmpi
-    std::optional<bool> claims_cuda;     // MPIX_Query_cuda_support, where there is one
+    std::optional<bool> claims_cuda;  // MPIX_Query_cuda_support, where there is one
   };
 
   virtual ~World() = default;

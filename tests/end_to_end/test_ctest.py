@@ -75,6 +75,22 @@ def test_ctest_runs_the_matrix_and_leaves_the_same_records(gamut, ctest):
         assert (chosen.returncode, started(chosen)) == (0, [good, "record"])
 
 
+def test_rerun_failed_finds_a_failure_whose_number_has_changed(gamut, ctest):
+    bad = MPICH + 'require = ["ipc/transfer/device_to_device"]'
+    gamut.write(bad, run=IPC_ONLY)
+    assert ctest().returncode != 0
+    gamut.write(MPICH, bad, run=IPC_ONLY)
+    assert ctest("--rerun-failed").returncode != 0
+
+
+def test_what_ctest_leaves_out_is_blocked_but_not_red(gamut, ctest):
+    gamut.write(MPICH, MPICH, run=IPC_ONLY)
+    assert ctest("-L", "s0").returncode == 0
+    results = Results(ctest.build / "results")
+    assert results.json["exit_status"] == 0
+    assert {case["verdict"] for case in results.cases_of(1).values()} == {"blocked"}
+
+
 @pytest.mark.parametrize(
     ("stack", "message"),
     [

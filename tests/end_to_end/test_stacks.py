@@ -100,6 +100,26 @@ def test_environment_modules(gamut, prefix):
     )
 
 
+def test_a_module_without_an_mpi_does_not_pass_for_the_systems(gamut):
+    need(Path("/usr/share/modules/init/bash").exists(), "environment-modules")
+    (gamut.folder / "gone").write_text(f"#%Module\nprepend-path PATH {gamut.folder / 'absent'}\n")
+    gamut.write('modules = ["gone"]')
+    results = gamut.run(HOST, status=3, env={"MODULEPATH": str(gamut.folder)})
+    assert "these modules bring no mpicxx" in results.configurations[0]["blocked"]
+
+
+def test_a_run_that_ends_early_leaves_no_green_records(gamut):
+    gamut.write(MPICH)
+    gamut.run(HOST, status=0)
+    narrower = shell(*gamut.command(HOST, options=["--rerun-failed", "--suite", "ipc"]))
+    assert narrower.returncode == 2
+    assert "needs the selection of the earlier run" in narrower.stderr
+    gamut.write(MPICH + "bogus = 1")
+    assert shell(*gamut.command(HOST)).returncode == 2
+    assert not (gamut.out / "junit.xml").exists()
+    assert (gamut.out / "results.json.previous").exists()
+
+
 def test_a_missing_gpu_is_never_replaced_by_softgpu(gamut):
     gamut.write(MPICH + 'env = { CUDA_VISIBLE_DEVICES = "" }')
     assert "has no GPU" in gamut.run(HOST, options=["--device", "cuda"], status=3).cases[HOST]["detail"]
@@ -139,6 +159,8 @@ def test_a_listed_launch_line_runs_with_googletests_flags(gamut):
     assert alone.returncode == 0, alone.stderr
     assert alone.stdout.count("[  PASSED  ] 2 tests.") == 2
     assert ElementTree.parse(gamut.folder / "alone.xml").getroot().get("tests") == "10"
+    assert shell("sh", "-c", f"{line} --gtest_filter='pingpong/*'").returncode != 0
+    assert shell("sh", "-c", line.replace("-n 3", "-n 1")).returncode != 0
 
 
 @pytest.mark.parametrize(
@@ -147,7 +169,7 @@ def test_a_listed_launch_line_runs_with_googletests_flags(gamut):
         (["run", "--suite", "pinpong"], "did you mean 'pingpong'?"),
         (["run", "--device", "gpu"], "unknown device 'gpu'"),
         (["run", "absent.toml"], "absent.toml: cannot read it"),
-        (["run", "--filter", "nothing"], "matches no case"),
+        (["run", "--filter", HOST, "--filter", "nothing"], "'nothing' matches no case"),
         (["run", "--rerun-failed"], "no earlier run"),
         (["rnu"], "did you mean 'run'?"),
         (["run", "--bogus"], "--bogus"),

@@ -21,11 +21,11 @@ struct FakeRanks {
 
   FakeRanks() {
     transcript.ranks_launched = 2;
-    all(R"({"event":"device","text":"soft"})");
+    all(R"({"event":"started","device":"soft","libmpi":""})");
     for (const Connection rank : {0, 1}) {
       transcript.add_event(
           rank, fmt::format(R"({{"event":"ready","rank":{},"size":2,"host":"h","device":"soft","gpu":"g",)"
-                            R"("libmpi":"","library_version":"","foreign_cuda":"","versions":{{}}}})",
+                            R"("library_version":"","foreign_cuda":"","versions":{{}}}})",
                             rank));
     }
   }

@@ -54,6 +54,7 @@ TEST_F(Input, ABadMatrixIsRefusedWithFileLineAndCause) {
       {"[run]\nsuites = ['icp']", "f.toml:2: unknown suite 'icp'; did you mean 'ipc'?"},
       {stack + "launchers = ['mpirnu']", "f.toml:3: unknown launcher 'mpirnu'; did you mean 'mpirun'?"},
       {stack + "transports = []", "f.toml:3: 'transports' is empty"},
+      {"# nothing", "f.toml:1: the file is empty"},
       {stack + stack, "f.toml:4: there is already a stack named 'a'"},
       {"[[stack]]\nconda = ['x']", "f.toml:1: 'name' is missing"},
       {"[stack]\nname = 'a'", "f.toml:1: write each 'stack' under [[stack]]"},
