@@ -52,7 +52,7 @@ def test_a_stack_that_claims_cuda_and_touches_device_memory_crashes(gamut):
     crashed = results.cases["pingpong/offsets/device_to_device"]
     assert (crashed["verdict"], crashed["diagnoses"]) == ("crash", ["host-touched-device-memory"])
     assert "from cudaMalloc" in crashed["detail"]
-    assert "libopen-pal" in crashed["detail"]
+    assert "mca_btl_vader.so accessed" in crashed["detail"]
     assert results.cases[later]["verdict"] == "pass"
 
 
