@@ -11,6 +11,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, detail, output, no
 namespace {
 
 constexpr std::string_view kFinished = R"("finished")";
+constexpr std::string_view kOutOfTime = R"("out of time")";
 
 }  // namespace
 
@@ -27,12 +28,17 @@ void Journal::finish() const {
   append_to_file(file_, std::string(kFinished) + "\n");
 }
 
+void Journal::run_out_of_time() const {
+  append_to_file(file_, std::string(kOutOfTime) + "\n");
+}
+
 Journal::Contents Journal::read() const {
   Contents contents;
   contents.started = fs::exists(file_);
   if (!contents.started) return contents;
   for (const std::string& line : split(read_file(file_), '\n')) {
     contents.finished = line == kFinished;
+    contents.out_of_time = line == kOutOfTime;
     // The last line may have been cut short.
     if (const auto entry = nlohmann::json::parse(line, nullptr, false); entry.is_object()) {
       auto result = entry.get<CaseResult>();

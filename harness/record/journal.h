@@ -14,6 +14,7 @@ class Journal {
   struct Contents {
     bool started = false;
     bool finished = false;
+    bool out_of_time = false;
     std::map<std::string, CaseResult> results;  // the last of each case
   };
 
@@ -22,6 +23,7 @@ class Journal {
   void start() const;
   void append(const CaseResult& result) const;
   void finish() const;
+  void run_out_of_time() const;
 
   Contents read() const;
 

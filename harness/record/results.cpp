@@ -18,10 +18,10 @@ CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journ
   if (!result.detail.empty()) return result;
   if (!journal.started) {
     result.detail = "not run: the run ended before its suite began";
-  } else if (journal.finished) {
-    result.detail = "not run: the suite ran out of time (suite_timeout)";
+  } else if (journal.out_of_time) {
+    result.detail = "not finished: the suite ran out of time (suite_timeout)";
   } else {
-    result.detail = "not run: its suite was interrupted, or could not go on";
+    result.detail = "not finished: its suite was interrupted, or could not go on";
   }
   return result;
 }
@@ -64,7 +64,7 @@ ExitStatus Results::exit_status() const {
 
 SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, const Knowledge& knowledge,
                            Unstarted unstarted) {
-  const Journal::Contents journal = Journal(job_folder).read();
+  Journal::Contents journal = Journal(job_folder).read();
   SuiteResults suite{order.job, journal.finished, {}};
   Strings names;
   for (const PlannedCase& planned : order.job.cases) names.push_back(planned.name);
@@ -76,7 +76,7 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
   if (left_out && order.configuration.blocked.empty())
     missing.detail = "not run: ctest was told to leave its suite out";
   const bool can_launch = !order.configuration.launch.launcher.empty();
-  for (const std::string& name : names) {
+  const auto add = [&](const std::string& name) {
     const auto found = journal.results.find(name);
     CaseResult& result = suite.cases.emplace_back(found != journal.results.end() ? found->second : missing);
     if (found == journal.results.end()) {
@@ -85,6 +85,14 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
     }
     apply_expectations(result, order.configuration, order.strict);
     if (left_out) result.expected = !result.required;
+  };
+  std::ranges::for_each(names, add);
+  // Passes are not final until the job ends: it may be stuck in MPI_Finalize, or have cases to run again.
+  if (journal.started && !journal.finished && suite.as_expected()) {
+    std::erase_if(suite.cases,
+                  [&](const CaseResult& result) { return result.name == order.job.launch_case(); });
+    journal.results.erase(order.job.launch_case());
+    add(order.job.launch_case());
   }
   return suite;
 }

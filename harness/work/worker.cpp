@@ -30,7 +30,8 @@ void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowl
     failure.reproduce = reproducer(order, {});
     return journal.append(failure);
   }
-  if (pending_interrupt() == 0) journal.finish();
+  if (pending_interrupt() != 0) return;
+  Clock::now() > deadline ? journal.run_out_of_time() : journal.finish();
 }
 
 }  // namespace gamut

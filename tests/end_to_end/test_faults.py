@@ -181,3 +181,10 @@ def test_no_rank_outlives_an_interruption_and_results_survive(gamut, broken_mpic
             run.kill()
     wait_for(lambda: processes_of(gamut) == {})
     assert Results(gamut.out).not_passed() == {OFFSETS: "blocked", LIMITS: "blocked"}
+
+
+def test_a_suite_that_is_cut_off_after_its_last_case_is_not_green(gamut, broken_mpich):
+    gamut.write(broken_mpich(f"stall_in_finalize:{OFFSETS}"), run='device = "none"\nsuite_timeout = 4')
+    results = gamut.run(OFFSETS, status=1)
+    assert results.not_passed() == {"pingpong/launch": "blocked"}
+    assert "suite_timeout" in results.cases["pingpong/launch"]["detail"]

@@ -23,6 +23,7 @@ constexpr int kSmallestVictim = 1000;
 
 std::set<std::string> cases_seen;
 bool owes_error = false;
+bool stalls_in_finalize = false;
 
 bool armed(const std::string& fault, const std::string& place) {
   const char* list = std::getenv("GAMUT_INJECT");
@@ -61,6 +62,7 @@ void disturb(const std::string& place) {
   if (armed("shared_file", place)) map_shared_file();
   if (armed("print_once", place)) print_error_once();
   if (armed("print_late", place)) owes_error = true;
+  if (armed("stall_in_finalize", place)) stalls_in_finalize = true;
   if (armed("crash", place)) raise(SIGKILL);
   if (armed("exit", place)) _exit(0);
   if (armed("freeze", place)) raise(SIGSTOP);
@@ -95,6 +97,7 @@ int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
 int MPI_Finalize() {
   disturb("MPI_Finalize");
   if (owes_error) print_error_once();
+  if (stalls_in_finalize) pause();
   return PMPI_Finalize();
 }
 
