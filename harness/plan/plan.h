@@ -71,6 +71,13 @@ struct Job {
   std::string folder;  // within the output folder
   std::string inputs;  // changes when a binary or library that it runs does
 
+  // Only cases that need the same number of ranks can share a launch.
+  std::map<int, Strings> cases_by_ranks() const {
+    std::map<int, Strings> groups;
+    for (const PlannedCase& planned : cases) groups[planned.ranks].push_back(planned.name);
+    return groups;
+  }
+
   // Stands for what goes wrong outside any case, such as in MPI_Init.
   std::string launch_case() const { return suite + "/launch"; }
 };

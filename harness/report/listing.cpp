@@ -23,10 +23,8 @@ std::string describe(const Configuration& configuration) {
 }
 
 std::string describe(const Job& job, const Configuration& configuration, bool with_cases) {
-  std::map<int, Strings> by_ranks;
-  for (const PlannedCase& planned : job.cases) by_ranks[planned.ranks].push_back(planned.name);
   std::string text;
-  for (const auto& [ranks, cases] : by_ranks) {
+  for (const auto& [ranks, cases] : job.cases_by_ranks()) {
     text += fmt::format("  {}: {} case{} on {} ranks\n    {}\n", job.suite, cases.size(),
                         cases.size() == 1 ? "" : "s", ranks,
                         configuration.launch.command(ranks, {job.binary}).shell_line());

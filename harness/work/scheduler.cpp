@@ -27,9 +27,7 @@ class Scheduler {
       : order_(order), knowledge_(knowledge), ports_(ports) {}
 
   void run() {
-    std::map<int, Strings> by_ranks;
-    for (const PlannedCase& planned : order_.job.cases) by_ranks[planned.ranks].push_back(planned.name);
-    for (const auto& [ranks, cases] : by_ranks) {
+    for (const auto& [ranks, cases] : order_.job.cases_by_ranks()) {
       ranks_ = ranks;
       run_group(cases);
     }
