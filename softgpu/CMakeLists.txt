@@ -18,34 +18,59 @@ softgpu_unmodelled(driver_stubs driver "${GAMUT_CUDA_INCLUDE_DIR}/cuda.h" cu)
 add_library(softgpu_driver SHARED
   driver/address_space.cpp
   driver/allocations.cpp
-  driver/backing.cpp
+  driver/budget.cpp
+  driver/contexts.cpp
   driver/fault_handler.cpp
+  driver/heap.cpp
+  driver/holes.cpp
+  driver/kokkos_stand_ins.cpp
+  driver/memory.cpp
+  driver/memory_file.cpp
+  driver/notices.cpp
+  driver/schedule.cpp
+  driver/settings.cpp
+  driver/sharing.cpp
   driver/state.cpp
+  driver/streams.cpp
   driver/api_context.cpp
   driver/api_control.cpp
   driver/api_copy.cpp
   driver/api_device.cpp
+  driver/api_event.cpp
   driver/api_ipc.cpp
+  driver/api_kernel.cpp
   driver/api_lookup.cpp
+  driver/api_managed.cpp
   driver/api_memory.cpp
   driver/api_pointer.cpp
+  driver/api_pool.cpp
   driver/api_stream.cpp
+  driver/api_vmm.cpp
   "${driver_stubs}")
 target_link_libraries(softgpu_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(softgpu_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 # UCX hooks the allocation calls by moving their first instructions, and can only move plain prologues.
-set_source_files_properties(driver/api_memory.cpp "${driver_stubs}" PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(driver/api_memory.cpp driver/api_pool.cpp driver/api_vmm.cpp "${driver_stubs}"
+  PROPERTIES COMPILE_OPTIONS -O0)
 
 add_library(softgpu_nvml SHARED nvml/nvml.cpp)
 target_link_libraries(softgpu_nvml PRIVATE softgpu_driver)
 set_target_properties(softgpu_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
-add_dependencies(tools softgpu_driver softgpu_nvml)
 
-# The extra names are those that only some CUDA releases declare, and the ones that nvcc's output calls.
+# It lives in a namespace of its own, into which it must not drag the C++ library.
+add_library(softgpu_redirect MODULE loader/redirect.cpp)
+target_link_libraries(softgpu_redirect PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(softgpu_redirect PRIVATE -fno-sanitize=all -fno-exceptions)
+target_link_options(softgpu_redirect PRIVATE -fno-sanitize=all LINKER:--as-needed)
+set_target_properties(softgpu_redirect PROPERTIES OUTPUT_NAME softgpu-redirect)
+add_dependencies(tools softgpu_driver softgpu_nvml softgpu_redirect)
+
+# The extra names are those that only some CUDA releases declare.
 softgpu_unmodelled(runtime_stubs runtime "${GAMUT_CUDA_INCLUDE_DIR}/cuda_runtime_api.h" cuda
-  cudaGetDeviceProperties_v2 cudaThreadSynchronize cudaThreadExit
-  __cudaPushCallConfiguration __cudaPopCallConfiguration __cudaGetKernel __cudaLaunchKernel)
-add_library(softgpu_runtime OBJECT runtime/runtime.cpp runtime/registration.cpp "${runtime_stubs}")
+  cudaGetDeviceProperties_v2 cudaThreadSynchronize cudaThreadExit __cudaRegisterManagedVar)
+add_library(softgpu_runtime OBJECT
+  runtime/copy.cpp runtime/device.cpp runtime/kernel.cpp runtime/memory.cpp runtime/pool.cpp runtime/stream.cpp
+  "${runtime_stubs}")
 
 foreach(soversion IN ITEMS 11.0 12 13)
   string(REGEX MATCH "^[0-9]+" major "${soversion}")

@@ -1,58 +1,46 @@
 #include "driver/address_space.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
 
 namespace softgpu {
+namespace {
 
-AddressSpace::AddressSpace(std::size_t capacity) {
-  void* reservation = mmap(nullptr, capacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (reservation == MAP_FAILED) return;  // leaves a space that is always out of memory
-  base_ = reinterpret_cast<Address>(reservation);
-  capacity_ = capacity;
-  add_hole(base_, capacity);
+// Under `ulimit -v`, most of what is allowed has to be left to the program.
+std::size_t wanted_capacity() {
+  constexpr std::size_t kMost = std::size_t{128} << 30;
+  rlimit limit{};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<std::size_t>(kMost, limit.rlim_cur / 8);
 }
 
-AddressSpace::~AddressSpace() {
-  if (capacity_ != 0) munmap(reinterpret_cast<void*>(base_), capacity_);
+}  // namespace
+
+AddressSpace::AddressSpace() {
+  for (std::size_t size = wanted_capacity(); size > 2 * kGranule; size /= 2) {
+    void* reservation = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (reservation == MAP_FAILED) continue;
+    base_ = round_up(reinterpret_cast<Address>(reservation), kGranule);
+    capacity_ = (size / kGranule - 1) * kGranule;
+    holes_.add(base_, capacity_);
+    return;
+  }
 }
 
-std::optional<Address> AddressSpace::take(std::size_t size) {
-  if (size > available_) return std::nullopt;
-  size = round_up(size, kAlignment);
-  const auto best = holes_by_size_.lower_bound({size, 0});
-  if (best == holes_by_size_.end()) return std::nullopt;
-  const auto [hole_size, start] = *best;
-  remove_hole(start, hole_size);
-  if (hole_size > size) add_hole(start + size, hole_size - size);
+std::optional<Address> AddressSpace::take(std::size_t size, std::size_t alignment) {
+  if (size > capacity_ || alignment > capacity_) return std::nullopt;
+  size = round_up(size, kGranule);
+  alignment = std::max(alignment, kGranule);
+  const std::size_t slack = alignment - kGranule;
+  const auto taken = holes_.take(size + slack);
+  if (!taken) return std::nullopt;
+  const Address start = round_up(*taken, alignment);
+  const std::size_t lead = start - *taken;
+  if (lead != 0) holes_.add(*taken, lead);
+  if (lead != slack) holes_.add(start + size, slack - lead);
   return start;
-}
-
-void AddressSpace::give_back(Address start, std::size_t size) {
-  Address end = start + round_up(size, kAlignment);
-  if (const auto after = holes_.find(end); after != holes_.end()) {
-    end += after->second;
-    remove_hole(after->first, after->second);
-  }
-  if (auto before = holes_.lower_bound(start); before != holes_.begin()) {
-    --before;
-    if (before->first + before->second == start) {
-      start = before->first;
-      remove_hole(before->first, before->second);
-    }
-  }
-  add_hole(start, end - start);
-}
-
-void AddressSpace::add_hole(Address start, std::size_t size) {
-  holes_.emplace(start, size);
-  holes_by_size_.emplace(size, start);
-  available_ += size;
-}
-
-void AddressSpace::remove_hole(Address start, std::size_t size) {
-  holes_.erase(start);
-  holes_by_size_.erase({size, start});
-  available_ -= size;
 }
 
 }  // namespace softgpu

@@ -2,73 +2,92 @@
 
 #include <cuda.h>
 
-#include <map>
+#include <array>
+#include <deque>
+#include <vector>
 
-#include "driver/address_space.h"
-#include "driver/backing.h"
+#include "driver/holes.h"
+#include "driver/memory_file.h"
 
 namespace softgpu {
 
-enum class Kind { device, pool, imported, managed, pinned, registered };
+struct Chunk;
 
-constexpr bool is_device_only(Kind kind) {
-  return kind == Kind::device || kind == Kind::pool || kind == Kind::imported;
-}
+enum class Kind { device, pool, vmm, managed, pinned, registered };
 
-// What a CUipcMemHandle holds.
-struct ExportedMemory {
-  FilePlace place;
-  std::uint64_t size = 0;
-  std::uint64_t id = 0;
-};
+// CUmemAccess_flags, by device ordinal or CU_DEVICE_CPU.
+using Rights = std::map<int, unsigned>;
 
+// A range of addresses that the driver knows. Work that is queued on it keeps it alive past its end.
 struct Allocation {
+  // A pool's memory comes and goes in stream order.
+  enum class State { coming, live, freed };
+
   Kind kind = Kind::device;
   Address start = 0;
   std::size_t size = 0;
-  std::uint64_t id = 0;
-  Backing backing;  // empty for registered memory, which is the caller's
+  Id id = 0;
+  Backing backing;
+  State state = State::live;
+  CUcontext context = nullptr;  // none for pool and vmm memory
+  int device = 0;
+  unsigned flags = 0;
   bool sync_memops = false;
-  int times_opened = 0;  // imported memory only
+  bool exported = false;
+
+  bool imported = false;
+  Id id_in_owner = 0;
+  std::shared_ptr<void> hold;  // on the owner's memory
+
+  std::shared_ptr<CUmemPoolHandle_st> pool;
+  std::shared_ptr<Chunk> chunk;
+  bool chunk_on_host = false;
+  Rights rights;  // vmm only
+
+  int preferred_location = CU_DEVICE_INVALID;  // managed only, like the next
+  int prefetched_to = CU_DEVICE_INVALID;
+
+  bool is_device_only() const { return kind == Kind::device || kind == Kind::pool || kind == Kind::vmm; }
+  bool is_on_host() const { return kind == Kind::pinned || kind == Kind::registered || chunk_on_host; }
+  bool contains(Address address) const { return address - start < size; }
+
+  // "allocation 3 (4096 bytes from cudaMalloc)". It allocates nothing.
+  std::array<char, 128> label() const;
+
+  // Past its end, the backing of device and pool memory holds the owner's id of it for as long as it lives.
+  // That is how a peer tells that a handle or a mapping is stale.
+  static std::size_t stamped_size(std::size_t size) { return round_up(size, sizeof(Id)) + sizeof(Id); }
+  Id stamp() const;
+  void set_stamp(Id stamp) const;
+  bool is_stale() const { return imported && kind != Kind::vmm && stamp() != id_in_owner; }
 };
 
-// A range of addresses, as the driver's own code may touch it.
-struct Access {
-  std::shared_ptr<std::byte> bytes;
-  std::optional<Kind> kind;  // none for pageable host memory
-};
+using AllocationPtr = std::shared_ptr<Allocation>;
 
-// Every range of addresses that the driver knows. The caller holds the driver's lock.
+// The live allocations by address, and the latest dead ones.
 class Allocations {
  public:
-  static constexpr std::size_t kDeviceBytes = std::size_t{16} << 30;
+  // In place of any that it overlaps.
+  const AllocationPtr& add(Allocation allocation);
+  void remove(const Allocation& allocation);
 
-  CUresult allocate(Kind kind, std::size_t size, Address& start);
-  CUresult register_host(Address start, std::size_t size);
-  CUresult open(const ExportedMemory& exported, Address& start);
-  void release(const Allocation& allocation);
+  const AllocationPtr& containing(Address address) const;
+  const AllocationPtr& starting_at(Address address) const;
+  std::vector<AllocationPtr> overlapping(Address start, std::size_t size) const;
 
-  Allocation* containing(Address address);
-  Allocation* starting_at(Address address);
-  // Nothing if the range runs off its allocation, or is device memory that is not allocated.
-  std::optional<Access> access(Address start, std::size_t size);
-
-  bool is_device_address(Address address) const {
-    return own_.contains(address) || imports_.contains(address);
-  }
-  std::size_t free_device_bytes() const { return own_.available(); }
+  // Of the allocation that was last at `address`; null if that is not remembered.
+  const char* label_of_freed(Address address) const;
 
  private:
-  using ImportKey = std::pair<std::uint64_t, std::uint64_t>;  // inode and offset
+  struct Freed {
+    Address start;
+    std::size_t size;
+    std::array<char, 128> label;
+  };
 
-  Allocation& add(Kind kind, Address start, std::size_t size, Backing backing);
-
-  AddressSpace own_{kDeviceBytes};
-  AddressSpace imports_{4 * kDeviceBytes};
-  DeviceMemoryFile file_;
-  std::map<Address, Allocation> by_start_;
-  std::map<ImportKey, Address> opened_;
-  std::uint64_t last_id_ = 0;
+  std::map<Address, AllocationPtr> by_start_;
+  std::deque<Freed> freed_;
+  const AllocationPtr none_;
 };
 
 }  // namespace softgpu

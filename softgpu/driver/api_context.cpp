@@ -1,12 +1,25 @@
-// The primary context, and which context a thread has current.
-#include "driver/state.h"
+// Contexts, and which one a thread has current.
+#include "driver/contexts.h"
+#include "driver/streams.h"
 
 namespace softgpu {
 namespace {
 
-CUresult needs_known(const Call& call, CUcontext context) {
+constexpr unsigned kKnownFlags = 0xff;
+
+// A primary context can be made current while it is not active.
+CUresult needs_bindable(const Call& call, CUcontext context) {
   SOFTGPU_TRY(call.needs_init());
-  return context == &call->primary_context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+  if (call.machine().contexts.count(context) == 0) return CUDA_ERROR_INVALID_CONTEXT;
+  return context->is_primary || context->id != 0 ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
+CUresult set_flags(const Call& call, CUcontext context, unsigned flags) {
+  if ((flags & ~kKnownFlags) != 0) return CUDA_ERROR_INVALID_VALUE;
+  context->flags = flags;
+  // UCX sets this on first meeting a buffer, where it used to set the pointer's attribute, which does wait.
+  if (context->syncs_memops()) finish_synchronous_work(call, nullptr);
+  return CUDA_SUCCESS;
 }
 
 }  // namespace
@@ -14,16 +27,21 @@ CUresult needs_known(const Call& call, CUcontext context) {
 SOFTGPU_DRIVER(cuDevicePrimaryCtxRetain, CUcontext* context, CUdevice device) {
   const Call call;
   SOFTGPU_TRY(call.needs_device(device));
-  SOFTGPU_TRY(answer(context, &call->primary_context));
-  ++call->primary_context.times_retained;
+  SOFTGPU_TRY(answer(context, call.device(device).primary_context));
+  ++(*context)->times_retained;
+  activate(call, *context);
   return CUDA_SUCCESS;
 }
 
 SOFTGPU_DRIVER(cuDevicePrimaryCtxRelease_v2, CUdevice device) {
   const Call call;
   SOFTGPU_TRY(call.needs_device(device));
-  if (call->primary_context.times_retained == 0) return CUDA_ERROR_INVALID_CONTEXT;
-  --call->primary_context.times_retained;
+  CUcontext context = call.device(device).primary_context;
+  if (context->times_retained == 0) return CUDA_ERROR_INVALID_CONTEXT;
+  if (--context->times_retained == 0) {
+    call.device(device).runtime_holds_context = false;
+    tear_down(call, context);
+  }
   return CUDA_SUCCESS;
 }
 
@@ -31,72 +49,171 @@ SOFTGPU_DRIVER(cuDevicePrimaryCtxRelease, CUdevice device) {
   return driver_cuDevicePrimaryCtxRelease_v2(device);
 }
 
+SOFTGPU_DRIVER(cuDevicePrimaryCtxReset_v2, CUdevice device) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(device));
+  tear_down(call, call.device(device).primary_context);
+  return CUDA_SUCCESS;
+}
+
+SOFTGPU_DRIVER(cuDevicePrimaryCtxReset, CUdevice device) {
+  return driver_cuDevicePrimaryCtxReset_v2(device);
+}
+
+SOFTGPU_DRIVER(cuDevicePrimaryCtxSetFlags_v2, CUdevice device, unsigned flags) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(device));
+  return set_flags(call, call.device(device).primary_context, flags);
+}
+
 SOFTGPU_DRIVER(cuDevicePrimaryCtxGetState, CUdevice device, unsigned* flags, int* active) {
   const Call call;
   SOFTGPU_TRY(call.needs_device(device));
-  SOFTGPU_TRY(answer(flags, call->primary_context.flags));
-  return answer(active, call->primary_context.times_retained > 0);
+  SOFTGPU_TRY(answer(flags, call.device(device).primary_context->flags));
+  return answer(active, call.device(device).primary_context->id != 0);
+}
+
+SOFTGPU_DRIVER(cuCtxCreate_v2, CUcontext* context, unsigned flags, CUdevice device) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(device));
+  if (context == nullptr || (flags & ~kKnownFlags) != 0) return CUDA_ERROR_INVALID_VALUE;
+  *context = call.machine().add_context(device, false);
+  (*context)->flags = flags;
+  activate(call, *context);
+  this_thread().contexts.push_back(*context);
+  return CUDA_SUCCESS;
+}
+
+SOFTGPU_DRIVER(cuCtxCreate_v3, CUcontext* context, void* /*affinities*/, int count, unsigned flags,
+               CUdevice device) {
+  return count != 0 ? unmodelled("cuCtxCreate_v3 with affinity")
+                    : driver_cuCtxCreate_v2(context, flags, device);
+}
+
+// The first member of the parameters points to the affinities.
+SOFTGPU_DRIVER(cuCtxCreate_v4, CUcontext* context, void** parameters, unsigned flags, CUdevice device) {
+  if (parameters != nullptr && *parameters != nullptr) return unmodelled("cuCtxCreate_v4 with affinity");
+  return driver_cuCtxCreate_v2(context, flags, device);
+}
+
+SOFTGPU_DRIVER(cuCtxDestroy_v2, CUcontext context) {
+  const Call call;
+  if (context == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  SOFTGPU_TRY(needs_bindable(call, context));
+  if (context->is_primary) return CUDA_ERROR_INVALID_CONTEXT;
+  tear_down(call, context);
+  if (!this_thread().contexts.empty() && call.context() == context) this_thread().contexts.pop_back();
+  return CUDA_SUCCESS;
 }
 
 SOFTGPU_DRIVER(cuCtxGetCurrent, CUcontext* context) {
-  SOFTGPU_TRY(Call().needs_init());
-  return answer(context, context_stack().empty() ? nullptr : context_stack().back());
+  const Call call;
+  SOFTGPU_TRY(call.needs_init());
+  return answer(context, this_thread().contexts.empty() ? nullptr : call.context());
 }
 
 SOFTGPU_DRIVER(cuCtxSetCurrent, CUcontext context) {
   const Call call;
-  SOFTGPU_TRY(context != nullptr ? needs_known(call, context) : call.needs_init());
-  if (!context_stack().empty()) context_stack().pop_back();
-  if (context != nullptr) context_stack().push_back(context);
+  SOFTGPU_TRY(context != nullptr ? needs_bindable(call, context) : call.needs_init());
+  std::vector<CUcontext>& stack = this_thread().contexts;
+  if (!stack.empty()) stack.pop_back();
+  if (context != nullptr) stack.push_back(context);
   return CUDA_SUCCESS;
 }
 
 SOFTGPU_DRIVER(cuCtxPushCurrent_v2, CUcontext context) {
-  SOFTGPU_TRY(needs_known(Call(), context));
-  context_stack().push_back(context);
+  SOFTGPU_TRY(needs_bindable(Call(), context));
+  this_thread().contexts.push_back(context);
   return CUDA_SUCCESS;
 }
 
 SOFTGPU_DRIVER(cuCtxPopCurrent_v2, CUcontext* context) {
-  SOFTGPU_TRY(Call().needs_init());
-  if (context_stack().empty()) return CUDA_ERROR_INVALID_CONTEXT;
-  if (context != nullptr) *context = context_stack().back();
-  context_stack().pop_back();
+  const Call call;
+  SOFTGPU_TRY(call.needs_init());
+  if (this_thread().contexts.empty()) return CUDA_ERROR_INVALID_CONTEXT;
+  if (context != nullptr) *context = call.context();
+  this_thread().contexts.pop_back();
   return CUDA_SUCCESS;
 }
 
+// It answers for a context that has failed, too.
+SOFTGPU_DRIVER(cuCtxGetDevice_v2, CUdevice* device, CUcontext context) {
+  const Call call;
+  if (const CUresult state = call.needs_context(context); state != CUDA_ERROR_ILLEGAL_ADDRESS)
+    SOFTGPU_TRY(state);
+  return answer(device, context->device);
+}
+
 SOFTGPU_DRIVER(cuCtxGetDevice, CUdevice* device) {
-  SOFTGPU_TRY(Call().needs_context());
-  return answer(device, 0);
+  return driver_cuCtxGetDevice_v2(device, nullptr);
 }
 
 SOFTGPU_DRIVER(cuCtxGetId, CUcontext context, unsigned long long* id) {
   const Call call;
-  SOFTGPU_TRY(context != nullptr ? needs_known(call, context) : call.needs_context());
-  return answer(id, 1);
+  SOFTGPU_TRY(call.needs_context(context));
+  return answer(id, context->id);
 }
 
+// Libraries call this to learn whether a context is still there.
 SOFTGPU_DRIVER(cuCtxGetApiVersion, CUcontext context, unsigned* version) {
-  const Call call;
-  SOFTGPU_TRY(context != nullptr ? needs_known(call, context) : call.needs_context());
+  SOFTGPU_TRY(Call().needs_context(context));
   return answer(version, 3020);
 }
 
 SOFTGPU_DRIVER(cuCtxGetFlags, unsigned* flags) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
-  return answer(flags, context_stack().back()->flags);
+  return answer(flags, call.context()->flags);
 }
 
 SOFTGPU_DRIVER(cuCtxSetFlags, unsigned flags) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
-  context_stack().back()->flags = flags;
-  return CUDA_SUCCESS;
+  return set_flags(call, call.context(), flags);
+}
+
+SOFTGPU_DRIVER(cuCtxSynchronize_v2, CUcontext context) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_context(context));
+  return synchronize(call, call.schedule().ends([&](const Queue& queue) { return queue.context == context; }),
+                     context);
 }
 
 SOFTGPU_DRIVER(cuCtxSynchronize, void) {
-  return Call().needs_context();
+  return driver_cuCtxSynchronize_v2(nullptr);
+}
+
+// The limits bound only kernels, so they are merely kept.
+SOFTGPU_DRIVER(cuCtxSetLimit, int limit, std::size_t value) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_context());
+  call.context()->limits[limit] = value;
+  return CUDA_SUCCESS;
+}
+
+SOFTGPU_DRIVER(cuCtxGetLimit, std::size_t* value, int limit) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_context());
+  if (call.context()->limits.count(limit) != 0) return answer(value, call.context()->limits.at(limit));
+  return limit == CU_LIMIT_STACK_SIZE ? answer(value, 1024)
+                                      : unmodelled("cuCtxGetLimit(" + std::to_string(limit) + ")");
+}
+
+SOFTGPU_DRIVER(cuCtxEnablePeerAccess, CUcontext peer, unsigned flags) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_context());
+  SOFTGPU_TRY(call.needs_context(peer));
+  if (peer == call.context()) return CUDA_ERROR_INVALID_CONTEXT;
+  if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
+  if (!can_access_peer(call, call.context()->device, peer->device)) return CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+  return call.context()->peers.insert(peer).second ? CUDA_SUCCESS : CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+}
+
+SOFTGPU_DRIVER(cuCtxDisablePeerAccess, CUcontext peer) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_context());
+  SOFTGPU_TRY(call.needs_context(peer));
+  return call.context()->peers.erase(peer) != 0 ? CUDA_SUCCESS : CUDA_ERROR_PEER_ACCESS_NOT_ENABLED;
 }
 
 }  // namespace softgpu

@@ -1,9 +1,37 @@
-#include <cstdio>
+// softgpu's own entry points, but for those about kernels, and what happens as the process exits.
+#include "driver/contexts.h"
 
-#include "driver/state.h"
+namespace softgpu {
+namespace {
+
+CUresult set_runtime_device(int ordinal) {
+  SOFTGPU_TRY(initialize());
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(ordinal));
+  Device& device = call.device(ordinal);
+  if (!std::exchange(device.runtime_holds_context, true)) ++device.primary_context->times_retained;
+  activate(call, device.primary_context);
+  std::vector<CUcontext>& stack = this_thread().contexts;
+  if (!stack.empty()) stack.pop_back();
+  stack.push_back(device.primary_context);
+  return CUDA_SUCCESS;
+}
+
+__attribute__((destructor)) void at_exit() {
+  if (driver().is_forked) return;
+  const Call call;
+  if (!call->machine) return;
+  call.schedule().stop();
+  if (!call.machine().open_blocks.empty()) note("IPC handles were still open at exit");
+  log_line("traffic", (std::to_string(call->ipc_bytes) + " " + std::to_string(call->staged_bytes)).c_str());
+}
+
+}  // namespace
+}  // namespace softgpu
 
 using softgpu::Call;
 using softgpu::driver;
+using softgpu::this_thread;
 
 SoftgpuTraffic softgpuTraffic() {
   return {driver().ipc_bytes, driver().staged_bytes};
@@ -13,35 +41,44 @@ void softgpuSetObserver(SoftgpuObserver observer) {
   driver().observer = observer;
 }
 
-int softgpuLaunch(void* stream, void* address, std::size_t size, SoftgpuKernel kernel, void* argument) {
-  Call call;
-  SOFTGPU_TRY(call.needs_stream(static_cast<CUstream>(stream)));
-  const auto start = reinterpret_cast<softgpu::Address>(address);
-  const auto range = call.memory().access(start, size);
-  if (!range || call.memory().containing(start) == nullptr) return CUDA_ERROR_ILLEGAL_ADDRESS;
-  call.unlock();
-  kernel(range->bytes.get(), argument);
-  return CUDA_SUCCESS;
-}
-
 int softgpuUnmodelled(const char* call) {
-  if (const SoftgpuObserver observer = driver().observer) {
-    observer(kSoftgpuUnmodelled, call);
-  } else if (Call()->unmodelled_calls_printed.insert(call).second) {
-    std::fprintf(stderr, "softgpu: %s is not modelled\n", call);
-  }
-  return CUDA_ERROR_NOT_SUPPORTED;
+  return softgpu::unmodelled(call);
 }
 
 int* softgpuLastRuntimeError() {
-  thread_local int error = 0;
-  return &error;
+  return &this_thread().last_runtime_error;
+}
+
+bool* softgpuPerThreadDefault() {
+  return &this_thread().per_thread_default;
 }
 
 int softgpuBindRuntimeContext() {
-  SOFTGPU_TRY(cuInit(0));
   const Call call;
-  if (!softgpu::context_stack().empty()) return CUDA_SUCCESS;
-  if (!std::exchange(call->runtime_holds_context, true)) ++call->primary_context.times_retained;
-  return cuCtxSetCurrent(&call->primary_context);
+  if (this_thread().contexts.empty()) return softgpu::set_runtime_device(0);
+  // After a reset, the next runtime call brings the primary context back.
+  return call.context()->is_primary ? softgpu::set_runtime_device(call.context()->device) : CUDA_SUCCESS;
+}
+
+int softgpuSetRuntimeDevice(int device) {
+  return softgpu::set_runtime_device(device);
+}
+
+int softgpuResetRuntimeDevice() {
+  SOFTGPU_TRY(softgpu::initialize());
+  const Call call;
+  SOFTGPU_TRY(call.needs_init());
+  const bool has_context = !this_thread().contexts.empty();
+  if (has_context && !call.context()->is_primary) return CUDA_SUCCESS;
+  softgpu::Device& device = call.device(has_context ? call.context()->device : 0);
+  tear_down(call, device.primary_context);
+  if (std::exchange(device.runtime_holds_context, false) && device.primary_context->times_retained > 0)
+    --device.primary_context->times_retained;
+  return CUDA_SUCCESS;
+}
+
+int softgpuInstalledDevices() try {
+  return softgpu::Settings::from_environment().installed_devices;
+} catch (const std::invalid_argument&) {
+  return 0;  // cuInit says why
 }

@@ -1,63 +1,83 @@
-// Initialization, and the one device.
+// Initialization, and the devices.
 #include <cstdio>
-#include <cstring>
 
-#include "driver/state.h"
+#include "driver/contexts.h"
 
 namespace softgpu {
 namespace {
 
 constexpr int kDriverVersion = 13000;
-constexpr int kPciBus = 0xfe;
 
-// Attributes that CUDA 11.2's header lacks go by number.
-constexpr int kDmaBufSupported = 124;
-constexpr int kFabricHandlesSupported = 128;
-constexpr int kMulticastSupported = 132;
-constexpr int kGpuDirectRdmaSupported = 116;
+struct Attribute {
+  int number;
+  int value;
+};
 
-std::optional<int> device_attribute(int attribute) {
-  switch (attribute) {
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-      return 8;
-    case CU_DEVICE_ATTRIBUTE_PCI_BUS_ID:
-      return kPciBus;
-    case CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING:
-    case CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY:
-    case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY:
-    case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
-    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
-      return 1;
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
-    case CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID:
-    case CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID:
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE:
-    case CU_DEVICE_ATTRIBUTE_INTEGRATED:
-    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
-    case kDmaBufSupported:
-    case kFabricHandlesSupported:
-    case kMulticastSupported:
-    case kGpuDirectRdmaSupported:
-      return 0;
-    default:
-      return std::nullopt;
-  }
-}
+// A small card of compute capability 8.0. Attributes that CUDA 11.2's header lacks go by number.
+constexpr Attribute kAttributes[] = {
+    {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
+    {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 1024},
+    {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 1024},
+    {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 64},
+    {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, INT32_MAX},
+    {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 65535},
+    {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 65535},
+    {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 49152},
+    {CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY, 65536},
+    {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32},
+    {CU_DEVICE_ATTRIBUTE_MAX_PITCH, INT32_MAX},
+    {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 65536},
+    {CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT, 512},
+    {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 8},
+    {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
+    {CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY, 1},
+    {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 0},
+    {CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS, 1},
+    {CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 0},
+    {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0},
+    {CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, 4 << 20},
+    {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
+    {CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, 2},
+    {CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 1},
+    {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 8},
+    {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 0},
+    {CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 167936},
+    {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536},
+    {CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 1},
+    {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 0},
+    {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 1},
+    {CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 1},
+    {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 166912},
+    {CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES, 0},
+    {CU_DEVICE_ATTRIBUTE_DIRECT_MANAGED_MEM_ACCESS_FROM_HOST, 0},
+    {CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, 1},
+    {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 32},
+    {CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED, 0},
+    {CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK, 1024},
+    {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 1},
+    {116, 0},                                         // GPUDirect RDMA
+    {119, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR},  // what a pool can be exported as
+    {124, 0},                                         // dma-buf
+    {125, 1},                                         // IPC events
+    {128, 0},                                         // fabric handles
+    {132, 0},                                         // multicast
+    {133, 0},                                         // MPS
+    {134, 0},                                         // the nearest NUMA node
+    {141, 1},                                         // cuMemCreate on a NUMA node
+    {142, 0},                                         // pools on a NUMA node
+};
 
-CUresult answer_text(char* out, int capacity, CUdevice device, const char* text) {
-  SOFTGPU_TRY(Call().needs_device(device));
-  if (out == nullptr || capacity <= 0) return CUDA_ERROR_INVALID_VALUE;
-  std::snprintf(out, static_cast<std::size_t>(capacity), "%s", text);
-  return CUDA_SUCCESS;
+int pci_bus(const Call& call, CUdevice device) {
+  return kSoftgpuFirstPciBus + call.device(device).installed_index;
 }
 
 }  // namespace
 
 SOFTGPU_DRIVER(cuInit, unsigned flags) {
-  if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
-  const Call call;
-  if (!call->allocations) call->allocations.emplace();
-  return CUDA_SUCCESS;
+  return flags != 0 ? CUDA_ERROR_INVALID_VALUE : initialize();
 }
 
 SOFTGPU_DRIVER(cuDriverGetVersion, int* version) {
@@ -65,8 +85,9 @@ SOFTGPU_DRIVER(cuDriverGetVersion, int* version) {
 }
 
 SOFTGPU_DRIVER(cuDeviceGetCount, int* count) {
-  SOFTGPU_TRY(Call().needs_init());
-  return answer(count, kDeviceCount);
+  const Call call;
+  SOFTGPU_TRY(call.needs_init());
+  return answer(count, call.machine().devices.size());
 }
 
 SOFTGPU_DRIVER(cuDeviceGet, CUdevice* device, int ordinal) {
@@ -75,16 +96,33 @@ SOFTGPU_DRIVER(cuDeviceGet, CUdevice* device, int ordinal) {
 }
 
 SOFTGPU_DRIVER(cuDeviceGetName, char* name, int capacity, CUdevice device) {
-  return answer_text(name, capacity, device, "softgpu");
+  SOFTGPU_TRY(Call().needs_device(device));
+  if (name == nullptr || capacity <= 0) return CUDA_ERROR_INVALID_VALUE;
+  std::snprintf(name, static_cast<std::size_t>(capacity), "softgpu");
+  return CUDA_SUCCESS;
 }
 
 SOFTGPU_DRIVER(cuDeviceGetPCIBusId, char* id, int capacity, CUdevice device) {
-  static_assert(kPciBus == 0xfe);
-  return answer_text(id, capacity, device, "0000:FE:00.0");
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(device));
+  if (id == nullptr || capacity <= 0) return CUDA_ERROR_INVALID_VALUE;
+  std::snprintf(id, static_cast<std::size_t>(capacity), "0000:%02X:00.0", pci_bus(call, device));
+  return CUDA_SUCCESS;
+}
+
+SOFTGPU_DRIVER(cuDeviceGetByPCIBusId, CUdevice* device, const char* id) {
+  const Call call;
+  SOFTGPU_TRY(call.needs_init());
+  unsigned bus = 0;
+  if (id == nullptr || std::sscanf(id, "%*x:%x:%*x", &bus) != 1) return CUDA_ERROR_INVALID_VALUE;
+  const auto ordinal = call.machine().ordinal_of(static_cast<int>(bus) - kSoftgpuFirstPciBus);
+  return ordinal ? answer(device, *ordinal) : CUDA_ERROR_INVALID_DEVICE;
 }
 
 SOFTGPU_DRIVER(cuDeviceGetUuid_v2, CUuuid* uuid, CUdevice device) {
-  return answer_text(uuid != nullptr ? uuid->bytes : nullptr, sizeof(CUuuid), device, "softgpu-device0");
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(device));
+  return answer(uuid, device_uuid(call.device(device).installed_index));
 }
 
 SOFTGPU_DRIVER(cuDeviceGetUuid, CUuuid* uuid, CUdevice device) {
@@ -92,22 +130,33 @@ SOFTGPU_DRIVER(cuDeviceGetUuid, CUuuid* uuid, CUdevice device) {
 }
 
 SOFTGPU_DRIVER(cuDeviceTotalMem_v2, std::size_t* bytes, CUdevice device) {
-  SOFTGPU_TRY(Call().needs_device(device));
-  return answer(bytes, Allocations::kDeviceBytes);
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(device));
+  return answer(bytes, call.machine().settings.device_bytes);
 }
 
 SOFTGPU_DRIVER(cuDeviceGetAttribute, int* value, int attribute, CUdevice device) {
-  SOFTGPU_TRY(Call().needs_device(device));
-  const auto known = device_attribute(attribute);
-  if (!known) return unmodelled("cuDeviceGetAttribute(" + std::to_string(attribute) + ")");
-  return answer(value, *known);
+  const Call call;
+  SOFTGPU_TRY(call.needs_device(device));
+  if (attribute == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID) return answer(value, pci_bus(call, device));
+  for (const Attribute& known : kAttributes) {
+    if (known.number == attribute) return answer(value, known.value);
+  }
+  return unmodelled("cuDeviceGetAttribute(" + std::to_string(attribute) + ")");
 }
 
 SOFTGPU_DRIVER(cuDeviceCanAccessPeer, int* can_access, CUdevice device, CUdevice peer) {
   const Call call;
   SOFTGPU_TRY(call.needs_device(device));
   SOFTGPU_TRY(call.needs_device(peer));
-  return answer(can_access, 0);  // a device is not its own peer
+  return answer(can_access, can_access_peer(call, device, peer));
+}
+
+SOFTGPU_DRIVER(cuDeviceGetP2PAttribute, int* value, int attribute, CUdevice device, CUdevice peer) {
+  int can_access = 0;
+  SOFTGPU_TRY(driver_cuDeviceCanAccessPeer(&can_access, device, peer));
+  if (device == peer) return CUDA_ERROR_INVALID_DEVICE;
+  return answer(value, attribute == CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED ? can_access : 0);
 }
 
 }  // namespace softgpu

@@ -1,26 +1,63 @@
-// Legacy IPC handles for memory.
+// Legacy IPC handles for memory. As on a GPU, what a peer maps is the whole block that an allocation lies in.
 #include <cstring>
 
-#include "driver/fault_handler.h"
-#include "driver/state.h"
+#include "driver/contexts.h"
+#include "driver/memory.h"
+#include "driver/sharing.h"
+#include "driver/streams.h"
 
 namespace softgpu {
+namespace {
 
-static_assert(sizeof(ExportedMemory) <= sizeof(CUipcMemHandle));
+CUresult needs_reach(const Call& call, const ExportedMemory& exported, int& owners_device) {
+  const auto ordinal = call.machine().ordinal_of(exported.installed_device);
+  if (!ordinal) {
+    note("cuIpcOpenMemHandle refused memory of a device that this process cannot see");
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  owners_device = *ordinal;
+  const bool reaches =
+      *ordinal == call.context()->device || can_access_peer(call, call.context()->device, *ordinal);
+  return reaches ? CUDA_SUCCESS : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
+}
+
+CUresult map_block(const Call& call, PeerFile& owner, const ExportedMemory& exported, OpenBlock*& block) {
+  Machine& machine = call.machine();
+  const OpenBlockKey key{owner.inode(), exported.address / kGranule * kGranule};
+  const std::size_t size = round_up(exported.size, kGranule);
+  if (const auto after = machine.open_blocks.lower_bound({key.first, key.second + size});
+      after != machine.open_blocks.begin()) {
+    auto& [other_key, other] = *std::prev(after);
+    if (other_key.first == key.first && other_key.second + other.size > key.second) {
+      block = &other;
+      if (other.id_in_owner == exported.container)
+        return other.context == call.context() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+      note("cuIpcOpenMemHandle refused memory whose addresses a stale mapping still covers");
+      return CUDA_ERROR_ALREADY_MAPPED;
+    }
+  }
+  const auto start = machine.imported_addresses.take(size);
+  if (!start) return CUDA_ERROR_MAP_FAILED;
+  block = &(machine.open_blocks[key] = {
+                *start, size, exported.container, call.context(), owner.hold(exported.container), {}});
+  machine.open_blocks_by_start[*start] = key;
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
 
 SOFTGPU_DRIVER(cuIpcGetMemHandle, CUipcMemHandle* handle, CUdeviceptr pointer) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
   // Open MPI passes pointers into an allocation, and relies on getting the handle of the whole.
-  const Allocation* allocation = call.memory().containing(pointer);
-  if (const SoftgpuObserver observer = call->observer;
-      observer != nullptr && allocation != nullptr && allocation->kind == Kind::pool) {
-    observer(kSoftgpuNote, "softgpu: cuIpcGetMemHandle refused memory from cudaMallocAsync");
-  }
-  if (handle == nullptr || allocation == nullptr || allocation->kind != Kind::device)
-    return CUDA_ERROR_INVALID_VALUE;
-  const ExportedMemory exported{allocation->backing.place, allocation->size, allocation->id};
-  *handle = {};
+  const AllocationPtr& allocation = call.memory().containing(pointer);
+  if (handle == nullptr || !allocation) return CUDA_ERROR_INVALID_VALUE;
+  if (allocation->kind == Kind::pool) note("cuIpcGetMemHandle refused memory from cudaMallocAsync");
+  if (allocation->kind == Kind::vmm) note("cuIpcGetMemHandle refused memory from cuMemCreate");
+  if (allocation->kind != Kind::device || allocation->imported) return CUDA_ERROR_INVALID_VALUE;
+  Heap::Block& block = allocation->context->heap.block_of(pointer);
+  block.exported = true;
+  const ExportedMemory exported = export_memory(call, *allocation, block.id);
   std::memcpy(handle->reserved, &exported, sizeof exported);
   return CUDA_SUCCESS;
 }
@@ -28,13 +65,29 @@ SOFTGPU_DRIVER(cuIpcGetMemHandle, CUipcMemHandle* handle, CUdeviceptr pointer) {
 SOFTGPU_DRIVER(cuIpcOpenMemHandle_v2, CUdeviceptr* pointer, CUipcMemHandle handle, unsigned flags) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
-  if (pointer == nullptr || flags > CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS) return CUDA_ERROR_INVALID_VALUE;
   ExportedMemory exported;
   std::memcpy(&exported, handle.reserved, sizeof exported);
-  arm_fault_handler();
-  Address start = 0;
-  SOFTGPU_TRY(call.memory().open(exported, start));
-  return answer(pointer, start);
+  if (pointer == nullptr || flags > CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS || exported.is_from_pool != 0)
+    return CUDA_ERROR_INVALID_VALUE;
+  std::shared_ptr<PeerFile> owner;
+  SOFTGPU_TRY(open_owner(call, exported.file, owner));
+  int owners_device = 0;
+  SOFTGPU_TRY(needs_reach(call, exported, owners_device));
+  auto allocation = import_memory(call, *owner, exported);
+  if (!allocation) {
+    note("cuIpcOpenMemHandle refused the handle of memory that its owner has freed");
+    return CUDA_ERROR_INVALID_HANDLE;
+  }
+  OpenBlock* block = nullptr;
+  SOFTGPU_TRY(map_block(call, *owner, exported, block));
+  allocation->start = block->start + exported.address % kGranule;
+  allocation->context = call.context();
+  allocation->device = owners_device;
+  *pointer = allocation->start;
+  ++block->times_opened[*pointer];
+  const AllocationPtr& known = call.memory().starting_at(*pointer);
+  if (!known || known->id_in_owner != exported.id) call.memory().add(*std::move(allocation));
+  return CUDA_SUCCESS;
 }
 
 SOFTGPU_DRIVER(cuIpcOpenMemHandle, CUdeviceptr* pointer, CUipcMemHandle handle, unsigned flags) {
@@ -44,9 +97,19 @@ SOFTGPU_DRIVER(cuIpcOpenMemHandle, CUdeviceptr* pointer, CUipcMemHandle handle, 
 SOFTGPU_DRIVER(cuIpcCloseMemHandle, CUdeviceptr pointer) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
-  Allocation* allocation = call.memory().starting_at(pointer);
-  if (allocation == nullptr || allocation->kind != Kind::imported) return CUDA_ERROR_INVALID_VALUE;
-  if (--allocation->times_opened == 0) call.memory().release(*allocation);
+  Machine& machine = call.machine();
+  if (const AllocationPtr mapped = call.memory().starting_at(pointer)) finish_work_on(call, *mapped);
+  const auto entry = machine.open_blocks_by_start.find(pointer / kGranule * kGranule);
+  if (entry == machine.open_blocks_by_start.end()) return CUDA_ERROR_INVALID_VALUE;
+  std::map<Address, int>& times_opened = machine.open_blocks.at(entry->second).times_opened;
+  if (times_opened.count(pointer) == 0) return CUDA_ERROR_INVALID_VALUE;
+  if (--times_opened[pointer] != 0) return CUDA_SUCCESS;
+  times_opened.erase(pointer);
+  if (const AllocationPtr mapped = call.memory().starting_at(pointer)) {
+    withdraw(call, mapped);
+    end_life(call, *mapped);
+  }
+  if (times_opened.empty()) close_block(call, entry->second);
   return CUDA_SUCCESS;
 }
 

@@ -1,76 +1,69 @@
 // Looking up entry points and error texts.
 #include <dlfcn.h>
 
-#include <array>
-
 #include "driver/state.h"
+#include "errors.h"
 
 namespace softgpu {
 namespace {
 
-struct ErrorText {
-  CUresult code;
+struct Revision {
   const char* name;
-  const char* meaning;
+  int since;
+  const char* suffix;
 };
 
-#define SOFTGPU_ERROR(code, meaning) \
-  ErrorText {                        \
-    code, #code, meaning             \
-  }
-constexpr std::array kErrors{
-    SOFTGPU_ERROR(CUDA_SUCCESS, "no error"),
-    SOFTGPU_ERROR(CUDA_ERROR_INVALID_VALUE, "invalid argument"),
-    SOFTGPU_ERROR(CUDA_ERROR_OUT_OF_MEMORY, "out of memory"),
-    SOFTGPU_ERROR(CUDA_ERROR_NOT_INITIALIZED, "initialization error"),
-    SOFTGPU_ERROR(CUDA_ERROR_INVALID_DEVICE, "invalid device ordinal"),
-    SOFTGPU_ERROR(CUDA_ERROR_INVALID_CONTEXT, "invalid device context"),
-    SOFTGPU_ERROR(CUDA_ERROR_MAP_FAILED, "mapping of buffer object failed"),
-    SOFTGPU_ERROR(CUDA_ERROR_INVALID_HANDLE, "invalid resource handle"),
-    SOFTGPU_ERROR(CUDA_ERROR_NOT_FOUND, "named symbol not found"),
-    SOFTGPU_ERROR(CUDA_ERROR_ILLEGAL_ADDRESS, "an illegal memory access was encountered"),
-    SOFTGPU_ERROR(CUDA_ERROR_CONTEXT_IS_DESTROYED, "context is destroyed"),
-    SOFTGPU_ERROR(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
-                  "part or all of the requested memory range is already mapped"),
-    SOFTGPU_ERROR(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED,
-                  "pointer does not correspond to a registered memory region"),
-    SOFTGPU_ERROR(CUDA_ERROR_NOT_SUPPORTED, "operation not supported"),
+// The functions whose parameters changed in CUDA 11 or later, newest first. For all others, "_v2" is what
+// every release since 11 means by the plain name.
+constexpr Revision kRevisions[] = {
+    {"cuCtxCreate", 12050, "_v4"},        {"cuCtxCreate", 11040, "_v3"},
+    {"cuCtxGetDevice", 13000, "_v2"},     {"cuCtxGetDevice", 0, ""},
+    {"cuCtxSynchronize", 13000, "_v2"},   {"cuCtxSynchronize", 0, ""},
+    {"cuGetProcAddress", 12000, "_v2"},   {"cuGetProcAddress", 0, ""},
+    {"cuMemAdvise", 12020, "_v2"},        {"cuMemAdvise", 0, ""},
+    {"cuMemPrefetchAsync", 12020, "_v2"}, {"cuMemPrefetchAsync", 0, ""},
+    {"cuStreamGetCtx", 12050, "_v2"},     {"cuStreamGetCtx", 0, ""},
 };
 
-CUresult describe(CUresult code, const char* ErrorText::*field, const char** text) {
-  for (const ErrorText& error : kErrors) {
-    if (error.code == code) return answer(text, error.*field);
+constexpr std::uint64_t kPerThreadFlag = 2;  // CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM
+
+void* entry_point(const std::string& name, int version, std::uint64_t flags) {
+  std::string revised = name + "_v2";
+  for (const Revision& revision : kRevisions) {
+    if (name != revision.name || version < revision.since) continue;
+    revised = name + revision.suffix;
+    break;
   }
-  answer(text, nullptr);
-  return CUDA_ERROR_INVALID_VALUE;
+  for (const std::string& stem : {revised, name}) {
+    for (const char* twin : {"_ptsz", "_ptds", ""}) {
+      if (*twin != '\0' && (flags & kPerThreadFlag) == 0) continue;
+      if (void* function = softgpuEntryPoint((stem + twin).c_str())) return function;
+    }
+  }
+  return nullptr;
 }
 
-// A "_v2" is what every CUDA since 11 means by the plain name, among the calls that softgpu models.
-void* entry_point(const std::string& name) {
-  void* self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  if (self == nullptr) return nullptr;
-  void* function = dlsym(self, (name + "_v2").c_str());
-  if (function == nullptr) function = dlsym(self, name.c_str());
-  dlclose(self);
-  return function;
+CUresult describe(CUresult code, const char* ErrorText::*field, const char** text) {
+  const bool known = error_text(code, &ErrorText::driver_name) != nullptr;
+  SOFTGPU_TRY(answer(text, known ? error_text(code, field) : nullptr));
+  return known ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 }  // namespace
 
 SOFTGPU_DRIVER(cuGetErrorName, CUresult code, const char** text) {
-  return describe(code, &ErrorText::name, text);
+  return describe(code, &ErrorText::driver_name, text);
 }
 
 SOFTGPU_DRIVER(cuGetErrorString, CUresult code, const char** text) {
   return describe(code, &ErrorText::meaning, text);
 }
 
-SOFTGPU_DRIVER(cuGetProcAddress_v2, const char* name, void** function, int /*version*/,
-               std::uint64_t /*flags*/, int* status) {
+SOFTGPU_DRIVER(cuGetProcAddress_v2, const char* name, void** function, int version, std::uint64_t flags,
+               int* status) {
   if (name == nullptr || function == nullptr) return CUDA_ERROR_INVALID_VALUE;
-  *function = entry_point(name);
-  if (*function == nullptr) unmodelled(name);
-  if (status != nullptr) *status = *function != nullptr ? 0 : 1;  // CUdriverProcAddressQueryResult
+  *function = entry_point(name, version, flags);
+  answer(status, *function != nullptr ? 0 : 1);  // CUdriverProcAddressQueryResult
   return CUDA_SUCCESS;
 }
 
@@ -79,4 +72,18 @@ SOFTGPU_DRIVER(cuGetProcAddress, const char* name, void** function, int version,
   return *function != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
+// Only NVIDIA's own libraries know what is in these tables.
+SOFTGPU_DRIVER(cuGetExportTable, const void** /*table*/, const CUuuid* /*id*/) {
+  return unmodelled("cuGetExportTable, which a static CUDA runtime calls");
+}
+
 }  // namespace softgpu
+
+void* softgpuEntryPoint(const char* symbol) {
+  static void* const self = [] {
+    Dl_info info{};
+    dladdr(softgpu::kRevisions, &info);
+    return dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  }();
+  return dlsym(self, symbol);
+}

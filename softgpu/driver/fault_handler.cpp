@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <cinttypes>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
@@ -20,19 +19,16 @@ using Text = std::array<char, 256>;
 
 struct sigaction displaced_handler;
 
-const char* origin(Kind kind) {
-  if (kind == Kind::pool) return "cudaMallocAsync";
-  return kind == Kind::imported ? "an IPC handle" : "cudaMalloc";
-}
-
 Text describe_address(Address address) {
   Text text{"memory that is not allocated"};
   const std::unique_lock lock(driver().mutex, std::try_to_lock);
   if (!lock) return Text{"an allocation that another thread kept from being looked up"};
-  if (const Allocation* allocation = driver().allocations->containing(address)) {
-    std::snprintf(text.data(), text.size(), "byte %zu of allocation %" PRIu64 " (%zu bytes from %s)",
-                  static_cast<std::size_t>(address - allocation->start), allocation->id, allocation->size,
-                  origin(allocation->kind));
+  const Allocations& allocations = driver().machine->allocations;
+  if (const AllocationPtr& allocation = allocations.containing(address)) {
+    std::snprintf(text.data(), text.size(), "byte %zu of %s",
+                  static_cast<std::size_t>(address - allocation->start), allocation->label().data());
+  } else if (const char* freed = allocations.label_of_freed(address)) {
+    std::snprintf(text.data(), text.size(), "%s, which was freed", freed);
   }
   return text;
 }
@@ -63,8 +59,7 @@ void report(Address address) {
   std::array<char, 640> text{};
   std::snprintf(text.data(), text.size(), "softgpu: host code touched device memory: %s accessed %s",
                 describe_culprit().data(), describe_address(address).data());
-  if (const SoftgpuObserver observer = driver().observer) observer(kSoftgpuFault, text.data());
-  dprintf(STDERR_FILENO, "%s\n", text.data());
+  tell(kSoftgpuFault, text.data());
 }
 
 void on_fault(int signal, siginfo_t* info, void* /*context*/) {
@@ -72,7 +67,7 @@ void on_fault(int signal, siginfo_t* info, void* /*context*/) {
   const auto address = reinterpret_cast<Address>(info->si_addr);
   struct sigaction next {};
   next.sa_handler = SIG_DFL;
-  if (from_instruction && driver().allocations->is_device_address(address)) {
+  if (from_instruction && driver().machine->is_device_address(address)) {
     report(address);
   } else {
     std::swap(next, displaced_handler);  // only once: it may hand the signal back

@@ -1,32 +1,18 @@
 // The driver's state, and the checks with which its entry points begin.
 #pragma once
 
-#include <cuda.h>
-
 #include <atomic>
-#include <mutex>
-#include <set>
-#include <string>
-#include <vector>
 
-#include "driver/allocations.h"
+#include "driver/notices.h"
+#include "driver/objects.h"
+#include "driver/programs.h"
+#include "driver/settings.h"
 #include "export.h"
-#include "softgpu/control.h"
-
-// The types behind CUDA's opaque handles.
-struct CUctx_st {
-  int times_retained = 0;
-  unsigned flags = 0;
-};
-struct CUstream_st {
-  unsigned flags = 0;
-};
-struct CUevent_st {
-  unsigned flags = 0;
-};
-struct CUmemPoolHandle_st {};
+#include "per_thread.h"
 
 #define SOFTGPU_DRIVER(name, ...) SOFTGPU_EXPORT_AS(CUresult, driver_##name, #name, __VA_ARGS__)
+// `suffix` is ptsz for a function with a stream parameter, and otherwise ptds.
+#define SOFTGPU_PER_THREAD(name, suffix) SOFTGPU_TWIN(driver_##name, #name "_" #suffix)
 
 #define SOFTGPU_TRY(call)                                                         \
   do {                                                                            \
@@ -35,52 +21,103 @@ struct CUmemPoolHandle_st {};
 
 namespace softgpu {
 
-constexpr int kDeviceCount = 1;
+using PoolPtr = std::shared_ptr<CUmemPoolHandle_st>;
+
+struct Device {
+  Device(int index, const OwnFile& file, std::size_t bytes) : installed_index(index), budget(file, bytes) {}
+
+  int installed_index;
+  Budget budget;
+  CUcontext primary_context = nullptr;
+  bool runtime_holds_context = false;
+  PoolPtr default_pool;
+  PoolPtr current_pool;
+};
+
+// All that exists from cuInit on.
+struct Machine {
+  Machine(Settings chosen, std::recursive_mutex& mutex);
+
+  Id new_id() { return ++last_id; }
+  bool is_device_address(Address address) const {
+    return own_addresses.contains(address) || imported_addresses.contains(address);
+  }
+  // Nothing if that device is hidden from this process.
+  std::optional<int> ordinal_of(int installed_index) const;
+  CUcontext add_context(int device, bool is_primary);
+  PoolPtr add_pool(int device);
+
+  Settings settings;
+  Id last_id = 0;
+  OwnFile file;
+  PeerFiles peer_files;
+  AddressSpace own_addresses;
+  AddressSpace imported_addresses;
+  std::deque<Device> devices;
+  Budget host_budget;  // for chunks that lie on the host
+  Allocations allocations;
+  Schedule schedule;
+
+  std::map<CUcontext, std::unique_ptr<CUctx_st>> contexts;
+  std::map<CUstream, std::unique_ptr<CUstream_st>> streams;
+  std::map<CUevent, std::unique_ptr<CUevent_st>> events;
+  std::map<CUmemoryPool, PoolPtr> pools;
+  std::map<CUmemGenericAllocationHandle, std::shared_ptr<Chunk>> chunks;
+  std::map<Address, Reservation> reservations;
+  std::map<OpenBlockKey, OpenBlock> open_blocks;
+  std::map<Address, OpenBlockKey> open_blocks_by_start;
+};
 
 struct Driver {
   // Recursive, because UCX hooks mmap and munmap and may call back in from them.
   std::recursive_mutex mutex;
-  std::optional<Allocations> allocations;  // present from cuInit on
-  CUctx_st primary_context;
-  bool runtime_holds_context = false;
-  CUmemPoolHandle_st default_pool;
-  std::set<CUstream> streams;
-  std::set<CUevent> events;
+  std::optional<Machine> machine;
+  std::atomic<bool> is_forked{false};  // after cuInit, which leaves CUDA unusable
+  Programs programs;
 
   std::atomic<std::uint64_t> ipc_bytes{0};
   std::atomic<std::uint64_t> staged_bytes{0};
   std::atomic<SoftgpuObserver> observer{nullptr};
-  std::set<std::string> unmodelled_calls_printed;
+  std::map<SoftgpuNotice, std::set<std::string>> told;
 };
 
 Driver& driver();
 
-// The calling thread's contexts; the last is current.
-std::vector<CUcontext>& context_stack();
+struct ThreadState {
+  std::vector<CUcontext> contexts;           // the last is current
+  std::map<Id, QueuePtr> per_thread_queues;  // by context
+  bool per_thread_default = false;
+  bool in_callback = false;
+  const RunningKernel* kernel = nullptr;
+  int last_runtime_error = 0;
+};
 
-// Holds the driver's lock for one call.
+ThreadState& this_thread();
+
+// Holds the driver's lock for one call. It is let go while the call waits for queued work, so what was looked
+// up before such a wait has to be looked up again after it.
 class Call {
  public:
-  Call() : lock_(driver().mutex) {}
-
   Driver* operator->() const { return &driver(); }
-  Allocations& memory() const { return *driver().allocations; }
+  Machine& machine() const { return *driver().machine; }
+  Allocations& memory() const { return machine().allocations; }
+  Schedule& schedule() const { return machine().schedule; }
+  Device& device(int ordinal) const { return machine().devices[static_cast<std::size_t>(ordinal)]; }
+  // The current one.
+  CUcontext context() const { return this_thread().contexts.back(); }
 
   CUresult needs_init() const;
   CUresult needs_device(CUdevice device) const;
   CUresult needs_context() const;
-  CUresult needs_stream(CUstream stream) const;
+  // Null stands for the current one, and is replaced by it.
+  CUresult needs_context(CUcontext& context) const;
 
-  // Before copying, or running the caller's code.
-  void unlock() { lock_.unlock(); }
+  // Whether this fault is to strike now, which is noted.
+  bool strikes(Fault fault, const char* what) const;
 
  private:
-  std::unique_lock<std::recursive_mutex> lock_;
+  std::lock_guard<std::recursive_mutex> lock_{driver().mutex};
 };
-
-inline CUresult unmodelled(const std::string& call) {
-  return static_cast<CUresult>(softgpuUnmodelled(call.c_str()));
-}
 
 template <typename Out, typename Value>
 CUresult answer(Out* out, Value value) {

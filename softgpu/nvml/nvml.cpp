@@ -1,9 +1,12 @@
 // The part of NVML that UCX and UCC use, answering as a PCIe card with no NVLink and no fabric does.
 // The types are spelled out because many toolkits come without nvml.h.
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <cstdio>
 
 #include "export.h"
-#include "softgpu/control.h"
+#include "private_api.h"
 
 #define SOFTGPU_NVML(name, ...) SOFTGPU_EXPORT_AS(int, nvml_##name, #name, __VA_ARGS__)
 #define SOFTGPU_NVML_UNMODELLED(name) \
@@ -28,10 +31,25 @@ struct FieldValue {
   std::uint64_t value;
 };
 
-const int the_device = 0;
+struct PciInfo {
+  char legacy_bus_id[16];
+  unsigned domain;
+  unsigned bus;
+  unsigned device;
+  unsigned device_id;
+  unsigned subsystem_id;
+  char bus_id[32];
+};
 
-int absent_feature(const void* device) {
-  return device == &the_device ? kNotSupported : kInvalidArgument;
+// A device's handle is the address of its element.
+const std::array<char, 16> handles{};
+
+bool is_device(const char* handle) {
+  return std::any_of(handles.begin(), handles.end(), [&](const char& element) { return &element == handle; });
+}
+
+int absent_feature(const char* device) {
+  return is_device(device) ? kNotSupported : kInvalidArgument;
 }
 
 }  // namespace
@@ -54,13 +72,13 @@ SOFTGPU_EXPORT_AS(const char*, nvml_error_string, "nvmlErrorString", int result)
 
 SOFTGPU_NVML(nvmlDeviceGetCount_v2, unsigned* count) {
   if (count == nullptr) return kInvalidArgument;
-  *count = 1;
+  *count = static_cast<unsigned>(softgpuInstalledDevices());
   return kSuccess;
 }
 
 SOFTGPU_NVML(nvmlDeviceGetHandleByIndex_v2, unsigned index, const void** device) {
-  if (index != 0 || device == nullptr) return kInvalidArgument;
-  *device = &the_device;
+  if (index >= static_cast<unsigned>(softgpuInstalledDevices()) || device == nullptr) return kInvalidArgument;
+  *device = &handles[index];
   return kSuccess;
 }
 
@@ -68,8 +86,8 @@ SOFTGPU_NVML(nvmlDeviceGetHandleByIndex, unsigned index, const void** device) {
   return nvml_nvmlDeviceGetHandleByIndex_v2(index, device);
 }
 
-SOFTGPU_NVML(nvmlDeviceGetFieldValues, const void* device, int count, FieldValue* values) {
-  if (device != &the_device || values == nullptr) return kInvalidArgument;
+SOFTGPU_NVML(nvmlDeviceGetFieldValues, const char* device, int count, FieldValue* values) {
+  if (!is_device(device) || values == nullptr) return kInvalidArgument;
   for (int i = 0; i < count; ++i) {
     if (values[i].field != kNvLinkCountField) softgpuUnmodelled("nvmlDeviceGetFieldValues");
     values[i].result = kNotSupported;
@@ -77,18 +95,27 @@ SOFTGPU_NVML(nvmlDeviceGetFieldValues, const void* device, int count, FieldValue
   return kSuccess;
 }
 
-SOFTGPU_NVML(nvmlDeviceGetNvLinkRemotePciInfo_v2, const void* device) {
+SOFTGPU_NVML(nvmlDeviceGetNvLinkRemotePciInfo_v2, const char* device) {
   return absent_feature(device);
 }
-SOFTGPU_NVML(nvmlDeviceGetNvLinkRemoteDeviceType, const void* device) {
+SOFTGPU_NVML(nvmlDeviceGetNvLinkRemoteDeviceType, const char* device) {
   return absent_feature(device);
 }
-SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfo, const void* device) {
+SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfo, const char* device) {
   return absent_feature(device);
 }
-SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfoV, const void* device) {
+SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfoV, const char* device) {
   return absent_feature(device);
 }
 
-SOFTGPU_NVML_UNMODELLED(nvmlDeviceGetPciInfo_v3)
+SOFTGPU_NVML(nvmlDeviceGetPciInfo_v3, const char* device, PciInfo* info) {
+  if (!is_device(device) || info == nullptr) return kInvalidArgument;
+  *info = {};
+  info->bus = static_cast<unsigned char>(kSoftgpuFirstPciBus + (device - handles.data()));
+  std::snprintf(info->legacy_bus_id, sizeof info->legacy_bus_id, "0000:%02X:00.0", info->bus);
+  std::snprintf(info->bus_id, sizeof info->bus_id, "00000000:%02X:00.0", info->bus);
+  return kSuccess;
+}
+
+// UCC links it.
 SOFTGPU_NVML_UNMODELLED(nvmlDeviceGetUUID)

@@ -1,0 +1,180 @@
+#include "driver/memory.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "driver/fault_handler.h"
+#include "driver/streams.h"
+
+namespace softgpu {
+namespace {
+
+// CUDA does not clear new memory. Only the start is spoilt, so that a large allocation costs no pages.
+constexpr std::size_t kSpoiltBytes = 4096;
+constexpr int kSpoiltValue = 0xa5;
+
+std::string label(const Allocation& allocation) {
+  return allocation.label().data();
+}
+
+bool grants(const Rights& rights, int device, unsigned needed) {
+  const auto found = rights.find(device);
+  return found != rights.end() && (found->second & needed) == needed;
+}
+
+bool any_device_may(const Allocation& mapping, unsigned needed) {
+  return std::any_of(mapping.rights.begin(), mapping.rights.end(),
+                     [&](const auto& right) { return grants(mapping.rights, right.first, needed); });
+}
+
+// Mappings of one reservation that follow one another are one range.
+bool extend_over_mappings(const Call& call, Access& access, Address end) {
+  for (;;) {
+    const Allocation& last = *access.allocations.back();
+    if (end - last.start <= last.size) return true;
+    const AllocationPtr& next = call.memory().starting_at(last.start + last.size);
+    if (last.kind != Kind::vmm || !next || next->kind != Kind::vmm ||
+        next->backing.bytes.get() != last.backing.bytes.get() + last.size) {
+      return false;
+    }
+    access.allocations.push_back(next);
+  }
+}
+
+bool kernel_may_touch(const Allocation& allocation, CUcontext context) {
+  if (allocation.kind == Kind::vmm)
+    return grants(allocation.rights, context->device, CU_MEM_ACCESS_FLAGS_PROT_READ);
+  if (allocation.kind == Kind::pool)
+    return grants(allocation.pool->rights, context->device, CU_MEM_ACCESS_FLAGS_PROT_READ);
+  return allocation.kind != Kind::device || allocation.context == context ||
+         context->peers.count(allocation.context) != 0;
+}
+
+}  // namespace
+
+CUresult carve(const Call& call, Heap& heap, Allocation& allocation) {
+  if (call.strikes(Fault::out_of_memory, "an allocation")) return CUDA_ERROR_OUT_OF_MEMORY;
+  Machine& machine = call.machine();
+  arm_fault_handler();
+  allocation.id = machine.new_id();
+  const Id block_id = machine.new_id();
+  auto start = heap.take(allocation.size, block_id);
+  if (!start) {
+    for (const auto& [handle, pool] : machine.pools) {
+      if (pool->heap) pool->heap->trim(0);
+    }
+    start = heap.take(allocation.size, block_id);
+  }
+  if (!start) return CUDA_ERROR_OUT_OF_MEMORY;
+  const auto backing = machine.file.allocate(Allocation::stamped_size(allocation.size));
+  if (!backing) {
+    heap.give_back(*start, allocation.size);
+    return CUDA_ERROR_OUT_OF_MEMORY;
+  }
+  allocation.start = *start;
+  allocation.backing = *backing;
+  std::memset(backing->bytes.get(), kSpoiltValue, std::min(allocation.size, kSpoiltBytes));
+  allocation.set_stamp(allocation.id);
+  return CUDA_SUCCESS;
+}
+
+CUresult allocate_device_memory(const Call& call, std::size_t size, Address& start) {
+  Allocation allocation;
+  allocation.size = size;
+  allocation.context = call.context();
+  allocation.device = call.context()->device;
+  SOFTGPU_TRY(carve(call, call.context()->heap, allocation));
+  start = call.memory().add(std::move(allocation))->start;
+  return CUDA_SUCCESS;
+}
+
+void withdraw(const Call& call, const AllocationPtr& allocation) {
+  if (allocation->kind == Kind::pool && allocation->imported) {
+    call.machine().imported_addresses.give_back(allocation->start, allocation->size);
+  } else if (allocation->kind == Kind::pool) {
+    allocation->pool->heap->give_back(allocation->start, allocation->size);
+  } else if (allocation->kind == Kind::device && !allocation->imported) {
+    allocation->context->heap.give_back(allocation->start, allocation->size);
+  }
+  call.memory().remove(*allocation);
+}
+
+void end_life(const Call& call, Allocation& allocation) {
+  allocation.state = Allocation::State::freed;
+  allocation.hold.reset();
+  if (!allocation.exported) return;
+  allocation.set_stamp(0);
+  if (call.machine().file.is_held(allocation.id)) note("memory was freed while a peer still had it mapped");
+}
+
+bool release(const Call& call, AllocationPtr allocation) {
+  finish_work_on(call, *allocation);
+  if (call.memory().starting_at(allocation->start) != allocation) return false;
+  withdraw(call, allocation);
+  end_life(call, *allocation);
+  return true;
+}
+
+std::optional<Access> find_access(const Call& call, Address start, std::size_t size, bool to_write,
+                                  const char* what) {
+  const auto refuse = [](const std::string& complaint) {
+    misuse(complaint);
+    return std::nullopt;
+  };
+  if (start == 0 || size > UINTPTR_MAX - start) return std::nullopt;
+  const AllocationPtr& first = call.memory().containing(start);
+  if (!first) {
+    if (!call.machine().is_device_address(start)) return Access{reinterpret_cast<std::byte*>(start), {}};
+    if (const char* freed = call.memory().label_of_freed(start))
+      return refuse(std::string("use after free: ") + what + " touches " + freed + ", which was freed");
+    return refuse(std::string("out of bounds: ") + what + " touches a device address that is not allocated");
+  }
+  Access access{first->backing.bytes.get() + (start - first->start), {first}};
+  if (!extend_over_mappings(call, access, start + size)) {
+    // Only a part of a host buffer may be registered.
+    if (first->kind == Kind::registered) return Access{access.bytes, {}};
+    const Allocation& last = *access.allocations.back();
+    return refuse(std::string("out of bounds: ") + what + " of " + std::to_string(size) + " bytes runs " +
+                  std::to_string(start + size - last.start - last.size) + " bytes past the end of " +
+                  label(last));
+  }
+  const unsigned needed = to_write ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE : CU_MEM_ACCESS_FLAGS_PROT_READ;
+  for (const AllocationPtr& part : access.allocations) {
+    if (part->kind == Kind::vmm && !any_device_may(*part, needed))
+      return refuse(std::string("no access: ") + what + " needs more than cuMemSetAccess gave to " +
+                    label(*part));
+  }
+  return access;
+}
+
+std::optional<Access> find_kernel_access(const Call& call, CUcontext context, Address start,
+                                         std::size_t size) {
+  auto access = find_access(call, start, size, /*to_write=*/false, "a kernel");
+  if (!access) return std::nullopt;
+  if (access->is_pageable()) {
+    misuse("no access: a kernel touches pageable host memory");
+    return std::nullopt;
+  }
+  for (const AllocationPtr& part : access->allocations) {
+    if (kernel_may_touch(*part, context)) continue;
+    misuse("no access: a kernel on device " + std::to_string(context->device) + " touches " + label(*part) +
+           " without peer access");
+    return std::nullopt;
+  }
+  return access;
+}
+
+void check_usable(const Allocation& allocation, const char* what) {
+  if (allocation.state == Allocation::State::freed) {
+    misuse(std::string("use after free: ") + what + " was still queued when " + label(allocation) +
+           " was freed");
+  } else if (allocation.state == Allocation::State::coming) {
+    misuse(std::string("use before allocation: ") + what +
+           " is not ordered after the stream that allocates " + label(allocation));
+  } else if (allocation.is_stale()) {
+    misuse(std::string("stale IPC mapping: ") + what + " touches " + label(allocation) +
+           " after its owner freed it");
+  }
+}
+
+}  // namespace softgpu

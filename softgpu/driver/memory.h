@@ -1,0 +1,40 @@
+// The life of an allocation, and who may touch it.
+#pragma once
+
+#include "driver/state.h"
+
+namespace softgpu {
+
+// Device memory from `heap`. The caller completes `allocation` and adds it.
+CUresult carve(const Call& call, Heap& heap, Allocation& allocation);
+
+// cudaMalloc memory of the current context.
+CUresult allocate_device_memory(const Call& call, std::size_t size, Address& start);
+
+// Makes the addresses free to be handed out again.
+void withdraw(const Call& call, const AllocationPtr& allocation);
+// From here on any use is a use after free, here and in every peer.
+void end_life(const Call& call, Allocation& allocation);
+// Both, once the work on it has finished. False if another thread was quicker.
+bool release(const Call& call, AllocationPtr allocation);
+
+// A range of addresses, as the driver's own code may touch it.
+struct Access {
+  std::byte* bytes = nullptr;
+  std::vector<AllocationPtr> allocations;  // none for pageable memory; several only for vmm
+
+  bool is_pageable() const { return allocations.empty(); }
+  bool is(Kind kind) const { return !is_pageable() && allocations[0]->kind == kind; }
+  bool is_on_host() const { return is_pageable() || is(Kind::pinned) || is(Kind::registered); }
+  bool is_device_only() const { return !is_pageable() && allocations[0]->is_device_only(); }
+  bool is_imported() const { return !is_pageable() && allocations[0]->imported; }
+};
+
+// These name what is wrong as a misuse by `what`, such as "a copy".
+std::optional<Access> find_access(const Call& call, Address start, std::size_t size, bool to_write,
+                                  const char* what);
+std::optional<Access> find_kernel_access(const Call& call, CUcontext context, Address start,
+                                         std::size_t size);
+void check_usable(const Allocation& allocation, const char* what);
+
+}  // namespace softgpu

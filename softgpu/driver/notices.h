@@ -1,0 +1,27 @@
+// How softgpu tells of what it sees: to the observer, the log, or standard error.
+#pragma once
+
+#include <cuda.h>
+
+#include <string>
+
+#include "softgpu/control.h"
+
+namespace softgpu {
+
+// Allocates nothing, so a signal handler can call it.
+void tell(SoftgpuNotice notice, const char* text);
+
+// The texts of these two get the prefix "softgpu: ".
+void note(const std::string& text);
+void misuse(const std::string& text);
+
+void refuse_kernel(const std::string& name);
+
+// Returns CUDA_ERROR_NOT_SUPPORTED.
+CUresult unmodelled(const std::string& call);
+
+// Adds a line to the file that SOFTGPU_LOG names. False if there is none.
+bool log_line(const char* word, const char* text);
+
+}  // namespace softgpu

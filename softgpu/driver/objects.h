@@ -1,0 +1,112 @@
+// What lies behind CUDA's opaque handles.
+#pragma once
+
+#include <cuda.h>
+
+#include "driver/heap.h"
+#include "driver/schedule.h"
+
+// It is never deleted, so that a thread which still has it current can be told that it is destroyed.
+struct CUctx_st {
+  CUctx_st(int ordinal, bool primary, softgpu::AddressSpace& addresses, softgpu::Budget& budget)
+      : device(ordinal), is_primary(primary), heap(softgpu::Heap::Use::context, addresses, budget) {}
+
+  bool syncs_memops() const { return (flags & 0x80) != 0; }  // CU_CTX_SYNC_MEMOPS, since CUDA 12.1
+
+  int device;
+  bool is_primary;
+  softgpu::Heap heap;
+  softgpu::Id id = 0;  // new with each reset; 0 while it is destroyed
+  unsigned flags = 0;
+  int times_retained = 0;
+  CUresult sticky_error = CUDA_SUCCESS;
+  softgpu::QueuePtr legacy_queue;
+  std::set<CUcontext> peers;  // whose memory its kernels may touch
+  std::map<int, std::size_t> limits;
+};
+
+struct CUstream_st {
+  softgpu::QueuePtr queue;
+  int priority = 0;
+};
+
+struct CUevent_st {
+  CUcontext context = nullptr;
+  unsigned flags = 0;
+  softgpu::Marks captured;
+  std::shared_ptr<softgpu::Clock::time_point> completed_at;  // null until it is recorded
+  softgpu::Backing shared;                                   // if it is an interprocess event
+  std::uint64_t captured_record = 0;  // the record of such an event that `captured` stands for
+};
+
+struct CUmemPoolHandle_st {
+  softgpu::Id id = 0;
+  int device = 0;
+  bool is_exportable = false;
+  softgpu::Rights rights;
+
+  // Of a pool of this process.
+  std::optional<softgpu::Heap> heap;
+  std::size_t most_bytes = 0;  // 0 for no limit
+  std::uint64_t release_threshold = 0;
+  std::map<int, int> reuse_policies;
+  std::uint64_t most_reserved = 0;
+  std::uint64_t most_used = 0;
+  softgpu::Backing share_record;
+
+  // Of an imported one, whose id is its owner's.
+  std::shared_ptr<softgpu::PeerFile> owner;
+};
+
+namespace softgpu {
+
+// Physical memory from cuMemCreate. It lives while a handle or a mapping refers to it.
+struct Chunk {
+  Chunk() = default;
+  Chunk(const Chunk&) = delete;
+  Chunk& operator=(const Chunk&) = delete;
+  ~Chunk() {
+    if (budget != nullptr) budget->give_back_when_unheld(size, id, contents);
+  }
+
+  struct Contents {
+    Backing bytes;
+    Backing share_record;
+  };
+
+  Id id = 0;
+  std::size_t size = 0;
+  CUmemAllocationProp properties{};
+  std::uint64_t offset = 0;
+  int references = 0;  // to its handle
+
+  // Of a chunk of this process.
+  Budget* budget = nullptr;
+  std::shared_ptr<Contents> contents;
+
+  // Of an imported one.
+  std::shared_ptr<PeerFile> owner;
+  std::shared_ptr<void> hold;
+};
+
+// Addresses from cuMemAddressReserve. Chunks are mapped at the same offsets in `alias`, so that a range over
+// several of them is one range to the driver too.
+struct Reservation {
+  std::size_t size = 0;
+  std::shared_ptr<std::byte> alias;
+};
+
+// A peer's block, mapped by cuIpcOpenMemHandle.
+struct OpenBlock {
+  Address start = 0;
+  std::size_t size = 0;
+  Id id_in_owner = 0;
+  CUcontext context = nullptr;
+  std::shared_ptr<void> hold;
+  std::map<Address, int> times_opened;
+};
+
+// The owner's file, and the block's address in the owner.
+using OpenBlockKey = std::pair<std::uint64_t, Address>;
+
+}  // namespace softgpu

@@ -1,0 +1,125 @@
+// When queued work runs. It runs as late as it may: when something waits for it, when it has been asked after
+// a few times, or when its time is up. Where several streams could go next, the newest work goes first, which
+// is the order that a program with a missing dependency least expects.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <random>
+#include <set>
+
+#include "driver/allocations.h"
+
+namespace softgpu {
+
+using Clock = std::chrono::steady_clock;
+
+struct Queue;
+using QueuePtr = std::shared_ptr<Queue>;
+
+// A point in a queue: its first `count` pieces of work.
+struct Mark {
+  QueuePtr queue;
+  std::uint64_t count = 0;
+
+  bool reached() const;
+};
+using Marks = std::vector<Mark>;
+
+struct Work {
+  std::function<void()> locked;    // runs first, under the driver's lock
+  std::function<void()> unlocked;  // the part that takes time
+  bool is_callback = false;        // the program's own code, which may block
+  bool is_kernel = false;          // a stand-in, which may touch any memory
+  bool is_synchronous = false;     // from a call without "Async" that returned early
+  std::vector<AllocationPtr> touches;
+  Marks after;
+
+  // For events that processes share. Both are polled.
+  std::function<bool()> may_start;
+  std::function<bool()> is_awaited;
+};
+
+// The work of one stream.
+struct Queue {
+  enum class Order { legacy, blocking, independent };
+
+  Queue(CUcontext owner, Order how) : context(owner), order(how) {}
+
+  CUcontext context;
+  Order order;
+
+ private:
+  friend class Schedule;
+  friend struct Mark;
+
+  struct Entry {
+    Work work;
+    std::uint64_t age_rank;
+    Clock::time_point due;
+    int queries_to_refuse;
+  };
+
+  std::deque<Entry> entries_;
+  std::uint64_t done_ = 0;
+  std::uint64_t wanted_ = 0;
+  bool running_ = false;
+  int times_overdue_ = 0;  // in a row
+};
+
+inline bool Mark::reached() const {
+  return queue->done_ >= count;
+}
+
+// The caller holds `mutex`, which is let go while work runs and while a call waits.
+class Schedule {
+ public:
+  Schedule(std::recursive_mutex& mutex, std::uint64_t seed, Clock::duration delay)
+      : mutex_(mutex), random_(seed), delay_(delay) {}
+
+  Mark submit(const QueuePtr& queue, Work work);
+
+  void finish(const Marks& marks);
+  // Whether the marks are reached. It never waits for a callback or for another process.
+  bool query(const Marks& marks);
+
+  // The ends of the queues that have work left and that `chosen` accepts.
+  Marks ends(const std::function<bool(const Queue&)>& chosen) const;
+  // In each queue, the last work that `chosen` accepts.
+  Marks last_of(const std::function<bool(const Work&)>& chosen) const;
+
+  // As the process exits, what work refers to may be gone.
+  void stop() { stopped_ = true; }
+
+ private:
+  void want(Marks marks);
+  QueuePtr choose_next() const;
+  bool run_next();
+  void run_head(const QueuePtr& queue);
+  void want_overdue(Clock::time_point now);
+  void wake_timer_by(Clock::time_point time);
+  [[noreturn]] void keep_time();
+  [[noreturn]] void serve_callbacks();
+
+  std::recursive_mutex& mutex_;
+  std::mt19937_64 random_;
+  Clock::duration delay_;
+  std::set<QueuePtr> busy_;
+  std::uint64_t submitted_ = 0;
+  int polled_work_ = 0;
+  bool stopped_ = false;
+  std::condition_variable_any progress_;
+
+  bool has_timer_ = false;
+  Clock::time_point wake_at_ = Clock::time_point::max();
+  std::condition_variable_any timer_;
+
+  bool has_callback_thread_ = false;
+  std::deque<QueuePtr> callbacks_;
+  std::condition_variable_any callback_waiting_;
+};
+
+}  // namespace softgpu

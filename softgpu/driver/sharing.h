@@ -1,0 +1,48 @@
+// What travels between processes, and the mapping of it.
+#pragma once
+
+#include "driver/state.h"
+
+namespace softgpu {
+
+// What a CUipcMemHandle or a CUmemPoolPtrExportData holds.
+struct ExportedMemory {
+  FileName file;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  Id id = 0;
+  Id container = 0;  // its block or its pool
+  Address address = 0;
+  std::int32_t installed_device = 0;
+  std::int32_t is_from_pool = 0;
+};
+static_assert(sizeof(ExportedMemory) == sizeof(CUipcMemHandle));
+
+ExportedMemory export_memory(const Call& call, Allocation& allocation, Id container);
+
+// An allocation that lacks only its address and its owner in this process. Nothing if the memory was freed.
+std::optional<Allocation> import_memory(const Call& call, PeerFile& owner, const ExportedMemory& exported);
+
+// The file of the process that made a legacy IPC handle.
+CUresult open_owner(const Call& call, const FileName& name, std::shared_ptr<PeerFile>& owner);
+
+// What an exported descriptor's position points at.
+struct ShareRecord {
+  enum class Of : std::uint64_t { pool = 0x6c6f6f7075706773, chunk = 0x6b6e686375706773 };
+
+  Of of{};
+  Id id = 0;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  CUmemAllocationProp properties{};  // a device is named by its installed index
+};
+
+// Writes the record to `place` if that is still empty.
+CUresult share(const Call& call, const ShareRecord& record, Backing& place, int* descriptor);
+CUresult read_shared(const Call& call, void* descriptor, ShareRecord::Of of, ShareRecord& record,
+                     std::shared_ptr<PeerFile>& owner);
+
+void close_block(const Call& call, OpenBlockKey key);
+void close_blocks_of(const Call& call, CUcontext context);
+
+}  // namespace softgpu

@@ -1,0 +1,58 @@
+// The errors that softgpu gives. Each has the same number in the driver and in the runtime.
+#pragma once
+
+#include <cuda.h>
+
+namespace softgpu {
+
+struct ErrorText {
+  int code;
+  const char* driver_name;  // null if only the runtime has it
+  const char* runtime_name;
+  const char* meaning;
+};
+
+#define SOFTGPU_ERROR(code, runtime_name, meaning) \
+  { code, #code, runtime_name, meaning }
+
+constexpr ErrorText kErrors[] = {
+    SOFTGPU_ERROR(CUDA_SUCCESS, "cudaSuccess", "no error"),
+    SOFTGPU_ERROR(CUDA_ERROR_INVALID_VALUE, "cudaErrorInvalidValue", "invalid argument"),
+    SOFTGPU_ERROR(CUDA_ERROR_OUT_OF_MEMORY, "cudaErrorMemoryAllocation", "out of memory"),
+    SOFTGPU_ERROR(CUDA_ERROR_NOT_INITIALIZED, "cudaErrorInitializationError", "initialization error"),
+    {13, nullptr, "cudaErrorInvalidSymbol", "invalid device symbol"},
+    {21, nullptr, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"},
+    SOFTGPU_ERROR(CUDA_ERROR_NO_DEVICE, "cudaErrorNoDevice", "no CUDA-capable device is detected"),
+    SOFTGPU_ERROR(CUDA_ERROR_INVALID_DEVICE, "cudaErrorInvalidDevice", "invalid device ordinal"),
+    SOFTGPU_ERROR(CUDA_ERROR_INVALID_CONTEXT, "cudaErrorDeviceUninitialized", "invalid device context"),
+    SOFTGPU_ERROR(CUDA_ERROR_MAP_FAILED, "cudaErrorMapBufferObjectFailed", "mapping of buffer object failed"),
+    SOFTGPU_ERROR(CUDA_ERROR_ALREADY_MAPPED, "cudaErrorAlreadyMapped", "resource already mapped"),
+    SOFTGPU_ERROR(CUDA_ERROR_PEER_ACCESS_UNSUPPORTED, "cudaErrorPeerAccessUnsupported",
+                  "peer access is not supported between these two devices"),
+    SOFTGPU_ERROR(CUDA_ERROR_INVALID_HANDLE, "cudaErrorInvalidResourceHandle", "invalid resource handle"),
+    SOFTGPU_ERROR(CUDA_ERROR_NOT_FOUND, "cudaErrorSymbolNotFound", "named symbol not found"),
+    SOFTGPU_ERROR(CUDA_ERROR_NOT_READY, "cudaErrorNotReady", "device not ready"),
+    SOFTGPU_ERROR(CUDA_ERROR_ILLEGAL_ADDRESS, "cudaErrorIllegalAddress",
+                  "an illegal memory access was encountered"),
+    SOFTGPU_ERROR(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, "cudaErrorPeerAccessAlreadyEnabled",
+                  "peer access is already enabled"),
+    SOFTGPU_ERROR(CUDA_ERROR_PEER_ACCESS_NOT_ENABLED, "cudaErrorPeerAccessNotEnabled",
+                  "peer access has not been enabled"),
+    SOFTGPU_ERROR(CUDA_ERROR_CONTEXT_IS_DESTROYED, "cudaErrorContextIsDestroyed", "context is destroyed"),
+    SOFTGPU_ERROR(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, "cudaErrorHostMemoryAlreadyRegistered",
+                  "part or all of the requested memory range is already mapped"),
+    SOFTGPU_ERROR(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, "cudaErrorHostMemoryNotRegistered",
+                  "pointer does not correspond to a registered memory region"),
+    SOFTGPU_ERROR(CUDA_ERROR_NOT_PERMITTED, "cudaErrorNotPermitted", "operation not permitted"),
+    SOFTGPU_ERROR(CUDA_ERROR_NOT_SUPPORTED, "cudaErrorNotSupported", "operation not supported"),
+};
+
+// Null for any other number.
+inline const char* error_text(int code, const char* ErrorText::*field) {
+  for (const ErrorText& error : kErrors) {
+    if (error.code == code) return error.*field;
+  }
+  return nullptr;
+}
+
+}  // namespace softgpu
