@@ -4,7 +4,9 @@ set(GAMUT_MATRIX "" CACHE FILEPATH "The matrix file that ctest runs; without one
 set(GAMUT_DEVICE "" CACHE STRING "auto, cuda, soft or none; without one, what the matrix says")
 set(MPI_CXX_COMPILER "" CACHE STRING "The compiler wrapper of the MPI that ctest runs when there is no GAMUT_MATRIX")
 
-set(GAMUT_COMMAND "${PROJECT_BINARY_DIR}/bin/gamut")
+if(NOT GAMUT_COMMAND)
+  set(GAMUT_COMMAND "${PROJECT_BINARY_DIR}/bin/gamut")
+endif()
 set(GAMUT_SELECTION "")
 if(GAMUT_MATRIX AND MPI_CXX_COMPILER)
   message(WARNING "GAMUT_MATRIX chooses the stacks, so MPI_CXX_COMPILER is not used")
@@ -20,9 +22,9 @@ if(GAMUT_DEVICE)
   set(GAMUT_DEVICE_OPTION "--device [==[${GAMUT_DEVICE}]==]")
 endif()
 
-configure_file(cmake/BuildStacks.cmake.in BuildStacks.cmake @ONLY)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/BuildStacks.cmake.in" BuildStacks.cmake @ONLY)
 add_custom_target(stacks ALL COMMAND "${CMAKE_COMMAND}" -P BuildStacks.cmake USES_TERMINAL VERBATIM)
 add_dependencies(stacks tools)
 
-configure_file(cmake/PlanTests.cmake.in PlanTests.cmake @ONLY)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/PlanTests.cmake.in" PlanTests.cmake @ONLY)
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${PROJECT_BINARY_DIR}/PlanTests.cmake")

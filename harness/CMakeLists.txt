@@ -18,6 +18,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 add_library(gamut_harness STATIC
+  bundle/bundle.cpp
+  bundle/packer.cpp
   judge/diagnose.cpp
   judge/expectation.cpp
   judge/verdicts.cpp
@@ -32,9 +34,11 @@ add_library(gamut_harness STATIC
   launch/transcript.cpp
   matrix/matrix.cpp
   plan/ctest_file.cpp
+  plan/gpus.cpp
   plan/plan_file.cpp
   plan/planner.cpp
   plan/probe.cpp
+  plan/reproducer.cpp
   record/journal.cpp
   record/junit.cpp
   record/results.cpp
@@ -53,6 +57,8 @@ add_library(gamut_harness STATIC
   support/text.cpp
   support/toml_table.cpp
   support/version.cpp
+  watch/observe.cpp
+  watch/watch.cpp
   work/scheduler.cpp
   work/worker.cpp)
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
@@ -60,11 +66,12 @@ target_link_libraries(gamut_harness
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus)
 
-add_executable(gamut cli/commands.cpp cli/main.cpp)
+add_executable(gamut cli/commands.cpp cli/main.cpp cli/selection.cpp)
 target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
 target_compile_definitions(gamut PRIVATE GAMUT_VERSION="${PROJECT_VERSION}")
 set_target_properties(gamut PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(tools gamut)
 
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${GAMUT_SHARE_DIR}/data" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/cmake" "${GAMUT_SHARE_DIR}/cmake" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results/known-issues.toml" "${GAMUT_SHARE_DIR}/known-issues.toml" SYMBOLIC)

@@ -3,7 +3,7 @@ target_include_directories(gamut_kernels PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_kernels PUBLIC softgpu_control ${CMAKE_DL_LIBS})
 
 if(GAMUT_HAVE_CUDA)
-  target_sources(gamut_kernels PRIVATE device_cuda.cpp)
+  target_sources(gamut_kernels PRIVATE device_cuda.cpp sharing.cpp vmm.cpp)
   target_link_libraries(gamut_kernels PRIVATE gamut_cuda_headers "${GAMUT_CUDART_LIBRARY}")
 else()
   target_sources(gamut_kernels PRIVATE device_none.cpp)

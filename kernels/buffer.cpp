@@ -22,12 +22,12 @@ void Buffer::Free::operator()(std::uint8_t* pointer) const {
   if (memory == Memory::host) {
     std::free(pointer);
   } else {
-    device_free(memory, pointer);
+    device_free(memory, pointer, size);
   }
 }
 
 Buffer::Buffer(Memory memory, std::size_t capacity)
-    : allocation_(allocate(memory, capacity + 2 * kGuardSize), Free{memory}),
+    : allocation_(allocate(memory, capacity + 2 * kGuardSize), Free{memory, capacity + 2 * kGuardSize}),
       capacity_(capacity),
       message_{allocation_.get() + kGuardSize, capacity} {}
 

@@ -34,10 +34,12 @@ class Buffer {
   int count() const { return static_cast<int>(message_.size); }
   // What the allocator returned.
   void* allocation() const { return allocation_.get(); }
+  std::size_t allocation_size() const { return allocation_.get_deleter().size; }
 
  private:
   struct Free {
     Memory memory;
+    std::size_t size;
     void operator()(std::uint8_t* pointer) const;
   };
 

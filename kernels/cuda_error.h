@@ -1,17 +1,44 @@
+// Calling CUDA, and throwing what goes wrong.
 #pragma once
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 
 #include <stdexcept>
 #include <string>
 
 namespace gamut {
 
-inline void throw_on_error(cudaError_t error, const char* call) {
+inline std::string called_function(const std::string& call) {
+  const std::size_t start = call.rfind("GAMUT_DRIVER(", 0) == 0 ? call.find('(') + 1 : 0;
+  return call.substr(start, call.find_first_of("()", start) - start);
+}
+
+// The driver's errors have the runtime's numbers.
+inline void throw_on_error(int error, const char* call) {
   if (error == cudaSuccess) return;
   cudaGetLastError();  // or the next kernel launch would be blamed for it
-  throw std::runtime_error(std::string(call) + " returned " + std::to_string(error) + " (" +
-                           cudaGetErrorString(error) + ")");
+  throw std::runtime_error(called_function(call) + " returned " + std::to_string(error) + " (" +
+                           cudaGetErrorString(static_cast<cudaError_t>(error)) + ")");
+}
+
+// The driver is not linked, so that a suite starts on a machine that has none.
+inline void* driver_function(const char* name) {
+  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  void* function = driver != nullptr ? dlsym(driver, name) : nullptr;
+  if (function == nullptr) throw std::runtime_error(std::string("the CUDA driver has no ") + name);
+  return function;
+}
+
+inline int current_device() {
+  int device = 0;
+  throw_on_error(cudaGetDevice(&device), "cudaGetDevice");
+  return device;
 }
 
 }  // namespace gamut
+
+#define GAMUT_CUDA(call) ::gamut::throw_on_error((call), #call)
+// Only for functions that the header does not rename.
+#define GAMUT_DRIVER(function) reinterpret_cast<decltype(&(function))>(::gamut::driver_function(#function))

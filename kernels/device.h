@@ -1,12 +1,14 @@
-// The CUDA runtime calls that Gamut makes, in a form that also builds without CUDA. Failures throw
+// The CUDA calls that Gamut makes, in a form that also builds without CUDA. Failures throw
 // std::runtime_error, with the call and its error.
 #pragma once
 
 #include <array>
-#include <optional>
+#include <set>
 #include <string>
 
 #include "kernels/memory.h"
+
+struct CUstream_st;
 
 namespace gamut {
 
@@ -15,37 +17,27 @@ enum class DeviceKind { none, soft, cuda };
 struct Device {
   DeviceKind kind = DeviceKind::none;
   std::string identity;  // its PCI address, or the reason why there is no device
-  bool has_managed_memory = false;
-  bool has_memory_pools = false;
+  int count = 0;         // of those that this process sees
+  std::set<Memory> lacks{};
 };
 
-// Makes the first visible device current.
-Device open_device();
+// Makes that one of the visible devices current, counting round them as often as it takes.
+Device open_device(int number = 0);
 
-// For every kind but Memory::host. Both return when the device has finished.
+using PciAddress = std::array<char, 32>;
+PciAddress current_gpu();
+// Whether this is the current GPU, or a visible one that it has peer access to.
+bool can_reach(const PciAddress& gpu);
+
+// Where all of Gamut's work on the device goes. It does not wait for the legacy stream, so a copy that an MPI
+// has left unfinished there shows.
+CUstream_st* kernel_stream();
+
+// For every kind but Memory::host. All three return when the device has finished.
 void* device_allocate(Memory memory, std::size_t size);
-void device_free(Memory memory, void* pointer) noexcept;
-
+void device_free(Memory memory, void* pointer, std::size_t size) noexcept;
 void device_copy(void* to, const void* from, std::size_t size);
 
-using IpcHandle = std::array<char, 64>;
-
-// Nothing if CUDA refuses to export this memory.
-std::optional<IpcHandle> ipc_export(void* allocation);
-
-// Another process's allocation, mapped into this one.
-class IpcMapping {
- public:
-  explicit IpcMapping(const IpcHandle& handle);
-  ~IpcMapping();  // NOLINT(performance-trivially-destructible): only a build without CUDA has nothing to
-                  // close
-  IpcMapping(const IpcMapping&) = delete;
-  IpcMapping& operator=(const IpcMapping&) = delete;
-
-  void* data() const { return data_; }
-
- private:
-  void* data_ = nullptr;
-};
+std::size_t free_device_bytes();
 
 }  // namespace gamut

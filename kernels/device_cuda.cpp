@@ -1,97 +1,133 @@
-#include <cstring>
-
 #include "kernels/cuda_error.h"
 #include "kernels/device.h"
+#include "kernels/exportable_pool.h"
 #include "kernels/softgpu_lookup.h"
+#include "kernels/vmm.h"
 
 namespace gamut {
 namespace {
 
-static_assert(sizeof(IpcHandle) == sizeof(cudaIpcMemHandle_t));
+// By number, since the runtime's header names them late or not at all.
+enum Ability {
+  kManagedMemory = 83,
+  kVmm = 102,
+  kVmmDescriptors = 103,
+  kPools = 115,
+  kPoolHandleTypes = 119,  // whose lowest bit is for descriptors
+  kVmmOnHost = 141,
+};
 
-bool has(cudaDeviceAttr attribute) {
+bool has(Ability ability) {
   int value = 0;
-  return cudaDeviceGetAttribute(&value, attribute, 0) == cudaSuccess && value != 0;
+  return GAMUT_DRIVER(cuDeviceGetAttribute)(&value, static_cast<CUdevice_attribute>(ability),
+                                            current_device()) == CUDA_SUCCESS &&
+         (value & 1) != 0;
+}
+
+std::set<Memory> lacking_kinds() {
+  std::set<Memory> lacks;
+  if (!has(kManagedMemory)) lacks.insert(Memory::managed);
+  if (!has(kPools)) lacks.insert(Memory::async);
+  if (!has(kPoolHandleTypes)) lacks.insert(Memory::pool);
+  if (!has(kVmm) || !has(kVmmDescriptors)) lacks.insert(Memory::vmm);
+  if (!has(kVmmOnHost)) lacks.insert(Memory::hostvmm);
+  return lacks;
 }
 
 void synchronize() {
-  throw_on_error(cudaStreamSynchronize(nullptr), "cudaStreamSynchronize");
+  GAMUT_CUDA(cudaStreamSynchronize(kernel_stream()));
 }
 
 }  // namespace
 
-Device open_device() {
-  std::array<char, 32> address{};
-  try {
-    throw_on_error(cudaSetDevice(0), "cudaSetDevice");
-    // Before CUDA 12 only this creates the context, which some MPIs look for in MPI_Init.
-    throw_on_error(cudaFree(nullptr), "cudaFree");
-    throw_on_error(cudaDeviceGetPCIBusId(address.data(), address.size(), 0), "cudaDeviceGetPCIBusId");
-  } catch (const std::runtime_error& error) {
-    return {DeviceKind::none, error.what()};
+Device open_device(int number) try {
+  int count = 0;
+  GAMUT_CUDA(cudaGetDeviceCount(&count));
+  GAMUT_CUDA(cudaSetDevice(number % count));
+  // Before CUDA 12 only this creates the context, which some MPIs look for in MPI_Init.
+  GAMUT_CUDA(cudaFree(nullptr));
+  return {GAMUT_SOFTGPU(softgpuLaunch) != nullptr ? DeviceKind::soft : DeviceKind::cuda, current_gpu().data(),
+          count, lacking_kinds()};
+} catch (const std::runtime_error& error) {
+  return {DeviceKind::none, error.what()};
+}
+
+PciAddress current_gpu() {
+  PciAddress address{};
+  GAMUT_CUDA(cudaDeviceGetPCIBusId(address.data(), address.size(), current_device()));
+  return address;
+}
+
+bool can_reach(const PciAddress& gpu) {
+  int peer = 0;
+  if (cudaDeviceGetByPCIBusId(&peer, gpu.data()) != cudaSuccess) {
+    cudaGetLastError();
+    return false;
   }
-  return {GAMUT_SOFTGPU(softgpuLaunch) != nullptr ? DeviceKind::soft : DeviceKind::cuda, address.data(),
-          has(cudaDevAttrManagedMemory), has(cudaDevAttrMemoryPoolsSupported)};
+  int can_access = 1;
+  if (peer != current_device()) GAMUT_CUDA(cudaDeviceCanAccessPeer(&can_access, current_device(), peer));
+  return can_access != 0;
+}
+
+cudaStream_t kernel_stream() {
+  static cudaStream_t stream = nullptr;
+  if (stream == nullptr) GAMUT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return stream;
 }
 
 void* device_allocate(Memory memory, std::size_t size) {
   void* pointer = nullptr;
   switch (memory) {
     case Memory::pinned:
-      throw_on_error(cudaMallocHost(&pointer, size), "cudaMallocHost");
+      GAMUT_CUDA(cudaMallocHost(&pointer, size));
       break;
     case Memory::managed:
-      throw_on_error(cudaMallocManaged(&pointer, size, cudaMemAttachGlobal), "cudaMallocManaged");
+      GAMUT_CUDA(cudaMallocManaged(&pointer, size, cudaMemAttachGlobal));
       break;
     case Memory::device:
-      throw_on_error(cudaMalloc(&pointer, size), "cudaMalloc");
+      GAMUT_CUDA(cudaMalloc(&pointer, size));
       break;
     case Memory::async:
-      throw_on_error(cudaMallocAsync(&pointer, size, nullptr), "cudaMallocAsync");
+      GAMUT_CUDA(cudaMallocAsync(&pointer, size, kernel_stream()));
       synchronize();
       break;
+    case Memory::pool:
+      GAMUT_CUDA(cudaMallocFromPoolAsync(&pointer, size, exportable_pool(), kernel_stream()));
+      synchronize();
+      break;
+    case Memory::vmm:
+    case Memory::hostvmm:
+      return vmm_allocate(memory, size);
     case Memory::host:
       throw std::logic_error("host memory does not come from CUDA");
   }
   return pointer;
 }
 
-void device_free(Memory memory, void* pointer) noexcept {
+// NOLINTNEXTLINE(bugprone-exception-escape): what could throw has succeeded for the allocation
+void device_free(Memory memory, void* pointer, std::size_t size) noexcept {
   if (memory == Memory::pinned) {
     cudaFreeHost(pointer);
-  } else if (memory == Memory::async) {
-    cudaFreeAsync(pointer, nullptr);
-    cudaStreamSynchronize(nullptr);
+  } else if (memory == Memory::async || memory == Memory::pool) {
+    cudaFreeAsync(pointer, kernel_stream());
+    cudaStreamSynchronize(kernel_stream());
+  } else if (memory == Memory::vmm || memory == Memory::hostvmm) {
+    vmm_unmap(pointer, vmm_layout(memory, size));
   } else {
     cudaFree(pointer);
   }
 }
 
 void device_copy(void* to, const void* from, std::size_t size) {
-  throw_on_error(cudaMemcpy(to, from, size, cudaMemcpyDefault), "cudaMemcpy");
-  synchronize();  // a copy to device memory may return early
+  GAMUT_CUDA(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, kernel_stream()));
+  synchronize();
 }
 
-std::optional<IpcHandle> ipc_export(void* allocation) {
-  cudaIpcMemHandle_t handle{};
-  if (cudaIpcGetMemHandle(&handle, allocation) != cudaSuccess) {
-    cudaGetLastError();
-    return std::nullopt;
-  }
-  IpcHandle bytes{};
-  std::memcpy(bytes.data(), &handle, sizeof handle);
-  return bytes;
-}
-
-IpcMapping::IpcMapping(const IpcHandle& handle) {
-  cudaIpcMemHandle_t native{};
-  std::memcpy(&native, handle.data(), sizeof native);
-  throw_on_error(cudaIpcOpenMemHandle(&data_, native, cudaIpcMemLazyEnablePeerAccess),
-                 "cudaIpcOpenMemHandle");
-}
-
-IpcMapping::~IpcMapping() {
-  cudaIpcCloseMemHandle(data_);
+std::size_t free_device_bytes() {
+  std::size_t free_bytes = 0;
+  std::size_t total = 0;
+  GAMUT_CUDA(cudaMemGetInfo(&free_bytes, &total));
+  return free_bytes;
 }
 
 }  // namespace gamut

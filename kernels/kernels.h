@@ -17,6 +17,12 @@ struct Span {
   GAMUT_ANYWHERE bool has_whole_word(std::size_t index) const { return index < size / 8; }
 };
 
+// Two words, which a GPU moves in one instruction.
+struct __attribute__((aligned(16), may_alias)) WordPair {
+  std::uint64_t first;
+  std::uint64_t second;
+};
+
 // The bytes of a span that differ from a pattern.
 struct WrongBytes {
   // The type of CUDA's 64-bit atomics.
@@ -31,6 +37,11 @@ struct WrongBytes {
 struct Fill {
   Pattern pattern;
 
+  GAMUT_ANYWHERE bool at_once(WordPair& pair, std::size_t index) const {
+    pair = {pattern.word(index), pattern.word(index + 1)};
+    return true;
+  }
+
   GAMUT_ANYWHERE void operator()(Span span, std::size_t index) const {
     const std::uint64_t word = pattern.word(index);
     if (span.has_whole_word(index)) {
@@ -44,6 +55,11 @@ struct Fill {
 
 struct Check {
   Pattern pattern;
+
+  GAMUT_ANYWHERE bool at_once(const WordPair& pair, std::size_t index) const {
+    const WordPair found = pair;
+    return ((found.first ^ pattern.word(index)) | (found.second ^ pattern.word(index + 1))) == 0;
+  }
 
   GAMUT_ANYWHERE void operator()(Span span, std::size_t index, WrongBytes& wrong) const {
     const std::uint64_t word = pattern.word(index);
@@ -62,5 +78,17 @@ struct Check {
     }
   }
 };
+
+// Runs a kernel on the two words from `index`, which is even: at once if they are aligned and the kernel has
+// nothing to say of them, and otherwise one by one.
+template <typename Kernel, typename... Result>
+GAMUT_ANYWHERE void run_on_pair(const Kernel& kernel, Span span, std::size_t index, Result&... result) {
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(span.data) % sizeof(WordPair) == 0;
+  if (is_aligned && span.has_whole_word(index + 1) &&
+      kernel.at_once(reinterpret_cast<WordPair*>(span.data)[index / 2], index))
+    return;
+  kernel(span, index, result...);
+  if (index + 1 < span.words()) kernel(span, index + 1, result...);
+}
 
 }  // namespace gamut

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "kernels/device.h"
 #include "kernels/launch_gpu.h"
 #include "kernels/softgpu_lookup.h"
 
@@ -18,7 +19,7 @@ constexpr bool kHaveNvcc = false;
 // The kernel is copied so that the compiler knows that no store to the span changes it.
 template <typename Kernel, typename... Result>
 void run_on_cpu(const Kernel kernel, const Span span, Result&... result) {
-  for (std::size_t index = 0; index < span.words(); ++index) kernel(span, index, result...);
+  for (std::size_t index = 0; index < span.words(); index += 2) run_on_pair(kernel, span, index, result...);
 }
 
 template <typename Kernel, typename... Result>
@@ -34,7 +35,7 @@ void run(const Kernel& kernel, Span span, Memory memory, Result&... result) {
     const auto call_body = [](void* alias, void* argument) {
       (*static_cast<decltype(body)*>(argument))(alias);
     };
-    if (const int error = soft_launch(nullptr, span.data, span.size, call_body, &body)) {
+    if (const int error = soft_launch(kernel_stream(), span.data, span.size, call_body, &body)) {
       throw std::runtime_error("a kernel on softgpu returned " + std::to_string(error));
     }
   } else if constexpr (kHaveNvcc) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "kernels/cuda_error.h"
+#include "kernels/device.h"
 #include "kernels/launch_gpu.h"
 
 namespace gamut {
@@ -13,20 +14,22 @@ constexpr std::size_t kMostBlocks = 4096;
 __device__ WrongBytes total_wrong;
 
 __device__ std::size_t first_index() {
-  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  return 2 * (std::size_t{blockIdx.x} * blockDim.x + threadIdx.x);
 }
 __device__ std::size_t stride() {
-  return std::size_t{gridDim.x} * blockDim.x;
+  return 2 * std::size_t{gridDim.x} * blockDim.x;
 }
 
 __global__ void fill_kernel(Fill fill, Span span) {
-  for (std::size_t index = first_index(); index < span.words(); index += stride()) fill(span, index);
+  for (std::size_t index = first_index(); index < span.words(); index += stride())
+    run_on_pair(fill, span, index);
 }
 
 __global__ void check_kernel(Check check, Span span) {
   WrongBytes wrong;
-  for (std::size_t index = first_index(); index < span.words(); index += stride()) check(span, index, wrong);
-  if (wrong.count == 0) return;
+  for (std::size_t index = first_index(); index < span.words(); index += stride())
+    run_on_pair(check, span, index, wrong);
+  if (wrong.count == 0) return;  // so right data costs no write at all
   atomicAdd(&total_wrong.count, wrong.count);
   atomicAdd(&total_wrong.untouched, wrong.untouched);
   atomicMin(&total_wrong.first, wrong.first);
@@ -34,28 +37,30 @@ __global__ void check_kernel(Check check, Span span) {
 }
 
 unsigned blocks(Span span) {
-  return static_cast<unsigned>(std::min((span.words() + kThreads - 1) / kThreads, kMostBlocks));
+  return static_cast<unsigned>(std::min(span.words() / (2 * kThreads) + 1, kMostBlocks));
 }
 
 void finish(const char* kernel) {
   throw_on_error(cudaGetLastError(), kernel);
-  throw_on_error(cudaStreamSynchronize(nullptr), kernel);
+  throw_on_error(cudaStreamSynchronize(kernel_stream()), kernel);
 }
 
 }  // namespace
 
 void launch_on_gpu(const Fill& fill, Span span) {
   cudaGetLastError();  // the MPI may have left one
-  fill_kernel<<<blocks(span), kThreads>>>(fill, span);
+  fill_kernel<<<blocks(span), kThreads, 0, kernel_stream()>>>(fill, span);
   finish("the fill kernel");
 }
 
 void launch_on_gpu(const Check& check, Span span, WrongBytes& wrong) {
   cudaGetLastError();
-  throw_on_error(cudaMemcpyToSymbol(total_wrong, &wrong, sizeof wrong), "cudaMemcpyToSymbol");
-  check_kernel<<<blocks(span), kThreads>>>(check, span);
+  void* total = nullptr;
+  throw_on_error(cudaGetSymbolAddress(&total, total_wrong), "cudaGetSymbolAddress");
+  device_copy(total, &wrong, sizeof wrong);
+  check_kernel<<<blocks(span), kThreads, 0, kernel_stream()>>>(check, span);
   finish("the check kernel");
-  throw_on_error(cudaMemcpyFromSymbol(&wrong, total_wrong, sizeof wrong), "cudaMemcpyFromSymbol");
+  device_copy(&wrong, total, sizeof wrong);
 }
 
 }  // namespace gamut

@@ -3,8 +3,7 @@
 namespace gamut {
 
 std::string_view name(Memory memory) {
-  constexpr std::array<std::string_view, kAllMemory.size()> kNames{"host", "pinned", "managed", "device",
-                                                                   "async"};
+  constexpr std::array kNames{"host", "pinned", "managed", "device", "async", "pool", "vmm", "hostvmm"};
   return kNames.at(static_cast<std::size_t>(memory));
 }
 

@@ -6,10 +6,20 @@
 
 namespace gamut {
 
-enum class Memory { host, pinned, managed, device, async };
+enum class Memory {
+  host,
+  pinned,
+  managed,
+  device,
+  async,    // from the default pool
+  pool,     // from a pool that can be exported
+  vmm,      // from cuMemCreate
+  hostvmm,  // the same, but located on the host and closed to the CPU
+};
 
-inline constexpr std::array<Memory, 5> kAllMemory{Memory::host, Memory::pinned, Memory::managed,
-                                                  Memory::device, Memory::async};
+// The kinds that applications use. The last is rare, and has cases of its own.
+inline constexpr std::array kAllMemory{Memory::host,  Memory::pinned, Memory::managed, Memory::device,
+                                       Memory::async, Memory::pool,   Memory::vmm};
 
 std::string_view name(Memory memory);
 

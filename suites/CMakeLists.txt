@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_library(gamut_support STATIC
   support/catalog.cpp
+  support/descriptors.cpp
   support/event_stream.cpp
   support/process_facts.cpp
   support/reporter.cpp
@@ -12,7 +13,11 @@ add_library(gamut_support STATIC
 target_link_libraries(gamut_support PUBLIC gamut_kernels GTest::gtest PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(tools gamut_support)
 
-# Each folder but support/ is a suite, and support/mpi_main.cpp goes into all of them.
+if(GAMUT_HAVE_CUDA)
+  add_subdirectory(driver)
+endif()
+
+# Each other folder is a suite, and support/mpi_main.cpp goes into all of them.
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${GAMUT_SHARE_DIR}/suites" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${GAMUT_SHARE_DIR}/kernels" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/softgpu/include/softgpu" "${GAMUT_SHARE_DIR}/softgpu" SYMBOLIC)
@@ -24,6 +29,7 @@ endif()
 set(include_dirs "$<TARGET_PROPERTY:GTest::gtest,INTERFACE_INCLUDE_DIRECTORIES>")
 file(GENERATE OUTPUT "${GAMUT_SHARE_DIR}/recipe.toml" CONTENT "\
 compiler = '''${CMAKE_CXX_COMPILER}'''
+cmake = '''${CMAKE_COMMAND}'''
 ctest = '''${CMAKE_CTEST_COMMAND}'''
 include_dirs = ['''$<JOIN:${include_dirs},'''$<COMMA> '''>''']
 libraries = [

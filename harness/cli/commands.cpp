@@ -6,6 +6,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "harness/bundle/bundle.h"
 #include "harness/launch/descendants.h"
 #include "harness/plan/ctest_file.h"
 #include "harness/plan/plan_file.h"
@@ -24,47 +25,6 @@ namespace {
 // For workers to end their ranks and close their journals.
 constexpr Seconds kTimeToStop{10};
 
-struct Context {
-  Installation installation = Installation::find();
-  Knowledge knowledge = Knowledge::load(installation);
-};
-
-Strings checked(const Strings& words, const std::string& what, const Strings& valid) {
-  Strings chosen;
-  for (const std::string& word : words) {
-    if (std::string choice = Word{word, "--" + what}.one_of(what, valid); !contains(chosen, choice))
-      chosen.push_back(choice);
-  }
-  return chosen;
-}
-
-Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
-  if (!arguments.matrix.empty() && !arguments.mpicxx.empty())
-    throw InputError("give a matrix file or --mpicxx, not both");
-  const std::string file =
-      arguments.matrix.empty() && arguments.mpicxx.empty() ? variable("GAMUT_MATRIX") : arguments.matrix;
-  const Strings suites = context.installation.suites();
-  Matrix matrix =
-      file.empty() ? implicit_matrix(arguments.mpicxx, suites) : read_matrix(file, context.knowledge, suites);
-  if (!arguments.device.empty())
-    matrix.device = Word{arguments.device, "--device"}.one_of("device", device_choices());
-  if (!arguments.suites.empty()) matrix.suites = checked(arguments.suites, "suite", suites);
-  if (!arguments.stacks.empty()) {
-    Strings names;
-    for (const StackSpec& stack : matrix.stacks) names.push_back(lower_case(stack.name));
-    const Strings wanted = checked(arguments.stacks, "stack", names);
-    std::erase_if(matrix.stacks,
-                  [&](const StackSpec& stack) { return !contains(wanted, lower_case(stack.name)); });
-  }
-  return matrix;
-}
-
-Plan chosen_plan(const Arguments& arguments, const Context& context) {
-  PlanOptions options = arguments.plan;
-  options.transports = checked(options.transports, "transport", context.knowledge.transport_names());
-  return make_plan(chosen_matrix(arguments, context), options, context.knowledge, context.installation);
-}
-
 // So that a run which ends early does not leave the last one's verdicts to pass for its own.
 void set_records_aside(const fs::path& out) {
   if (!fs::exists(out / "plan.json")) return;
@@ -82,6 +42,8 @@ std::string selection(const Arguments& arguments) {
   add("--suite", arguments.suites);
   add("--transport", arguments.plan.transports);
   add("--filter", arguments.plan.filters);
+  add("--placement", arguments.placements);
+  add("--fault", arguments.faults);
   return join(flags, " ");
 }
 
@@ -95,18 +57,23 @@ void check_same_selection(const Arguments& arguments, const fs::path& out) {
   }
 }
 
-Results record(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
-               Unstarted unstarted = Unstarted::missing) {
-  Results results = collect_results(plan, out, knowledge, unstarted);
+void write_records(const Results& results, const fs::path& out, const Knowledge& knowledge) {
   replace_file(out / "results.json", results_json(results, knowledge));
   replace_file(out / "junit.xml", junit_xml(results, knowledge));
   replace_file(out / "table.txt", results_table(results, knowledge));
+}
+
+Results record(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
+               Unstarted unstarted = Unstarted::missing) {
+  Results results = collect_results(plan, out, knowledge, unstarted);
+  write_records(results, out, knowledge);
   return results;
 }
 
 // Also records at once, in case nothing lives to record later.
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
   save_plan(plan, out, earlier);
+  replace_file(out / kResourceFile, resource_file(plan));
   replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
   return record(plan, out, context.knowledge);
 }
@@ -194,14 +161,15 @@ int list_command(const Arguments& arguments) {
 int build_command(const Arguments& arguments) {
   const Context context;
   const Matrix matrix = chosen_matrix(arguments, context);
+  if (matrix.mpi_suites().empty()) return kAsExpected;  // CMake has built the driver suite
   bool built_any = false;
   bool failed_any = false;
   for (const StackSpec& spec : matrix.stacks) {
     try {
       const Stack stack = find_stack(spec, context.knowledge, context.installation);
       const auto built =
-          build_suites(matrix.suites, stack, spec, context.installation, arguments.plan.parallel_jobs);
-      for (const std::string& suite : matrix.suites)
+          build_suites(matrix.mpi_suites(), stack, spec, context.installation, arguments.plan.parallel_jobs);
+      for (const std::string& suite : matrix.mpi_suites())
         std::cout << spec.name << ": " << built.at(suite).binary.string() << '\n';
       built_any = true;
     } catch (const AbsentStack& absent) {
@@ -215,6 +183,42 @@ int build_command(const Arguments& arguments) {
   return failed_any ? kUnexpected : kAsExpected;
 }
 
+int watch_command(Arguments arguments, const WatchRequest& request) {
+  if (request.program.empty()) throw InputError("usage: gamut watch [OPTIONS] -- COMMAND...");
+  const Context context;
+  Matrix matrix = chosen_matrix(arguments, context);
+  matrix.suites.clear();
+  for (StackSpec& stack : matrix.stacks) {
+    stack.require.clear();
+    if (stack.transports.empty() && stack.ucx_tls.empty() && arguments.plan.transports.empty())
+      stack.transports = {"default"};
+  }
+  arguments.plan.needs_cases = false;
+  arguments.plan.most_ranks = static_cast<std::size_t>(request.ranks);
+  const fs::path out = arguments.out.empty() ? fs::path() : output_folder(arguments);
+  const Results results =
+      watch(plan_of(matrix, arguments, context), request, out, context.knowledge, context.installation);
+  if (!out.empty()) write_records(results, out, context.knowledge);
+  std::cout << '\n' << watch_report(results, context.knowledge) << std::flush;
+  throw_if_interrupted();
+  return results.exit_status();
+}
+
+int bundle_command(const Arguments& arguments) {
+  const Context context;
+  const fs::path archive = fs::absolute(!arguments.out.empty() ? arguments.out
+                                        : arguments.sdk        ? "gamut-sdk.tar.gz"
+                                                               : "gamut-bundle.tar.gz");
+  if (!archive.string().ends_with(".tar.gz"))
+    throw InputError("--out: the name of the archive has to end in .tar.gz");
+  if (!fs::is_directory(archive.parent_path()))
+    throw InputError("--out: there is no folder " + archive.parent_path().string());
+  std::cout << (arguments.sdk ? make_sdk(archive, context.installation)
+                              : make_bundle(archive, chosen_matrix(arguments, context), context.knowledge,
+                                            context.installation, arguments.plan.parallel_jobs));
+  return kAsExpected;
+}
+
 int plan_command(const Arguments& arguments) {
   const fs::path out = output_folder(arguments);
   set_records_aside(out);
@@ -226,7 +230,8 @@ int plan_command(const Arguments& arguments) {
 int work_command(const fs::path& job_folder) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);  // CTest does not pass on its own end
   const Context context;
-  const WorkOrder order = load_work_order(job_folder);
+  WorkOrder order = load_work_order(job_folder);
+  take_dealt_gpus(order.configuration);
   work(order, job_folder, context.knowledge);
   if (pending_interrupt() != 0) {
     // CTest will not get as far as the test that records.

@@ -1,25 +1,15 @@
 // The subcommands of `gamut`. Each returns its exit status.
 #pragma once
 
-#include "harness/plan/planner.h"
+#include "harness/cli/selection.h"
 
 namespace gamut {
-
-struct Arguments {
-  std::string matrix;
-  std::string mpicxx;
-  std::string device;
-  Strings suites;
-  Strings stacks;
-  PlanOptions plan;
-  std::string out = "gamut-results";
-  bool rerun_failed = false;
-  bool list_cases = false;
-};
 
 int run_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 int build_command(const Arguments& arguments);
+int watch_command(Arguments arguments, const WatchRequest& request);
+int bundle_command(const Arguments& arguments);
 
 // These three are what CTest calls.
 int plan_command(const Arguments& arguments);

@@ -35,22 +35,69 @@ CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, 
                   "Test the MPI of this compiler wrapper, without a matrix file")
       ->type_name("PROGRAM");
   add_repeatable(command, "--stack", arguments.stacks, "NAME", "Only this stack; may be repeated");
-  add_repeatable(command, "--suite", arguments.suites, "NAME", "Only this suite; may be repeated");
+
   command.add_option("-j,--jobs", arguments.plan.parallel_jobs, "Cores to use (default: all)")
       ->check(CLI::Range(1, 65536).description(""))
       ->type_name("N");
   return command;
 }
 
-CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
+CLI::App& with_suites(CLI::App& command, Arguments& arguments) {
+  add_repeatable(command, "--suite", arguments.suites, "NAME", "Only this suite; may be repeated");
+  return command;
+}
+
+CLI::App& add_launching_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
   CLI::App& command = add_matrix_command(app, name, help, arguments);
   add_repeatable(command, "--transport", arguments.plan.transports, "NAME",
                  "Only this transport; may be repeated");
-  add_repeatable(command, "--filter", arguments.plan.filters, "GLOB",
-                 "Only cases that match, as in 'pingpong/*/device_to_*'; may be repeated");
+  add_repeatable(command, "--placement", arguments.placements, "NAME",
+                 "same-gpu, same-node or isolated; may be repeated");
+  add_repeatable(command, "--fault", arguments.faults, "NAME",
+                 "On soft: none, out-of-memory, no-ipc or no-peer-access; may be repeated");
+  command.add_option("--seed", arguments.seed, "Of softgpu's schedule (default: the matrix's, or 1)")
+      ->type_name("N");
   command
       .add_option("--device", arguments.device, "auto, cuda, soft or none (default: the matrix's, or auto)")
       ->type_name("DEVICE");
+  return command;
+}
+
+CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
+  CLI::App& command = with_suites(add_launching_command(app, name, help, arguments), arguments);
+  add_repeatable(command, "--filter", arguments.plan.filters, "GLOB",
+                 "Only cases that match, as in 'pingpong/*/device_to_*'; may be repeated");
+  return command;
+}
+
+CLI::App& add_watch_command(CLI::App& app, Arguments& arguments, WatchRequest& request) {
+  CLI::App& command = add_launching_command(
+      app, "watch", "Run your own program, named after --, under a configuration and judge it", arguments);
+  command.add_option("-n,--ranks", request.ranks, "How many ranks (default: 2)")
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
+  command.add_option("--timeout", request.seconds, "After which it counts as hanging (default: 300)")
+      ->check(CLI::Range(0.001, 1e6).description(""))
+      ->type_name("SECONDS");
+  command
+      .add_option("--out", arguments.out, "Where results.json, junit.xml and the logs go (default: nowhere)")
+      ->type_name("DIR");
+  command.footer("Example: gamut watch --device soft -n 2 -- ./app --size 1024");
+  return command;
+}
+
+CLI::App& add_bundle_command(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      with_suites(add_matrix_command(
+                      app, "bundle",
+                      "Pack Gamut and one stack for a machine with no network, compiler or MPI", arguments),
+                  arguments);
+  CLI::Option* sdk = command.add_flag("--sdk", arguments.sdk,
+                                      "Pack no stack, but what it takes to build against that machine's MPI");
+  for (const char* option : {"matrix", "--mpicxx", "--stack", "--suite"}) sdk->excludes(option);
+  command
+      .add_option("--out", arguments.out, "The archive (default: gamut-bundle.tar.gz, or gamut-sdk.tar.gz)")
+      ->type_name("FILE");
   return command;
 }
 
@@ -58,7 +105,7 @@ void reject_unknown_command(CLI::App& app, const std::string& word) {
   const bool known =
       !app.get_subcommands([&](const CLI::App* command) { return command->get_name() == word; }).empty();
   if (!known && !word.starts_with('-'))
-    Word{word, "usage"}.reject(unknown_word("command", word, {"run", "list", "build"}));
+    Word{word, "usage"}.reject(unknown_word("command", word, {"run", "list", "build", "watch", "bundle"}));
 }
 
 int dispatch(int argc, char** argv) {
@@ -81,8 +128,11 @@ int dispatch(int argc, char** argv) {
                "Run only the suites that were unexpected or unfinished in --out");
   CLI::App& list = add_planning_command(app, "list", "Show what would run, with each launch line", arguments);
   list.add_flag("--cases", arguments.list_cases, "Name every case");
-  const CLI::App& build =
-      add_matrix_command(app, "build", "Install and compile without launching", arguments);
+  const CLI::App& build = with_suites(
+      add_matrix_command(app, "build", "Install and compile without launching", arguments), arguments);
+  WatchRequest watched;
+  const CLI::App& watch = add_watch_command(app, arguments, watched);
+  const CLI::App& bundle = add_bundle_command(app, arguments);
 
   // For CTest, and so left out of the help.
   CLI::App& plan = *add_planning_command(app, "plan", "", arguments).group("");
@@ -92,11 +142,19 @@ int dispatch(int argc, char** argv) {
   app.add_subcommand("record")->group("")->add_option("folder", folder)->required();
 
   if (argc > 1) reject_unknown_command(app, argv[1]);
+  if (argc > 1 && argv[1] == watch.get_name()) {
+    char** separator = std::find(argv, argv + argc, std::string_view("--"));
+    if (separator != argv + argc) watched.program.assign(separator + 1, argv + argc);
+    argc = static_cast<int>(separator - argv);
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kAsExpected : kBadInput;
   }
+  if (watch.parsed()) return watch_command(arguments, watched);
+  if (bundle.parsed()) return bundle_command(arguments);
+  if (run.count("--out") + plan.count("--out") == 0) arguments.out = "gamut-results";
   if (run.parsed()) return run_command(arguments);
   if (list.parsed()) return list_command(arguments);
   if (build.parsed()) return build_command(arguments);

@@ -8,6 +8,11 @@ bool is_error_line(const std::string& line, const Knowledge& knowledge) {
   return std::ranges::any_of(knowledge.errors, found) && std::ranges::none_of(knowledge.harmless, found);
 }
 
+bool is_stack_line(const std::string& line, const Knowledge& knowledge) {
+  return std::ranges::any_of(knowledge.from_stack,
+                             [&](const Regex& pattern) { return pattern.found_in(line); });
+}
+
 Strings diagnose(const Strings& lines, const Knowledge& knowledge) {
   const auto found = [&](const Regex& pattern) {
     return std::ranges::any_of(lines, [&](const std::string& line) { return pattern.found_in(line); });

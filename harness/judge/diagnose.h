@@ -7,6 +7,9 @@ namespace gamut {
 
 bool is_error_line(const std::string& line, const Knowledge& knowledge);
 
+// Whether a line of a program's standard output is one of the stack's.
+bool is_stack_line(const std::string& line, const Knowledge& knowledge);
+
 // The ids of the diagnoses that apply.
 Strings diagnose(const Strings& lines, const Knowledge& knowledge);
 Strings diagnose(const CaseResult& result, const Knowledge& knowledge);

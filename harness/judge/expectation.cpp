@@ -1,5 +1,6 @@
 #include "harness/judge/expectation.h"
 
+#include "harness/launch/transcript.h"
 #include "harness/support/regex.h"
 
 namespace gamut {
@@ -10,6 +11,17 @@ bool predicts(const KnownIssue& issue, const CaseResult& result) {
          (issue.diagnosis.empty() || contains(result.diagnoses, issue.diagnosis)) &&
          (issue.symptom.empty() ||
           Regex(issue.symptom).found_in(result.detail + "\n" + join(result.output, "\n")));
+}
+
+// A stack that meets a fault may print an error, return one, or abort with one. It may not hang or fall over.
+bool reports_fault(const CaseResult& result) {
+  if (!is_failure(result.verdict) || result.verdict == Verdict::hang || result.did_harm ||
+      std::ranges::none_of(result.notes, is_strike))
+    return false;
+  const std::string said = result.detail + "\n" + join(result.output, "\n");
+  if (Regex("Segmentation fault|Bus error|signal (7|11)\\b").found_in(said)) return false;
+  return result.verdict != Verdict::crash ||
+         Regex(R"(\bcu(da)?[A-Z]\w+|MPI_ERR_|(?i:out of memory))").found_in(said);
 }
 
 }  // namespace
@@ -29,8 +41,9 @@ void apply_expectations(CaseResult& result, const Configuration& configuration, 
 
   result.required = any_glob_matches(configuration.require, result.name);
   const bool only_tried = !configuration.blocked.empty() && !configuration.named;
-  const bool excused =
-      result.verdict == Verdict::unsupported || only_tried || (!strict && !result.known_issue.empty());
+  result.reported_fault = !configuration.fault.empty() && reports_fault(result);
+  const bool excused = result.verdict == Verdict::unsupported || only_tried || result.reported_fault ||
+                       (!strict && !result.known_issue.empty());
   result.expected = result.verdict == Verdict::pass || (excused && !result.required);
 }
 

@@ -33,10 +33,12 @@ struct CaseResult {
   Traffic traffic;
   std::map<std::string, double> metrics;
   Strings unmodelled;
+  bool did_harm = false;  // wrong data or misuse, which no fault on demand excuses
 
   // What the user makes of it.
   bool expected = false;
   bool required = false;
+  bool reported_fault = false;    // the stack answered a fault on demand with an error
   std::string known_issue;        // the reason that an entry gives for this outcome
   std::string stale_known_issue;  // where an entry stands that predicted another outcome
 };

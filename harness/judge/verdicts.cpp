@@ -39,13 +39,13 @@ CaseResult judge_ending(const Transcript& transcript, std::string_view when) {
 CaseResult judge_launch(const Transcript& transcript, std::string_view when, int phase) {
   CaseResult result = judge_ending(transcript, when);
   result.output = excerpt(transcript.output_from(phase));
+  result.notes.assign(transcript.strikes.begin(), transcript.strikes.end());
   result.unmodelled.assign(transcript.unmodelled.begin(), transcript.unmodelled.end());
   excuse_softgpu_gaps(result);
   return result;
 }
 
-std::string wrong_rank(const RankFacts& rank, const RankFacts& first, int launched,
-                       const Configuration& configuration) {
+std::string wrong_rank(const RankFacts& rank, int launched, const Configuration& configuration) {
   if (rank.world_size == 1 && launched > 1)
     return fmt::format("{} ranks were launched, but each rank is alone in a world of 1", launched);
   if (rank.world_size != launched)
@@ -57,11 +57,22 @@ std::string wrong_rank(const RankFacts& rank, const RankFacts& first, int launch
   if (!rank.foreign_cuda.empty())
     return fmt::format("rank {} loaded {} beside softgpu, and the two cannot be mixed", rank.rank,
                        rank.foreign_cuda);
-  if (rank.host != first.host || (rank.device != "none" && rank.gpu != first.gpu)) {
-    return fmt::format("the placement is to be {}, but the ranks are on {} {} and {} {}",
-                       configuration.placement, first.host, first.gpu, rank.host, rank.gpu);
-  }
   return "";
+}
+
+// The ranks share a node, and are spread over as many GPUs as they were given.
+std::string wrong_placement(const Transcript& transcript, const Configuration& configuration) {
+  std::set<std::string> hosts;
+  std::set<std::string> places;
+  for (const auto& [connection, rank] : transcript.ranks) {
+    hosts.insert(rank.host);
+    places.insert(rank.device == "none" ? rank.host : rank.host + " " + rank.gpu);
+  }
+  const std::size_t wanted =
+      std::min(transcript.ranks.size(), std::max<std::size_t>(configuration.gpus_used, 1));
+  if (!transcript.all_ready() || (hosts.size() == 1 && places.size() == wanted)) return "";
+  return fmt::format("the placement is to be {}, but the ranks are on {}", configuration.placement,
+                     join({places.begin(), places.end()}, " and "));
 }
 
 }  // namespace
@@ -74,10 +85,11 @@ std::optional<CaseResult> judge_start(const Transcript& transcript, const Config
                                  libmpi, configuration.libmpi));
   }
   for (const auto& [connection, rank] : transcript.ranks) {
-    const std::string problem =
-        wrong_rank(rank, transcript.ranks.begin()->second, transcript.ranks_launched, configuration);
+    const std::string problem = wrong_rank(rank, transcript.ranks_launched, configuration);
     if (!problem.empty()) return result_of(Verdict::blocked, problem);
   }
+  if (const std::string problem = wrong_placement(transcript, configuration); !problem.empty())
+    return result_of(Verdict::blocked, problem);
   if (transcript.all_ready() && transcript.phase() != Transcript::kStart) return std::nullopt;
   if (!transcript.device.empty())
     return judge_launch(transcript, transcript.all_ready() ? "before the first case" : "in MPI_Init",
@@ -115,15 +127,22 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index) {
   result.seconds = trace.duration.count();
   result.traffic = {trace.ipc_bytes, trace.staged_bytes};
   result.metrics = trace.metrics;
+  result.did_harm = trace.did_harm;
   result.notes.assign(trace.notes.begin(), trace.notes.end());
   result.unmodelled.assign(trace.unmodelled.begin(), trace.unmodelled.end());
   const int phase = static_cast<int>(index);
   if (is_failure(result.verdict)) result.output = excerpt(transcript.output_from(phase, phase));
+  block_on_kernels(result, trace.refused_kernels);
   excuse_softgpu_gaps(result);
   return result;
 }
 
 std::optional<CaseResult> judge_finish(const Transcript& transcript) {
+  if (!transcript.stray_misuses.empty() && transcript.ending == Ending::complete) {
+    CaseResult misused = result_of(Verdict::fail, join(transcript.stray_misuses, "\n"));
+    misused.did_harm = true;
+    return misused;
+  }
   if (broken_case(transcript) || (transcript.ending == Ending::complete && transcript.launcher_exit.ok()))
     return std::nullopt;
   const bool finalized = std::cmp_greater_equal(transcript.finalized.size(), transcript.ranks_launched);
@@ -135,6 +154,13 @@ void excuse_softgpu_gaps(CaseResult& result) {
   result.detail = fmt::format("softgpu does not model {}, so this {} may not be the stack's fault: {}",
                               join(result.unmodelled, ", "), name(result.verdict), result.detail);
   result.verdict = Verdict::blocked;
+}
+
+void block_on_kernels(CaseResult& result, const std::set<std::string>& refused) {
+  if (refused.empty()) return;
+  result.verdict = Verdict::blocked;
+  result.detail = "softgpu cannot execute the kernel " + *refused.begin() +
+                  (refused.size() > 1 ? fmt::format(" and {} more", refused.size() - 1) : "");
 }
 
 Strings excerpt(const Strings& lines) {

@@ -23,6 +23,9 @@ std::optional<CaseResult> judge_finish(const Transcript& transcript);
 // Turns a failure into `blocked` if softgpu refused a call on the way there.
 void excuse_softgpu_gaps(CaseResult& result);
 
+// Makes it `blocked`, whatever else happened, if there are any.
+void block_on_kernels(CaseResult& result, const std::set<std::string>& refused);
+
 // Enough of `lines` to show in a result: the first of each kind.
 Strings excerpt(const Strings& lines);
 

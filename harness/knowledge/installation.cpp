@@ -19,22 +19,28 @@ bool make_writable(const fs::path& folder) {
 Installation Installation::find() {
   Installation found;
   found.gamut = fs::read_symlink("/proc/self/exe");
-  const fs::path root = found.gamut.parent_path().parent_path();
+  const fs::path& root = found.root = found.gamut.parent_path().parent_path();
   found.share = root / "share" / "gamut";
   if (fs::exists(root / "lib" / "softgpu" / "libcuda.so.1")) found.softgpu = root / "lib" / "softgpu";
+  if (fs::exists(root / "libexec" / "driver")) found.driver_suite = root / "libexec" / "driver";
 
+  // A bundle's recipe has relative paths, and leaves the compiler to PATH.
   const TomlTable recipe = TomlTable::load(found.share / "recipe.toml");
   found.compiler = recipe.text("compiler");
-  found.ctest = recipe.text("ctest");
-  found.include_dirs = recipe.texts("include_dirs");
-  found.libraries = recipe.texts("libraries");
+  found.cmake = root / recipe.text("cmake");
+  found.ctest = root / recipe.text("ctest");
+  for (const std::string& folder : recipe.texts("include_dirs")) {
+    if (!folder.empty()) found.include_dirs.push_back(root / folder);
+  }
+  for (const std::string& library : recipe.texts("libraries")) found.libraries.push_back(root / library);
   return found;
 }
 
 Strings Installation::suites() const {
   Strings names = names_in(share / "suites");
   std::erase_if(names, [&](const std::string& name) {
-    return name == "support" || name == "probe" || !fs::is_directory(share / "suites" / name);
+    return name == "support" || name == "probe" || (name == "driver" && driver_suite.empty()) ||
+           !fs::is_directory(share / "suites" / name);
   });
   return names;
 }
@@ -46,7 +52,7 @@ fs::path Installation::cache() const {
   }
   const fs::path user_cache =
       variable("XDG_CACHE_HOME").empty() ? variable("HOME") + "/.cache" : variable("XDG_CACHE_HOME");
-  for (const fs::path& folder : {gamut.parent_path().parent_path() / "cache", user_cache / "gamut"}) {
+  for (const fs::path& folder : {root / "cache", user_cache / "gamut"}) {
     if (make_writable(folder)) return fs::canonical(folder);
   }
   throw InputError("neither the build folder nor " + user_cache.string() +

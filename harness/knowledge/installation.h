@@ -6,10 +6,13 @@ namespace gamut {
 
 // Where this copy of Gamut keeps its parts, and how it was built.
 struct Installation {
+  fs::path root;
   fs::path gamut;
-  fs::path share;    // data, and the sources of the suites
-  fs::path softgpu;  // empty in a build without CUDA
+  fs::path share;         // data, and the sources of the suites
+  fs::path softgpu;       // empty in a build without CUDA
+  fs::path driver_suite;  // likewise
   fs::path compiler;
+  fs::path cmake;
   fs::path ctest;
   Strings include_dirs;
   Strings libraries;

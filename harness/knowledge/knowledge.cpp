@@ -18,15 +18,17 @@ std::string name_of(const TomlTable& entry) {
 }
 
 MpiFamily read_mpi(const TomlTable& entry) {
-  entry.allow_only(
-      {"name", "header", "info_command", "version", "built_with_cuda", "compiler_variable", "cuda_env"});
+  entry.allow_only({"name", "header", "info_command", "version", "built_with_cuda", "compiler_variable",
+                    "cuda_env", "bundle_files", "moved_env"});
   return {name_of(entry),
           entry.required_word("header").regex(),
           entry.texts("info_command"),
           optional_regex(entry, "version"),
           optional_regex(entry, "built_with_cuda"),
           entry.text("compiler_variable"),
-          entry.environment("cuda_env")};
+          entry.environment("cuda_env"),
+          entry.texts("bundle_files"),
+          entry.environment("moved_env")};
 }
 
 Transport read_transport(const TomlTable& entry) {
@@ -36,9 +38,11 @@ Transport read_transport(const TomlTable& entry) {
 }
 
 Launcher read_launcher(const TomlTable& entry) {
-  entry.allow_only({"name", "recognized_by", "args", "env"});
+  entry.allow_only({"name", "recognized_by", "args", "env", "local_rank"});
+  if (!Regex(R"(^([A-Za-z_]\w*)?$)").found_in(entry.text("local_rank")))
+    entry.reject("local_rank", "'local_rank' takes the name of an environment variable");
   return {name_of(entry), entry.required_word("recognized_by").regex(), entry.texts("args"),
-          entry.environment("env")};
+          entry.environment("env"), entry.text("local_rank")};
 }
 
 Diagnosis read_diagnosis(const TomlTable& entry) {
@@ -87,7 +91,8 @@ void Knowledge::add_file(const fs::path& file) {
   for (const TomlTable& entry : root.tables("launcher")) launchers.push_back(read_launcher(entry));
   for (const TomlTable& entry : root.tables("diagnosis")) diagnoses.push_back(read_diagnosis(entry));
   const TomlTable output = root.table("output");
-  output.allow_only({"errors", "harmless"});
+  output.allow_only({"errors", "harmless", "from_stack"});
+  for (const Regex& pattern : output.regexes("from_stack")) from_stack.push_back(pattern);
   for (const Regex& pattern : output.regexes("errors")) errors.push_back(pattern);
   for (const Regex& pattern : output.regexes("harmless")) harmless.push_back(pattern);
 }

@@ -15,6 +15,8 @@ struct MpiFamily {
   std::optional<Regex> built_with_cuda;
   std::string compiler_variable;
   Environment cuda_environment;
+  Strings bundle_files;
+  Environment moved_environment;
 };
 
 struct Transport {
@@ -31,6 +33,7 @@ struct Launcher {
   Regex recognized_by;
   Strings arguments;
   Environment environment;
+  std::string local_rank_variable;
 };
 
 struct Diagnosis {
@@ -51,6 +54,7 @@ struct Knowledge {
   std::vector<Diagnosis> diagnoses;
   std::vector<Regex> errors;
   std::vector<Regex> harmless;
+  std::vector<Regex> from_stack;
 
   static Knowledge load(const Installation& installation);
   void add_file(const fs::path& file);

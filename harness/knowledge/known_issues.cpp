@@ -41,7 +41,7 @@ KnownIssueEntry read_entry(const TomlTable& entry, const Knowledge& knowledge) {
   entry.allow_only(
       {"cases", "when", "unless_env", "verdict", "diagnosis", "symptom", "reason", "evidence", "upstream"});
   const TomlTable when = entry.table("when");
-  when.allow_only({"mpi", "versions", "ucx", "stack", "transport", "device"});
+  when.allow_only({"mpi", "versions", "ucx", "stack", "transport", "device", "placement", "fault"});
   KnownIssueEntry known;
   known.issue = read_issue(entry, knowledge);
   if (const auto mpi = when.word("mpi")) known.mpi = mpi->one_of("MPI", knowledge.mpi_names());
@@ -50,6 +50,8 @@ KnownIssueEntry read_entry(const TomlTable& entry, const Knowledge& knowledge) {
   known.stacks = when.texts("stack");
   known.transports = when.choices("transport", "transport", knowledge.transport_names());
   known.devices = when.choices("device", "device", {"cuda", "soft", "none"});
+  known.placements = when.choices("placement", "placement", placement_choices());
+  known.faults = when.choices("fault", "fault", fault_choices());
   known.unless_environment = entry.environment("unless_env");
   if (known.stacks.empty() && (known.mpi.empty() || known.versions.empty())) {
     entry.reject("when", "this would excuse too much: 'when' needs 'mpi' and 'versions', or 'stack'");
@@ -75,7 +77,8 @@ bool KnownIssueEntry::applies_to(const Configuration& configuration) const {
   return (mpi.empty() || mpi == configuration.mpi) && in_any(versions, "mpi") &&
          in_any(ucx_versions, "ucx") && allows(stacks, configuration.stack) &&
          allows(transports, configuration.transport) && allows(devices, configuration.device) &&
-         !worked_round;
+         allows(placements, configuration.placement) &&
+         allows(faults, configuration.fault.empty() ? "none" : configuration.fault) && !worked_round;
 }
 
 std::vector<KnownIssueEntry> read_known_issues(const fs::path& file, const Knowledge& knowledge) {

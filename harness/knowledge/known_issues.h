@@ -14,6 +14,8 @@ struct KnownIssueEntry {
   Strings stacks;
   Strings transports;
   Strings devices;
+  Strings placements;
+  Strings faults;
   Environment unless_environment;
 
   bool applies_to(const Configuration& configuration) const;

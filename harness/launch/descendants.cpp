@@ -15,9 +15,8 @@ namespace {
 // A process that is stuck in the kernel cannot be killed, and must not hold up the run.
 constexpr Seconds kKillLimit{5};
 
-// Until they are reaped, no other process can have their ids.
-std::vector<pid_t> children() {
-  std::vector<pid_t> found;
+std::multimap<pid_t, pid_t> processes_by_parent() {
+  std::multimap<pid_t, pid_t> found;
   for (const std::string& name : names_in("/proc")) {
     if (name.find_first_not_of("0123456789") != std::string::npos) continue;
     std::string status;
@@ -25,7 +24,7 @@ std::vector<pid_t> children() {
     std::istringstream after_command(status.substr(status.rfind(')') + 1));
     char state = 0;
     pid_t parent = 0;
-    if (after_command >> state >> parent && parent == getpid()) found.push_back(std::stoi(name));
+    if (after_command >> state >> parent) found.emplace(parent, std::stoi(name));
   }
   return found;
 }
@@ -43,12 +42,33 @@ void adopt_orphans() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+std::set<std::string> shared_files_of_descendants() {
+  std::multimap<pid_t, pid_t> processes = processes_by_parent();
+  std::set<std::string> files;
+  for (std::vector<pid_t> family{getpid()}; !family.empty();) {
+    const auto child = processes.extract(family.back());
+    if (!child) {
+      family.pop_back();
+      continue;
+    }
+    std::ifstream maps("/proc/" + std::to_string(family.emplace_back(child.mapped())) + "/maps");
+    for (std::string line; std::getline(maps, line);) {
+      if (const std::size_t path = line.find(" /dev/shm/"); path != std::string::npos)
+        files.insert(line.substr(path + 1));
+    }
+  }
+  return files;
+}
+
 void end_descendants(Seconds patience) {
   const auto start = Clock::now();
   while (reap_and_look_for_more() && Clock::now() - start < patience + kKillLimit) {
     // Each generation that dies hands over the next.
     if (Clock::now() - start >= patience) {
-      for (const pid_t child : children()) kill(child, SIGKILL);
+      // Until children are reaped, no other process can have their ids.
+      for (const auto& [parent, child] : processes_by_parent()) {
+        if (parent == getpid()) kill(child, SIGKILL);
+      }
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }

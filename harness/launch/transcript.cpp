@@ -49,6 +49,17 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     shared_files.insert(text);
     return false;
   }
+  if (kind == "note" && is_strike(text)) strikes.insert(text);
+  if (kind == "misuse") {
+    Strings& misuses = current != nullptr ? current->failures : stray_misuses;
+    if (misuses.size() < kMostLikeLines) misuses.push_back(rank_name(from) + ": " + text);
+    if (current != nullptr) current->did_harm = true;
+    return false;
+  }
+  if (kind == "kernel") {
+    current != nullptr ? current->refused_kernels.insert(text) : unmodelled.insert("the kernel " + text);
+    return false;
+  }
   if (kind == "unmodelled") {
     unmodelled.insert(text);
     if (current != nullptr) current->unmodelled.insert(text);
@@ -56,6 +67,8 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
   }
   if (kind == "started") {
     event.at("device").get_to(device);
+    gpus = event.value("gpus", 0U);
+    if (gpus == 0) why_no_gpu = event.value("gpu", "");
     libmpis.insert(event.at("libmpi").get<std::string>());
   } else if (kind == "ready") {
     ranks[from] = read_facts(event);
@@ -65,6 +78,7 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     trace.name = text;
     trace.began = Clock::now();
     trace.unmodelled = unmodelled;
+    trace.notes = strikes;  // a stack may remember a refusal
   } else if (kind == "finalizing") {
     finalizing = true;
   } else if (kind == "finalized") {
@@ -73,9 +87,10 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     return false;
   } else if (kind == "failure") {
     current->failures.push_back(rank_name(from) + ": " + text);
-    current->gave_up = current->gave_up || event.at("fatal").get<bool>();
+    (event.at("fatal").get<bool>() ? current->gave_up : current->did_harm) = true;
   } else if (kind == "fault") {
     current->faults.push_back(rank_name(from) + ": " + text);
+    current->did_harm = true;
   } else if (kind == "note") {
     current->notes.insert(text);
     return false;
@@ -112,6 +127,10 @@ Strings Transcript::output_from(int first_phase, int last_phase) const {
     if (line.phase >= first_phase && line.phase <= last_phase) lines.push_back(line.text);
   }
   return lines;
+}
+
+bool is_strike(std::string_view note) {
+  return note.starts_with("softgpu: the fault ");
 }
 
 std::string line_shape(std::string_view line) {

@@ -28,7 +28,9 @@ struct CaseTrace {
   Seconds duration{};
   std::set<Connection> ended;
   Strings failures;
-  bool gave_up = false;  // a rank left it early, after a failure
+  bool gave_up = false;   // a rank left it early, after a failure
+  bool did_harm = false;  // a failure that was no mere error code
+  std::set<std::string> refused_kernels;
   Strings faults;
   std::set<std::string> notes;
   std::string skip_reason;
@@ -63,6 +65,8 @@ struct Transcript {
   int ranks_launched = 0;
   // Known before MPI_Init.
   std::string device;
+  std::size_t gpus = 0;
+  std::string why_no_gpu;
   std::set<std::string> libmpis;
   std::map<Connection, RankFacts> ranks;
   std::vector<CaseTrace> cases;
@@ -71,6 +75,8 @@ struct Transcript {
   std::vector<OutputLine> output;
   std::set<std::string> unmodelled;
   std::set<std::string> shared_files;
+  std::set<std::string> strikes;  // softgpu's notes of a fault that was asked for
+  Strings stray_misuses;          // outside any case
 
   Ending ending = Ending::complete;
   std::optional<Connection> first_to_die;
@@ -94,6 +100,8 @@ struct Transcript {
   std::map<Connection, std::size_t> cases_begun_;
   std::map<std::pair<int, std::string>, int> like_lines_;
 };
+
+bool is_strike(std::string_view note);
 
 // The line without its numbers, which differ between ranks and launches.
 std::string line_shape(std::string_view line);

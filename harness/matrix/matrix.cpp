@@ -8,6 +8,7 @@ namespace gamut {
 namespace {
 
 constexpr std::size_t kLongestName = 100;
+constexpr unsigned kMostGpus = 16;
 
 // Relative paths start at the matrix file, so that it means the same from any folder.
 fs::path resolve(const std::string& path, const fs::path& folder) {
@@ -51,7 +52,7 @@ Strings read_flags(const TomlTable& entry, const std::string& key) {
 
 StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const fs::path& folder) {
   entry.allow_only({"name", "conda", "prefix", "modules", "mpicxx", "mpirun", "transports", "launchers",
-                    "require", "env", "cxxflags", "ldflags", "ucx", "ucx_tls", "optional"});
+                    "require", "env", "cxxflags", "ldflags", "ucx", "ucx_tls", "optional", "prebuilt"});
   StackSpec stack;
   stack.name = checked_name(entry.required_word("name"));
   stack.where = entry.where();
@@ -62,6 +63,11 @@ StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const f
       entry.reject("prefix", "a stack comes from 'conda' or from 'prefix', not from both");
     stack.prefix = entry.required_word("prefix");
     stack.prefix->text = resolve(stack.prefix->text, folder);
+  }
+  if (entry.has("prebuilt")) {
+    if (!stack.prefix) entry.reject("prebuilt", "'prebuilt' needs 'prefix'");
+    stack.prebuilt = entry.required_word("prebuilt");
+    stack.prebuilt->text = resolve(stack.prebuilt->text, folder);
   }
   stack.mpicxx = read_program(entry, "mpicxx", folder);
   stack.mpirun = read_program(entry, "mpirun", folder);
@@ -97,10 +103,13 @@ std::vector<StackSpec> multiply_by_ucx(const StackSpec& stack, const TomlTable& 
 
 void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
   run.allow_only({"device", "suites", "placements", "launcher_args", "scratch", "hang_timeout",
-                  "suite_timeout", "known_issues"});
+                  "suite_timeout", "known_issues", "faults", "gpus_per_node", "seed"});
   if (const auto device = run.word("device")) matrix.device = device->one_of("device", device_choices());
   if (run.has("suites")) matrix.suites = run.choices("suites", "suite", matrix.suites);
-  run.choices("placements", "placement", {"same-gpu"});
+  matrix.placements = run.choices("placements", "placement", placement_choices());
+  if (run.has("faults")) matrix.faults = run.choices("faults", "fault", fault_choices());
+  matrix.gpus_per_node = run.number("gpus_per_node", 1, kMostGpus);
+  matrix.seed = run.number("seed", 0, UINT32_MAX).value_or(matrix.seed);
   matrix.launcher_arguments = read_flags(run, "launcher_args");
   if (const auto scratch = run.word("scratch")) {
     matrix.limits.scratch = resolve(scratch->text, folder);

@@ -15,6 +15,7 @@ struct StackSpec {
   std::optional<Word> prefix;  // absolute
   std::optional<Word> mpicxx;  // absolute, or a name to look up
   std::optional<Word> mpirun;
+  std::optional<Word> prebuilt;  // absolute
   Strings transports;
   Strings launchers{"mpirun"};
   Strings ucx_tls;
@@ -29,10 +30,20 @@ struct Matrix {
   Strings origin;  // the arguments that give this matrix again
   std::string device = "auto";
   Strings suites;
+  Strings placements;  // none for the usual ones
+  Strings faults{"none"};
+  std::optional<unsigned> gpus_per_node;
+  unsigned seed = 1;
   Strings launcher_arguments;
   std::vector<fs::path> known_issue_files;
   Limits limits;
   std::vector<StackSpec> stacks;
+
+  Strings mpi_suites() const {
+    Strings names = suites;
+    std::erase(names, kDriverSuite);
+    return names;
+  }
 };
 
 Strings device_choices();

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/support/regex.h"
+
 namespace gamut {
 namespace {
 
@@ -17,8 +19,33 @@ std::string literal(const std::string& text) {
 
 }  // namespace
 
+std::string resource_file(const Plan& plan) {
+  Strings gpus;
+  for (const Configuration& configuration : plan.configurations) {
+    while (gpus.size() < configuration.gpus.size())
+      gpus.push_back(fmt::format(R"({{"id":"{}"}})", gpus.size()));
+  }
+  return R"({"version":{"major":1,"minor":0},"local":[{"gpus":[)" + join(gpus, ",") + "]}]}\n";
+}
+
+void take_dealt_gpus(Configuration& configuration) {
+  Strings dealt;
+  for (std::size_t group = 0; configuration.shares_gpus && group < configuration.gpus_used; ++group) {
+    const auto id =
+        Regex(R"(^id:(\d{1,4}),)").capture(variable(fmt::format("CTEST_RESOURCE_GROUP_{}_GPUS", group)));
+    if (!id) return;
+    // A stack whose `env` names fewer GPUs than another's stays within them.
+    std::size_t place = std::stoul(*id);
+    while (contains(dealt, configuration.gpus.at(place % configuration.gpus.size()))) ++place;
+    dealt.push_back(configuration.gpus.at(place % configuration.gpus.size()));
+  }
+  if (!dealt.empty()) configuration.launch.environment["CUDA_VISIBLE_DEVICES"] = join(dealt, ",");
+}
+
 std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& out) {
   std::string file = "# Written by gamut: one test for each configuration and suite.\n";
+  if (std::ranges::any_of(plan.configurations, &Configuration::shares_gpus))
+    file += fmt::format("set(CTEST_RESOURCE_SPEC_FILE {})\n", literal(out / kResourceFile));
   for (const Job& job : plan.jobs) {
     const Configuration& configuration = plan.configurations.at(job.configuration);
     const std::string test = literal(test_name(configuration, job));
@@ -31,6 +58,9 @@ std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& 
         "set_tests_properties({} PROPERTIES LABELS {} PROCESSORS {} TIMEOUT {} SKIP_RETURN_CODE {} "
         "FIXTURES_REQUIRED gamut)\n",
         test, literal(join(labels, ";")), processors, plan.limits.suite_seconds + kGraceSeconds, kSkipStatus);
+    if (configuration.shares_gpus)
+      file += fmt::format("set_tests_properties({} PROPERTIES RESOURCE_GROUPS {},gpus:1)\n", test,
+                          configuration.gpus_used);
   }
   file += fmt::format("add_test({} {} record {})\n", kRecordTest, literal(gamut), literal(out));
   file +=

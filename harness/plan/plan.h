@@ -6,6 +6,13 @@
 
 namespace gamut {
 
+inline Strings placement_choices() {
+  return {"same-gpu", "same-node", "isolated"};
+}
+inline Strings fault_choices() {
+  return {"none", "out-of-memory", "no-ipc", "no-peer-access"};
+}
+
 struct Limits {
   double hang_seconds = 20;     // without progress
   double suite_seconds = 1800;  // for one suite on one configuration
@@ -27,6 +34,10 @@ struct RankPlace {
   std::string gpu;
 };
 
+// The suite that needs no MPI, and the launcher of the configuration that it has to itself.
+constexpr const char* kDriverSuite = "driver";
+constexpr const char* kNoLauncher = "none";
+
 struct Configuration {
   std::string id;
   std::string stack;
@@ -34,7 +45,11 @@ struct Configuration {
   std::string launcher;
   std::string placement;
   std::string device;
-  Environment switches;  // the transport's and the user's
+  std::string fault;  // that softgpu is to inject, or ""
+  Strings gpus;       // all that there are, as CUDA_VISIBLE_DEVICES names them
+  std::size_t gpus_used = 0;
+  bool shares_gpus = false;  // with other jobs, so that CTest has to deal them out
+  Environment switches;      // the transport's and the user's
   LaunchRecipe launch;
 
   // From the probe.
@@ -52,6 +67,7 @@ struct Configuration {
   Strings require;
   std::vector<KnownIssue> known_issues;
 
+  bool has_mpi() const { return launcher != kNoLauncher; }
   std::string version_of(const std::string& part) const {
     return versions.contains(part) ? versions.at(part) : "";
   }

@@ -11,9 +11,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, gpu)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher, placement, device, switches,
-                                   launch, mpi, versions, claims, device_transfer, libmpi, ranks, blocked,
-                                   blocked_output, set_up_command, named, require, known_issues)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher, placement, device, fault,
+                                   gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,
+                                   device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
+                                   named, require, known_issues)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, cases, folder, inputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, absent_stacks,

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "harness/knowledge/known_issues.h"
+#include "harness/plan/gpus.h"
 #include "harness/plan/probe.h"
 #include "harness/stacks/compile.h"
 #include "harness/support/progress.h"
@@ -25,7 +26,27 @@ struct Point {
   std::string transport;
   std::string ucx_tls;
   std::string launcher;
+  std::string placement{};
+  std::string fault{};
+
+  std::string id(const std::string& stack, const std::string& device) const {
+    const auto qualified = [](const std::string& part, const std::string& by) {
+      return by.empty() ? part : part + ":" + by;
+    };
+    const bool usual_placement = placement == "same-gpu" || device == "none" || launcher == kNoLauncher;
+    return join({stack, qualified(transport, ucx_tls), qualified(launcher, usual_placement ? "" : placement),
+                 qualified(device, fault)},
+                "/");
+  }
 };
+
+Strings case_names(const Prepared& prepared) {
+  Strings names;
+  for (const auto& [suite, cases] : prepared.cases) {
+    for (const PlannedCase& planned : cases) names.push_back(planned.name);
+  }
+  return names;
+}
 
 bool matches_any(const std::string& pattern, const Strings& names) {
   return std::ranges::any_of(names, [&](const std::string& name) { return glob_matches(pattern, name); });
@@ -53,9 +74,19 @@ class Planner {
   }
 
   Plan plan() && {
+    if (matrix_.faults != Strings{"none"} && matrix_.device != "soft")
+      throw InputError(
+          "only softgpu can inject a fault: add --device soft, or device = \"soft\" to the matrix");
+    prepare_driver_suite();
     for (const StackSpec& spec : matrix_.stacks) {
-      if (const std::optional<Prepared> prepared = prepare(spec)) add_stack(spec, *prepared);
+      if (needs_no_stack()) {
+        check_requirements(spec, {});
+      } else if (const std::optional<Prepared> prepared = prepare(spec)) {
+        add_stack(spec, *prepared);
+      }
     }
+    if (needs_no_stack()) check_filters({});
+    if (!case_names(driver_).empty()) add_driver_suite();
     for (const std::string& transport : options_.transports) {
       if (std::ranges::count(plan_.configurations, transport, &Configuration::transport) == 0)
         throw InputError("--transport: no stack of this run lists " + transport);
@@ -64,15 +95,43 @@ class Planner {
   }
 
  private:
+  bool needs_no_stack() const {
+    const auto names_driver = [](const std::string& filter) {
+      return lower_case(filter).starts_with(kDriverSuite);
+    };
+    return options_.needs_cases &&
+           (matrix_.mpi_suites().empty() ||
+            (!options_.filters.empty() && std::ranges::all_of(options_.filters, names_driver)));
+  }
+
+  void prepare_driver_suite() {
+    if (!contains(matrix_.suites, kDriverSuite)) return;
+    // It links the driver, which this machine may not have.
+    LaunchRecipe soft;
+    soft.use_softgpu(installation_.softgpu);
+    driver_.built[kDriverSuite].binary = installation_.driver_suite;
+    driver_.cases[kDriverSuite] =
+        list_cases(installation_.driver_suite, soft.rank_environment, "the driver suite");
+  }
+
   // Nothing for an optional stack that is not there.
   std::optional<Prepared> prepare(const StackSpec& spec) {
     Prepared prepared;
     try {
       prepared.stack = find_stack(spec, knowledge_, installation_);
       prepared.built =
-          build_suites(matrix_.suites, *prepared.stack, spec, installation_, options_.parallel_jobs);
-      for (const std::string& suite : matrix_.suites)
-        prepared.cases[suite] = list_cases(prepared.built.at(suite), *prepared.stack, spec);
+          build_suites(matrix_.mpi_suites(), *prepared.stack, spec, installation_, options_.parallel_jobs);
+      Environment environment = prepared.stack->environment;
+      if (spec.environment.contains("LD_LIBRARY_PATH"))
+        environment["LD_LIBRARY_PATH"] = spec.environment.at("LD_LIBRARY_PATH");
+      // An MPI may link the driver itself.
+      if (!installation_.softgpu.empty()) {
+        LaunchRecipe soft{{}, environment, {}};
+        soft.use_softgpu(installation_.softgpu);
+        environment = merged(environment, soft.rank_environment);
+      }
+      for (const std::string& suite : matrix_.mpi_suites())
+        prepared.cases[suite] = list_cases(prepared.built.at(suite).binary, environment, spec.where);
     } catch (const AbsentStack& absent) {
       announce(absent.what());
       plan_.absent_stacks.push_back(spec.name);
@@ -84,15 +143,11 @@ class Planner {
     return prepared;
   }
 
-  std::vector<PlannedCase> list_cases(const BuiltSuite& suite, const Stack& stack,
-                                      const StackSpec& spec) const {
-    Environment environment = stack.environment;
-    if (spec.environment.contains("LD_LIBRARY_PATH"))
-      environment["LD_LIBRARY_PATH"] = spec.environment.at("LD_LIBRARY_PATH");
-    const Captured listing = capture({{suite.binary, "--gamut-list"}, environment});
+  std::vector<PlannedCase> list_cases(const fs::path& binary, const Environment& environment,
+                                      const std::string& where) const {
+    const Captured listing = capture({{binary, "--gamut-list"}, environment});
     if (!listing.exit.ok())
-      throw SetupError(
-          fmt::format("{}: the suites do not start:\n{}", spec.where, first_lines(listing.err, 8)));
+      throw SetupError(fmt::format("{}: the suites do not start:\n{}", where, first_lines(listing.err, 8)));
     std::vector<PlannedCase> cases;
     std::istringstream lines(listing.out);
     for (PlannedCase planned; lines >> planned.ranks >> planned.name;) {
@@ -118,6 +173,20 @@ class Planner {
     return all;
   }
 
+  std::vector<Point> with_placements_and_faults(const std::vector<Point>& points, const Gpus& gpus) const {
+    std::vector<Point> all;
+    for (Point point : points) {
+      for (const std::string& fault : matrix_.faults) {
+        point.fault = fault == "none" ? "" : fault;
+        for (const std::string& placement : gpus.placements(matrix_.placements, fault)) {
+          point.placement = placement;
+          all.push_back(point);
+        }
+      }
+    }
+    return all;
+  }
+
   Strings offered_names(const Stack& stack) const {
     Strings names;
     for (const Transport* transport : stack.transports(knowledge_)) names.push_back(transport->name);
@@ -132,35 +201,32 @@ class Planner {
                                  join(offered_names(stack), ", ")));
   }
 
-  LaunchRecipe launch_recipe(const std::string& name, const Stack& stack, const Environment& switches,
-                             const std::string& device) const {
+  const Launcher& find_launcher(const std::string& name, const Stack& stack) const {
     const auto launcher = std::ranges::find_if(knowledge_.launchers, [&](const Launcher& candidate) {
       return candidate.name == name && candidate.recognized_by.found_in(stack.launcher_version);
     });
     if (launcher == knowledge_.launchers.end())
       throw SetupError(stack.mpirun.string() + " is not a launcher of the kind '" + name + "'");
-    LaunchRecipe recipe{{stack.mpirun}, merged(stack.environment, launcher->environment), {}};
-    append(recipe.launcher, launcher->arguments);
+    return *launcher;
+  }
+
+  LaunchRecipe launch_recipe(const Launcher& launcher, const Stack& stack,
+                             const Environment& switches) const {
+    LaunchRecipe recipe{{stack.mpirun}, merged(stack.environment, launcher.environment), {}};
+    append(recipe.launcher, launcher.arguments);
     append(recipe.launcher, matrix_.launcher_arguments);
     recipe.set(switches);
-    if (device == "none") recipe.rank_environment["CUDA_VISIBLE_DEVICES"] = "";
-    if (device == "soft") {
-      if (installation_.softgpu.empty())
-        throw SetupError("the device 'soft' needs a Gamut that was built with CUDA's headers");
-      recipe.preload_softgpu(installation_.softgpu);
-    }
     return recipe;
   }
 
-  std::string choose_device(const StackSpec& spec, const Prepared& prepared) const {
-    if (matrix_.device != "auto") return matrix_.device;
-    if (!prepared.failure.empty() || installation_.softgpu.empty()) return "none";
-    const LaunchRecipe plain = launch_recipe("mpirun", *prepared.stack, spec.environment, "cuda");
-    return ranks_see_gpu(plain, prepared.built.at("probe").binary, matrix_.limits).value_or(false) ? "cuda"
-                                                                                                   : "soft";
+  Gpus gpus_of(const StackSpec& spec, const Prepared& prepared) const {
+    if (!prepared.failure.empty()) return {matrix_.device == "auto" ? "none" : matrix_.device};
+    return find_gpus(
+        launch_recipe(find_launcher("mpirun", *prepared.stack), *prepared.stack, spec.environment),
+        prepared.built.at("probe").binary, matrix_, installation_);
   }
 
-  void set_up(Configuration& configuration, const Point& point, const StackSpec& spec,
+  void set_up(Configuration& configuration, const Point& point, const Gpus& gpus, const StackSpec& spec,
               const Prepared& prepared) const {
     if (!prepared.failure.empty()) throw SetupError(prepared.failure);
     const Stack& stack = *prepared.stack;
@@ -170,23 +236,54 @@ class Planner {
       switches = stack.family->cuda_environment;
     switches = merged(merged(switches, transport.environment), spec.environment);
     if (!point.ucx_tls.empty()) switches["UCX_TLS"] = point.ucx_tls;
-    configuration.launch = launch_recipe(point.launcher, stack, switches, configuration.device);
+    const Launcher& launcher = find_launcher(point.launcher, stack);
+    configuration.launch = launch_recipe(launcher, stack, switches);
     configuration.libmpi = prepared.built.at("probe").libmpi;
+    gpus.give_to(configuration, options_.most_ranks);
+    bind_ranks(configuration, launcher.local_rank_variable);
     announce("probing " + configuration.id);
     probe(configuration, transport, prepared.built.at("probe").binary, matrix_.limits);
   }
 
-  Configuration configure(const Point& point, const std::string& device, const StackSpec& spec,
-                          const Prepared& prepared) const {
+  static Configuration outline(const std::string& stack, const Point& point, const std::string& device) {
     Configuration configuration;
-    configuration.id = join({spec.name, point.transport + (point.ucx_tls.empty() ? "" : ":" + point.ucx_tls),
-                             point.launcher, device},
-                            "/");
-    configuration.stack = spec.name;
+    configuration.id = point.id(stack, device);
+    configuration.stack = stack;
     configuration.transport = point.transport;
     configuration.launcher = point.launcher;
-    configuration.placement = device == "none" ? "same-node" : "same-gpu";
+    configuration.placement = point.placement;
     configuration.device = device;
+    configuration.fault = point.fault;
+    return configuration;
+  }
+
+  void block(Configuration& configuration, const SetupError& error, const Strings& selection) const {
+    configuration.blocked = printable(error.what());
+    Strings words{installation_.gamut, "list", "--device", configuration.device};
+    append(words, selection);
+    append(words, matrix_.origin);
+    configuration.set_up_command = Command{words}.shell_line();
+  }
+
+  void add_driver_suite() {
+    const Gpus gpus = find_gpus({}, installation_.driver_suite, matrix_, installation_);
+    Configuration configuration = outline("no-mpi", {"none", "", kNoLauncher, "same-node"}, gpus.device);
+    for (const StackSpec& spec : matrix_.stacks) {
+      for (const Word& pattern : spec.require) {
+        if (lower_case(pattern.text).starts_with(kDriverSuite)) configuration.require.push_back(pattern.text);
+      }
+    }
+    try {
+      gpus.give_to(configuration, 2);
+    } catch (const SetupError& error) {
+      block(configuration, error, {"--suite", kDriverSuite});
+    }
+    add_jobs(std::move(configuration), {kDriverSuite}, driver_);
+  }
+
+  Configuration configure(const Point& point, const Gpus& gpus, const StackSpec& spec,
+                          const Prepared& prepared) const {
+    Configuration configuration = outline(spec.name, point, gpus.device);
     configuration.named = !spec.transports.empty() || !options_.transports.empty() || !point.ucx_tls.empty();
     for (const Word& pattern : spec.require) configuration.require.push_back(pattern.text);
     if (const auto& stack = prepared.stack) {
@@ -195,21 +292,18 @@ class Planner {
       if (stack->built_with_cuda) configuration.claims["built_with_cuda"] = *stack->built_with_cuda;
     }
     try {
-      set_up(configuration, point, spec, prepared);
+      set_up(configuration, point, gpus, spec, prepared);
     } catch (const SetupError& error) {
-      configuration.blocked = printable(error.what());
-      Strings words{installation_.gamut, "list", "--device", device, "--stack", spec.name};
-      append(words, matrix_.origin);
-      configuration.set_up_command = Command{words}.shell_line();
-    }
-    for (const KnownIssueEntry& entry : known_issues_) {
-      if (entry.applies_to(configuration)) configuration.known_issues.push_back(entry.issue);
+      block(configuration, error, {"--stack", spec.name});
     }
     return configuration;
   }
 
-  void add_jobs(Configuration configuration, const Prepared& prepared) {
-    for (const std::string& suite : matrix_.suites) {
+  void add_jobs(Configuration configuration, const Strings& suites, const Prepared& prepared) {
+    for (const KnownIssueEntry& entry : known_issues_) {
+      if (entry.applies_to(configuration)) configuration.known_issues.push_back(entry.issue);
+    }
+    for (const std::string& suite : suites) {
       Job job;
       job.configuration = plan_.configurations.size();
       job.suite = suite;
@@ -229,13 +323,31 @@ class Planner {
     plan_.configurations.push_back(std::move(configuration));
   }
 
-  void check_requirements(const StackSpec& spec, const Prepared& prepared, const Strings& case_names) {
+  // The driver suite's cases belong to every stack's run.
+  Strings cases_of_run(const Prepared& prepared) const {
+    Strings names = case_names(prepared);
+    append(names, case_names(driver_));
+    return names;
+  }
+
+  void check_filters(const Prepared& prepared) const {
+    for (const std::string& filter : options_.filters) {
+      if (prepared.failure.empty() && !matches_any(filter, cases_of_run(prepared))) {
+        throw InputError(
+            fmt::format("--filter '{}' matches no case; `gamut list --cases` prints their names", filter));
+      }
+    }
+  }
+
+  void check_requirements(const StackSpec& spec, const Prepared& prepared) {
+    const Strings own = prepared.failure.empty() ? case_names(prepared) : Strings();
     for (const Word& pattern : spec.require) {
-      if (matches_any(pattern.text, case_names)) continue;
+      const Strings names = lower_case(pattern.text).starts_with(kDriverSuite) ? case_names(driver_) : own;
+      if (matches_any(pattern.text, names)) continue;
       std::string problem =
           fmt::format("{}: require '{}' matches no case of this run", pattern.where, printable(pattern.text));
       if (!prepared.failure.empty()) problem += ", because " + spec.name + " is blocked";
-      if (!case_names.empty()) problem += "; the nearest is '" + nearest(pattern.text, case_names) + "'";
+      if (!names.empty()) problem += "; the nearest is '" + nearest(pattern.text, names) + "'";
       plan_.unmet_requirements.push_back(problem);
     }
   }
@@ -243,28 +355,20 @@ class Planner {
   void add_stack(const StackSpec& spec, const Prepared& prepared) {
     const std::vector<Point> all_points = points(spec, prepared);
     if (all_points.empty()) return;
-    Strings case_names;
-    for (const auto& [suite, cases] : prepared.cases) {
-      for (const PlannedCase& planned : cases) case_names.push_back(planned.name);
-    }
-    for (const std::string& filter : options_.filters) {
-      if (prepared.failure.empty() && !matches_any(filter, case_names)) {
-        throw InputError(
-            fmt::format("--filter '{}' matches no case; `gamut list --cases` prints their names", filter));
-      }
-    }
-    check_requirements(spec, prepared, prepared.failure.empty() ? case_names : Strings());
+    check_filters(prepared);
+    check_requirements(spec, prepared);
+    if (options_.needs_cases && prepared.failure.empty() && case_names(prepared).empty()) return;
 
-    const std::string device = choose_device(spec, prepared);
+    const Gpus gpus = gpus_of(spec, prepared);
     std::vector<Configuration> configurations;
-    configurations.reserve(all_points.size());
-    for (const Point& point : all_points) configurations.push_back(configure(point, device, spec, prepared));
+    for (const Point& point : with_placements_and_faults(all_points, gpus))
+      configurations.push_back(configure(point, gpus, spec, prepared));
     // The user did name the stack, so at least one of its transports has to work.
     const bool all_blocked =
         std::ranges::none_of(configurations, [](const Configuration& c) { return c.blocked.empty(); });
     for (Configuration& configuration : configurations) {
       configuration.named = configuration.named || all_blocked;
-      add_jobs(std::move(configuration), prepared);
+      add_jobs(std::move(configuration), matrix_.mpi_suites(), prepared);
     }
   }
 
@@ -273,6 +377,7 @@ class Planner {
   const Knowledge& knowledge_;
   const Installation& installation_;
   std::vector<KnownIssueEntry> known_issues_;
+  Prepared driver_;
   Plan plan_;
 };
 

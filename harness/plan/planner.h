@@ -8,6 +8,8 @@ namespace gamut {
 struct PlanOptions {
   Strings filters;  // on case names; none means all
   Strings transports;
+  std::size_t most_ranks = 4;
+  bool needs_cases = true;  // without any, a stack is left out
   bool strict = false;
   unsigned parallel_jobs = 1;
 };

@@ -35,11 +35,14 @@ Strings quiet_output(const LaunchRecipe& recipe, const fs::path& probe_binary, c
 
 }  // namespace
 
-std::optional<bool> ranks_see_gpu(const LaunchRecipe& recipe, const fs::path& probe_binary,
-                                  const Limits& limits) {
-  const Transcript transcript = launch({recipe, probe_binary, 1, {}, limits});
+GpusSeen count_gpus(const LaunchRecipe& recipe, const fs::path& binary, const Limits& limits) {
+  const Transcript transcript = launch({recipe, binary, 1, {}, limits});
   throw_if_interrupted();
-  return transcript.device.empty() ? std::nullopt : std::optional(transcript.device == "cuda");
+  if (transcript.device == "cuda") return {transcript.gpus, ""};
+  if (transcript.device == "soft") return {0, "its CUDA driver is softgpu"};
+  if (!transcript.device.empty()) return {0, transcript.why_no_gpu};
+  return {0, "it did not start: " +
+                 first_lines(join(excerpt(transcript.output_from(Transcript::kStart)), "\n"), 3)};
 }
 
 void probe(Configuration& configuration, const Transport& transport, const fs::path& probe_binary,

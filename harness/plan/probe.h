@@ -5,9 +5,13 @@
 
 namespace gamut {
 
-// Whether a rank that is launched this way finds a real GPU. Nothing if no rank started.
-std::optional<bool> ranks_see_gpu(const LaunchRecipe& recipe, const fs::path& probe_binary,
-                                  const Limits& limits);
+struct GpusSeen {
+  std::size_t count = 0;
+  std::string why_none;
+};
+
+// The real ones that a rank finds when it is launched this way. Any suite's binary will do.
+GpusSeen count_gpus(const LaunchRecipe& recipe, const fs::path& binary, const Limits& limits);
 
 // Launches two ranks, and fills in what the configuration has, claims and does, or why it is blocked.
 void probe(Configuration& configuration, const Transport& transport, const fs::path& probe_binary,

@@ -2,8 +2,8 @@
 
 #include "harness/judge/diagnose.h"
 #include "harness/judge/expectation.h"
+#include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
-#include "harness/work/scheduler.h"
 
 namespace gamut {
 namespace {
@@ -24,6 +24,19 @@ CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journ
     result.detail = "not finished: its suite was interrupted, or could not go on";
   }
   return result;
+}
+
+bool any_verdict(const Results& results, bool (*counts)(Verdict)) {
+  const bool wants_mpi =
+      !results.absent_stacks.empty() || std::ranges::any_of(results.configurations, &Configuration::has_mpi,
+                                                            &ConfigurationResults::configuration);
+  for (const auto& [configuration, suites] : results.configurations) {
+    if (wants_mpi && !configuration.has_mpi()) continue;
+    for (const SuiteResults& suite : suites) {
+      if (std::ranges::any_of(suite.cases, counts, &CaseResult::verdict)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -47,15 +60,16 @@ std::vector<const CaseResult*> Results::all_cases() const {
 }
 
 bool Results::anything_passed() const {
-  return std::ranges::count(all_cases(), Verdict::pass, &CaseResult::verdict) != 0;
+  return any_verdict(*this, [](Verdict verdict) { return verdict == Verdict::pass; });
 }
 
 ExitStatus Results::exit_status() const {
-  bool tested = false;
+  const bool tested =
+      any_verdict(*this, was_tested) || std::ranges::any_of(all_cases(), is_failure, &CaseResult::verdict);
   bool unexpected = false;
   for (const CaseResult* result : all_cases()) {
     if (result->required && !result->expected) return kUnexpected;
-    tested = tested || was_tested(result->verdict);
+
     unexpected = unexpected || !result->expected;
   }
   if (!unmet_requirements.empty() || (tested && unexpected)) return kUnexpected;
@@ -75,7 +89,7 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
   const bool left_out = !journal.started && unstarted == Unstarted::left_out;
   if (left_out && order.configuration.blocked.empty())
     missing.detail = "not run: ctest was told to leave its suite out";
-  const bool can_launch = !order.configuration.launch.launcher.empty();
+  const bool can_launch = order.configuration.set_up_command.empty();
   const auto add = [&](const std::string& name) {
     const auto found = journal.results.find(name);
     CaseResult& result = suite.cases.emplace_back(found != journal.results.end() ? found->second : missing);

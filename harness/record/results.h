@@ -29,6 +29,7 @@ struct Results {
   Strings absent_stacks;
 
   ExitStatus exit_status() const;
+  // Where there is an MPI to test, passes of the driver suite are not enough.
   bool anything_passed() const;
   // Every case, for code that does not care where it ran.
   std::vector<const CaseResult*> all_cases() const;

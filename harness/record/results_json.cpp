@@ -30,6 +30,7 @@ Json case_json(const CaseResult& result, const Job& job) {
               {"diagnoses", result.diagnoses},
               {"seconds", std::round(result.seconds * 1000) / 1000}};
   if (result.required) object["required"] = true;
+  if (result.reported_fault) object["reported_fault"] = true;
   if (!result.traffic.path().empty()) {
     object["path"] = result.traffic.path();
     object["ipc_bytes"] = result.traffic.ipc_bytes;
@@ -66,6 +67,7 @@ Json configuration_json(const ConfigurationResults& results) {
               {"env", configuration.switches},
               {"ranks", ranks},
               {"logs", logs}};
+  add_unless_empty(object, "fault", configuration.fault);
   add_unless_empty(object, "blocked", configuration.blocked);
   return object;
 }

@@ -28,6 +28,7 @@ std::string some_names(const Group& group) {
 std::string standing(const CaseResult& result) {
   if (result.required) return "UNEXPECTED: required to pass";
   if (!result.expected) return "UNEXPECTED";
+  if (result.reported_fault) return "the fault was reported, as it may be";
   return result.known_issue.empty() ? "not asked for" : "known issue";
 }
 
@@ -64,10 +65,12 @@ std::string findings(const ConfigurationResults& results, const Knowledge& knowl
   std::map<std::string, std::size_t> group_of;
   std::map<std::string, Group> stale;
   std::set<std::string> unmodelled;
+  bool struck = false;
   for (const SuiteResults& suite : results.suites) {
     for (const CaseResult& result : suite.cases) {
       if (!result.stale_known_issue.empty()) stale[result.stale_known_issue].push_back(&result);
       unmodelled.insert(result.unmodelled.begin(), result.unmodelled.end());
+      struck = struck || std::ranges::any_of(result.notes, is_strike);
       if (result.verdict == Verdict::pass) continue;
       const auto [entry, is_new] = group_of.emplace(likeness(result), groups.size());
       if (is_new) groups.emplace_back();
@@ -83,6 +86,8 @@ std::string findings(const ConfigurationResults& results, const Knowledge& knowl
             join({unmodelled.begin(), unmodelled.end()}, ", ") + "\n";
 
   const Configuration& configuration = results.configuration;
+  if (!configuration.fault.empty() && configuration.blocked.empty() && !struck)
+    text += "  the fault " + configuration.fault + " never struck: nothing asked for what it refuses\n";
   const auto claim = configuration.claims.find("query_cuda_support");
   if (configuration.device_transfer == "works" && (claim == configuration.claims.end() || !claim->second)) {
     text +=

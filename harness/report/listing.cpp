@@ -12,6 +12,7 @@ std::string describe(const Configuration& configuration) {
     for (const std::string& line : configuration.blocked_output) text += "    " + line + "\n";
     return text;
   }
+  if (!configuration.has_mpi()) return text;
   Strings versions;
   for (const auto& [part, version] : configuration.versions)
     versions.push_back((part == "mpi" ? configuration.mpi : part) + " " + version);
@@ -25,8 +26,8 @@ std::string describe(const Configuration& configuration) {
 std::string describe(const Job& job, const Configuration& configuration, bool with_cases) {
   std::string text;
   for (const auto& [ranks, cases] : job.cases_by_ranks()) {
-    text += fmt::format("  {}: {} case{} on {} ranks\n    {}\n", job.suite, cases.size(),
-                        cases.size() == 1 ? "" : "s", ranks,
+    text += fmt::format("  {}: {} case{} on {} rank{}\n    {}\n", job.suite, cases.size(),
+                        cases.size() == 1 ? "" : "s", ranks, ranks == 1 ? "" : "s",
                         configuration.launch.command(ranks, {job.binary}).shell_line());
     if (with_cases) text += "      " + join(cases, "\n      ") + "\n";
   }

@@ -29,21 +29,6 @@ std::string aligned(const Rows& rows, std::size_t first_numeric_column) {
   return text;
 }
 
-std::string heading(const Results& results) {
-  const std::map<std::string, std::string> meanings{
-      {"cuda", "a real GPU"},
-      {"soft", "softgpu, a software model of the CUDA driver: these are not GPU results"},
-      {"none", "host memory only"}};
-  std::set<std::string> devices;
-  for (const auto& [configuration, suites] : results.configurations) {
-    if (configuration.blocked.empty()) devices.insert(configuration.device);
-  }
-  std::string text;
-  for (const std::string& device : devices)
-    text += fmt::format("Device: {} ({})\n", device, meanings.at(device));
-  return text.empty() ? "" : text + "\n";
-}
-
 std::string verdict_counts(const Results& results) {
   Rows rows{{"configuration", "stack"}};
   rows[0].insert(rows[0].end(), kVerdictNames.begin(), kVerdictNames.end());
@@ -62,7 +47,8 @@ std::string verdict_counts(const Results& results) {
   return aligned(rows, 2);
 }
 
-// The gravest verdict among the cases that send from one kind of memory to the same kind.
+// The gravest verdict among the cases that send from one kind of memory to the same kind. A leak is
+// left out, since the messages do arrive.
 std::string memory_cell(const std::vector<SuiteResults>& suites, const std::string& kind) {
   constexpr std::array kGravestFirst{Verdict::crash,   Verdict::hang,        Verdict::fail, Verdict::noisy,
                                      Verdict::blocked, Verdict::unsupported, Verdict::pass};
@@ -71,7 +57,7 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
   Traffic traffic;
   for (const SuiteResults& suite : suites) {
     for (const CaseResult& result : suite.cases) {
-      if (!result.name.ends_with(ending)) continue;
+      if (!result.name.ends_with(ending) || result.name.starts_with("ipc/freed/")) continue;
       examples.emplace(result.verdict, &result);
       traffic.ipc_bytes += result.traffic.ipc_bytes;
       traffic.staged_bytes += result.traffic.staged_bytes;
@@ -87,10 +73,12 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
 }
 
 std::string by_memory(const Results& results) {
-  const Strings kinds{"host", "pinned", "managed", "device", "async"};
-  Rows rows{{"configuration", "host", "pinned", "managed", "device (cudaMalloc)", "async (cudaMallocAsync)"}};
+  const Strings kinds{"host", "pinned", "managed", "device", "async", "pool", "vmm"};
+  Rows rows{{"configuration", "host", "pinned", "managed", "device (cudaMalloc)", "async (cudaMallocAsync)",
+             "pool", "vmm"}};
   bool any = false;
   for (const auto& [configuration, suites] : results.configurations) {
+    if (!configuration.has_mpi()) continue;
     Strings& row = rows.emplace_back(Strings{configuration.id});
     for (const std::string& kind : kinds) any = row.emplace_back(memory_cell(suites, kind)) != "-" || any;
   }
@@ -113,7 +101,11 @@ std::string outcome(const Results& results) {
     case kAsExpected:
       return text + "OK: " + counts + ".\n";
     case kNothingTested:
-      return text + "NOTHING PASSED: " + counts + ".\n";
+      return text +
+             (std::ranges::count(cases, Verdict::pass, &CaseResult::verdict) == 0
+                  ? "NOTHING PASSED: "
+                  : "NOTHING PASSED WITH AN MPI: ") +
+             counts + ".\n";
     default:
       return text + "FAILED: " + counts + ".\n";
   }
@@ -121,8 +113,23 @@ std::string outcome(const Results& results) {
 
 }  // namespace
 
+std::string device_heading(const Results& results) {
+  const std::map<std::string, std::string> meanings{
+      {"cuda", "a real GPU"},
+      {"soft", "softgpu, a software model of the CUDA driver: these are not GPU results"},
+      {"none", "host memory only"}};
+  std::set<std::string> devices;
+  for (const auto& [configuration, suites] : results.configurations) {
+    if (configuration.blocked.empty()) devices.insert(configuration.device);
+  }
+  std::string text;
+  for (const std::string& device : devices)
+    text += fmt::format("Device: {} ({})\n", device, meanings.at(device));
+  return text.empty() ? "" : text + "\n";
+}
+
 std::string results_table(const Results& results, const Knowledge& knowledge) {
-  std::string text = heading(results) + verdict_counts(results) + by_memory(results) + "\n";
+  std::string text = device_heading(results) + verdict_counts(results) + by_memory(results) + "\n";
   for (const ConfigurationResults& configuration : results.configurations) {
     if (const std::string found = findings(configuration, knowledge); !found.empty()) text += found + "\n";
   }

@@ -44,6 +44,7 @@ class Builder {
     Strings inputs = files_in(installation.share / "kernels", ".h");
     append(inputs, files_in(installation.share / "softgpu", ".h"));
     for (const std::string& folder : names_in(sources_)) {
+      if (folder == kDriverSuite) continue;
       append(inputs, files_in(sources_ / folder, ".h"));
       append(inputs, files_in(sources_ / folder, ".cpp"));
     }
@@ -163,11 +164,24 @@ class Builder {
   fs::path binaries_;
 };
 
+std::map<std::string, BuiltSuite> find_prebuilt(const Strings& suites, const Word& folder,
+                                                const Stack& stack) {
+  const fs::path libmpi = stack.prefix / trimmed(read_file(fs::path(folder.text) / kLibmpiFile));
+  std::map<std::string, BuiltSuite> found;
+  for (const std::string& suite : suites) {
+    found[suite] = {fs::path(folder.text) / suite, fs::is_regular_file(libmpi) ? fs::canonical(libmpi) : ""};
+    if (!fs::exists(found[suite].binary))
+      throw SetupError(fmt::format("{}: the suite '{}' is not in {}", folder.where, suite, folder.text));
+  }
+  return found;
+}
+
 }  // namespace
 
 std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stack, const StackSpec& spec,
                                                const Installation& installation, unsigned parallel_jobs) {
   suites.emplace_back("probe");
+  if (spec.prebuilt) return find_prebuilt(suites, *spec.prebuilt, stack);
   return Builder(stack, spec, installation).build(suites, parallel_jobs);
 }
 

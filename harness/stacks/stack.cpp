@@ -104,9 +104,30 @@ void read_interface(const StackSpec& spec, const Knowledge& knowledge, const Ins
   stack.family = &*family;
 }
 
+// For a stack that was moved here with its suites, and has no compiler.
+void read_prebuilt(const StackSpec& spec, const Knowledge& knowledge, const Environment& search,
+                   Stack& stack) {
+  const fs::path header = fs::path(spec.prebuilt->text) / kInterfaceFile;
+  if (fs::exists(header)) stack.interface = read_file(header);
+  const auto family = std::ranges::find_if(
+      knowledge.mpis, [&](const MpiFamily& mpi) { return mpi.header.found_in(stack.interface); });
+  if (family == knowledge.mpis.end())
+    throw SetupError(fmt::format("{}: '{}' holds no suites from `gamut bundle`", spec.prebuilt->where,
+                                 spec.prebuilt->text));
+  stack.family = &*family;
+  stack.mpirun = find_named(spec.mpirun.value_or(Word{"mpirun", spec.where}), spec, search);
+  for (auto [name, value] : family->moved_environment) {
+    constexpr std::string_view kPrefix = "{prefix}";
+    if (value.starts_with(kPrefix)) value.replace(0, kPrefix.size(), stack.prefix);
+    stack.environment[name] = value;
+  }
+}
+
 void read_info(const Installation& installation, Stack& stack) {
   Strings words = stack.family->info_command;
-  const auto tool = words.empty() ? std::nullopt : find_beside(stack.mpicxx, {words[0]});
+  const auto tool = words.empty()
+                        ? std::nullopt
+                        : find_beside(stack.mpicxx.empty() ? stack.mpirun : stack.mpicxx, {words[0]});
   if (!tool) return;
   words[0] = *tool;
   // Components that link the driver are listed only where there is one.
@@ -150,9 +171,13 @@ Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Instal
   }
   const Environment search =
       stack.prefix.empty() ? stack.environment : Environment{{"PATH", stack.prefix / "bin"}};
-  stack.mpicxx = find_wrapper(spec, stack, search);
-  read_interface(spec, knowledge, installation, stack);
-  stack.mpirun = find_launcher(spec, stack, search);
+  if (spec.prebuilt) {
+    read_prebuilt(spec, knowledge, search, stack);
+  } else {
+    stack.mpicxx = find_wrapper(spec, stack, search);
+    read_interface(spec, knowledge, installation, stack);
+    stack.mpirun = find_launcher(spec, stack, search);
+  }
   read_info(installation, stack);
   const Captured version = capture({{stack.mpirun, "--version"}, stack.environment});
   stack.launcher_version = version.out + version.err;

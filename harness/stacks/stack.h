@@ -23,6 +23,9 @@ struct Stack {
   std::vector<const Transport*> transports(const Knowledge& knowledge) const;
 };
 
+// In a folder of prebuilt suites, what stands in for a compiler wrapper: the stack's `interface`.
+constexpr const char* kInterfaceFile = "mpi.ii";
+
 // An optional stack is not on this machine.
 class AbsentStack : public std::runtime_error {
   using std::runtime_error::runtime_error;

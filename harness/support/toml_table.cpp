@@ -174,6 +174,15 @@ bool TomlTable::flag(const std::string& key) const {
   return node != nullptr && node->as_boolean()->get();
 }
 
+std::optional<unsigned> TomlTable::number(const std::string& key, unsigned least, unsigned most) const {
+  const toml::node* node = contents_->find(key);
+  if (node == nullptr) return std::nullopt;
+  const std::int64_t value = node->value_exact<std::int64_t>().value_or(-1);
+  if (value < least || value > most)
+    reject(key, fmt::format("'{}' takes a whole number from {} to {}", key, least, most));
+  return static_cast<unsigned>(value);
+}
+
 std::optional<Seconds> TomlTable::seconds(const std::string& key) const {
   constexpr double kMost = 1e6;
   const toml::node* node = contents_->find(key);

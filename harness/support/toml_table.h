@@ -42,6 +42,7 @@ class TomlTable {
   Strings choices(const std::string& key, std::string_view what, const Strings& valid) const;
   std::vector<Regex> regexes(const std::string& key) const;
   bool flag(const std::string& key) const;
+  std::optional<unsigned> number(const std::string& key, unsigned least, unsigned most) const;
   std::optional<Seconds> seconds(const std::string& key) const;
   Environment environment(const std::string& key) const;
   TomlTable table(const std::string& key) const;  // empty if absent

@@ -16,7 +16,4 @@ struct SchedulerPorts {
 // Runs a job's cases in as few launches as will show which case caused what. docs/verdicts.md has the method.
 void run_cases(const WorkOrder& order, const Knowledge& knowledge, const SchedulerPorts& ports);
 
-// One shell line that runs these cases without the harness.
-std::string reproducer(const WorkOrder& order, const Strings& cases);
-
 }  // namespace gamut

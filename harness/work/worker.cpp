@@ -1,5 +1,6 @@
 #include "harness/work/worker.h"
 
+#include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
 #include "harness/support/interrupt.h"
 #include "harness/work/scheduler.h"

@@ -2,31 +2,33 @@
 // on which IPC cannot work from an MPI that misuses it.
 #include "suites/ipc/handles.h"
 
-#include "kernels/device.h"
 #include "kernels/launch.h"
 #include "kernels/mismatch.h"
+#include "kernels/sharing.h"
 #include "suites/support/case.h"
+#include "suites/support/descriptors.h"
 
 namespace gamut {
 namespace {
 
 constexpr std::size_t kSize = 2_MiB;
 
-// A peer's Buffer, seen through a handle.
+// A peer's Buffer, mapped into this process.
 class PeerBuffer {
  public:
-  explicit PeerBuffer(const IpcHandle& handle) : mapping_(handle) {}
+  explicit PeerBuffer(const IpcHandle& handle) : mapping_(ipc_import(handle)) {}
+  explicit PeerBuffer(const SharedMemory& shared) : mapping_(import_shared(shared)) {}
 
   void fill(const Pattern& pattern) const { launch(Fill{pattern}, message(), Memory::device); }
   std::optional<std::string> mismatch(const Pattern& expected) const {
     return find_mismatch(message(), Memory::device, expected);
   }
-  void* address() const { return mapping_.data(); }
+  void* address() const { return mapping_.get(); }
 
  private:
-  Span message() const { return {static_cast<std::uint8_t*>(mapping_.data()) + Buffer::kGuardSize, kSize}; }
+  Span message() const { return {static_cast<std::uint8_t*>(address()) + Buffer::kGuardSize, kSize}; }
 
-  IpcMapping mapping_;
+  PeerMapping mapping_;
 };
 
 // Rank 0 fills a buffer and exports it. Both ranks get the handle, unless CUDA refused.
@@ -44,7 +46,52 @@ struct Offer {
   std::optional<IpcHandle> handle;
 };
 
+bool sees_peer_gpu(Case& c) {
+  const PciAddress own = current_gpu();
+  PciAddress peers{};
+  REQUIRE_MPI(MPI_Sendrecv(&own, sizeof own, MPI_BYTE, 1 - c.rank(), 0, &peers, sizeof peers, MPI_BYTE,
+                           1 - c.rank(), 0, c.comm(), MPI_STATUS_IGNORE));
+  int sees = can_reach(peers) ? 1 : 0;
+  REQUIRE_MPI(MPI_Allreduce(MPI_IN_PLACE, &sees, 1, MPI_INT, MPI_MIN, c.comm()));
+  return sees != 0;
+}
+
 constexpr const char* kRefused = "cudaIpcGetMemHandle refused cudaMalloc memory";
+
+// Rank 1 reads rank 0's buffer and writes over it, and rank 0 finds that.
+template <typename Handle>
+void use_both_ways(Case& c, const Handle& handle, const std::optional<Buffer>& buffer) {
+  if (c.rank() == 1) {
+    const PeerBuffer peer(handle);
+    EXPECT_HOLDS(peer, c.pattern(0, 0)) << ", read through the handle";
+    peer.fill(c.pattern(1, 0));
+  }
+  REQUIRE_MPI(MPI_Barrier(c.comm()));
+  if (c.rank() == 0) {
+    EXPECT_HOLDS(*buffer, c.pattern(1, 0)) << ", written through the handle";
+  }
+}
+
+// What replaces legacy IPC for pools and cuMemCreate. MPI cannot carry the descriptors, so a socket does.
+void share_by_descriptor(Case& c, Memory memory) {
+  if (c.rank() == 0) {
+    std::optional<Buffer> buffer(std::in_place, memory, kSize);
+    buffer->fill(c.pattern(0, 0));
+    SharedMemory shared = share(memory, buffer->allocation(), buffer->allocation_size());
+    Mailbox::Address peer{};
+    REQUIRE_MPI(MPI_Recv(&peer, sizeof peer, MPI_BYTE, 1, 0, c.comm(), MPI_STATUS_IGNORE));
+    for (const int descriptor : shared.descriptors) Mailbox::give(peer, descriptor);
+    REQUIRE_MPI(MPI_Send(&shared, sizeof shared, MPI_BYTE, 1, 0, c.comm()));
+    use_both_ways(c, shared, buffer);
+  } else {
+    Mailbox mailbox;
+    SharedMemory shared;
+    REQUIRE_MPI(MPI_Send(&mailbox.address(), sizeof(Mailbox::Address), MPI_BYTE, 0, 0, c.comm()));
+    REQUIRE_MPI(MPI_Recv(&shared, sizeof shared, MPI_BYTE, 0, 0, c.comm(), MPI_STATUS_IGNORE));
+    for (int& descriptor : shared.descriptors) descriptor = mailbox.take();
+    use_both_ways(c, shared, std::nullopt);
+  }
+}
 
 // CUDA promises handles only for cudaMalloc memory. It may refuse any other, but a handle that it does give
 // has to work, in both directions.
@@ -55,15 +102,7 @@ void export_and_open(Case& c, Memory memory) {
     if (memory == Memory::device) ADD_FAILURE() << kRefused;
     return;
   }
-  if (c.rank() == 1) {
-    const PeerBuffer peer(*offer.handle);
-    EXPECT_HOLDS(peer, c.pattern(0, 0)) << ", read through the handle";
-    peer.fill(c.pattern(1, 0));
-  }
-  REQUIRE_MPI(MPI_Barrier(c.comm()));
-  if (c.rank() == 0) {
-    EXPECT_HOLDS(*offer.buffer, c.pattern(1, 0)) << ", written through the handle";
-  }
+  use_both_ways(c, *offer.handle, offer.buffer);
 }
 
 // MPIs compare handles to notice that an address now belongs to another allocation.
@@ -97,14 +136,25 @@ void handle_opened_twice(Case& c) {
 
 void define_handle_cases(Catalog& catalog) {
   const auto add = [&](const std::string& variant, Memory memory, const std::function<void(Case&)>& body) {
-    catalog.add(
-        {"ipc/handle/" + variant, Ranks{2}, {memory, Memory::device}, /*needs_gpu_aware_mpi=*/false, body});
+    const auto where_ipc_applies = [body](Case& c) {
+      if (!sees_peer_gpu(c))
+        return c.unsupported("the ranks have no peer access to each other's GPU, which IPC needs");
+      body(c);
+    };
+    catalog.add({"ipc/handle/" + variant,
+                 Ranks{2},
+                 {memory, Memory::device},
+                 /*needs_gpu_aware_mpi=*/false,
+                 where_ipc_applies});
   };
   for (const Memory memory : kAllMemory) {
     add(std::string(name(memory)), memory, [memory](Case& c) { export_and_open(c, memory); });
   }
   add("reallocated", Memory::device, handle_after_reallocation);
   add("opened_twice", Memory::device, handle_opened_twice);
+  for (const Memory memory : {Memory::pool, Memory::vmm})
+    add("descriptor_of_" + std::string(name(memory)), memory,
+        [memory](Case& c) { share_by_descriptor(c, memory); });
 }
 
 }  // namespace gamut

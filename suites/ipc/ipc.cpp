@@ -1,6 +1,7 @@
 // Messages that a GPU-aware MPI moves by IPC, in the situations that break its cache of handles.
 #include <vector>
 
+#include "kernels/device.h"
 #include "suites/ipc/handles.h"
 #include "suites/support/transfer.h"
 
@@ -72,16 +73,61 @@ void several_peers(Case& c, MemoryPair memory) {
   }
 }
 
+// Small allocations share a block, and a peer maps whole blocks. Each rank in turn sends from new ones, in a
+// block that one of them keeps alive in some rounds and not in others.
+void small_reallocations(Case& c, MemoryPair memory) {
+  std::optional<Buffer> kept;
+  for (int message = 0; message < 48; ++message) {
+    const int sender = message % c.size();
+    const int round = message / c.size();
+    const Memory own = c.rank() == sender ? memory.from : memory.to;
+    if (round % 3 == 0) kept.reset();
+    if (round % 3 == 1) kept.emplace(own, 4_KiB);
+    Buffer buffer(own, std::size_t{512} << round % 9);
+    if (c.rank() != sender) receive_checked(c, buffer, sender, message);
+    for (int peer = 0; c.rank() == sender && peer < c.size(); ++peer) {
+      if (peer != sender) send_checked(c, buffer, peer, message);
+    }
+  }
+}
+
+// Freed memory stays in use while a peer maps it, so a cache that never lets go uses the device up. One that
+// holds a few buffers is tolerated.
+void freed_memory_returns(Case& c, MemoryPair memory) {
+  constexpr int kRounds = 32;
+  constexpr std::size_t kSize = 16_MiB;
+  std::size_t before = 0;
+  for (int message = -2; message < kRounds; ++message) {  // the first two let the MPI set itself up
+    REQUIRE_MPI(MPI_Barrier(c.comm()));
+    if (message == 0) before = free_device_bytes();
+    // A mapping is often dropped only when its address comes again, which these keep from happening.
+    const Buffer shift(own_side(c, memory), kSize * static_cast<std::size_t>(message + 3));
+    Buffer buffer(own_side(c, memory), kSize);
+    transfer_checked(c, buffer, message + 2);
+  }
+  REQUIRE_MPI(MPI_Barrier(c.comm()));
+  if (c.rank() != 0) return;
+  const std::size_t held = before - std::min(before, free_device_bytes());
+  c.record("held_mib", static_cast<double>(held) / 1_MiB);
+  if (held > kRounds * kSize / 2) {
+    ADD_FAILURE() << held / 1_MiB << " MiB of device memory are still in use, though all " << kRounds
+                  << " buffers of " << kSize / 1_MiB << " MiB were freed after they were sent";
+  }
+}
+
 }  // namespace
 
 void define_cases(Catalog& catalog) {
   define_handle_cases(catalog);
-  const auto pairs = pairs_of({Memory::device, Memory::async});
+  auto pairs = pairs_of({Memory::device, Memory::async});
+  pairs.insert(pairs.end(), {{Memory::pool, Memory::pool}, {Memory::vmm, Memory::vmm}});
   catalog.add("ipc/transfer", Ranks{2}, pairs, repeated_transfer);
   catalog.add("ipc/interior", Ranks{2}, pairs, interior_pointer);
   catalog.add("ipc/reallocated", Ranks{2}, pairs, send_after_reallocation);
   catalog.add("ipc/many_buffers", Ranks{2}, pairs, many_live_buffers);
+  catalog.add("ipc/freed", Ranks{2}, like_pairs_of({Memory::device}), freed_memory_returns);
   catalog.add("ipc/several_peers", Ranks{3}, pairs, several_peers);
+  catalog.add("ipc/small_reallocated", Ranks{4}, like_pairs_of({Memory::device}), small_reallocations);
 }
 
 }  // namespace gamut

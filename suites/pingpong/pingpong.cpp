@@ -171,9 +171,7 @@ void speed(Case& c, MemoryPair memory) {
 
 void define_cases(Catalog& catalog) {
   const auto all_pairs = pairs_of({kAllMemory.begin(), kAllMemory.end()});
-  std::vector<MemoryPair> like_pairs;
-  std::copy_if(all_pairs.begin(), all_pairs.end(), std::back_inserter(like_pairs),
-               [](MemoryPair pair) { return pair.from == pair.to; });
+  const auto like_pairs = like_pairs_of({kAllMemory.begin(), kAllMemory.end()});
 
   catalog.add("pingpong/blocking", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), blocking));
   catalog.add("pingpong/nonblocking", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), nonblocking));
@@ -183,6 +181,7 @@ void define_cases(Catalog& catalog) {
   catalog.add("pingpong/unexpected", Ranks{2}, all_pairs,
               at_each_size(one_size_per_protocol(), unexpected_arrival));
   catalog.add("pingpong/offsets", Ranks{2}, all_pairs, odd_offsets);
+  catalog.add("pingpong/offsets", Ranks{2}, like_pairs_of({Memory::hostvmm}), odd_offsets);
   catalog.add("pingpong/limits", Ranks{2}, like_pairs, at_each_size(sizes_at_limits(), blocking));
   catalog.add("pingpong/speed", Ranks{2}, like_pairs, speed);
 }

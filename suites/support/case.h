@@ -34,6 +34,11 @@ class Case {
 
   // A case that goes too long without calling this is taken to hang.
   void progress() { reporter_.progress(); }
+  // For what only the body can find out. It should return next, on every rank.
+  void unsupported(const std::string& reason) {
+    reporter_.skipped({Skip::unsupported, reason});
+    GTEST_SKIP() << reason;
+  }
   void record(const std::string& metric, double value) { reporter_.metric(metric, value); }
 
  private:

@@ -10,6 +10,13 @@ std::vector<MemoryPair> pairs_of(const std::vector<Memory>& kinds) {
   return pairs;
 }
 
+std::vector<MemoryPair> like_pairs_of(const std::vector<Memory>& kinds) {
+  std::vector<MemoryPair> pairs;
+  pairs.reserve(kinds.size());
+  for (const Memory kind : kinds) pairs.push_back({kind, kind});
+  return pairs;
+}
+
 void Catalog::add(const std::string& family, Ranks ranks, const std::vector<MemoryPair>& pairs,
                   const std::function<void(Case&, MemoryPair)>& body) {
   for (const MemoryPair pair : pairs) {

@@ -23,12 +23,16 @@ struct MemoryPair {
 // Every ordered pair of `kinds`.
 std::vector<MemoryPair> pairs_of(const std::vector<Memory>& kinds);
 
+// Each kind with itself.
+std::vector<MemoryPair> like_pairs_of(const std::vector<Memory>& kinds);
+
 struct CaseDefinition {
   std::string name;  // suite/family/variant
   Ranks ranks;
   std::vector<Memory> memory;  // the kinds that it allocates
   bool needs_gpu_aware_mpi;
   std::function<void(Case&)> body;
+  int gpus = 0;  // that one rank has to see, where it needs several
 };
 
 class Catalog {

@@ -76,6 +76,12 @@ std::string foreign_cuda_library() {
   return "";
 }
 
+int local_gpu() {
+  const char* variable = std::getenv("GAMUT_GPU_BY");
+  const char* local_rank = variable != nullptr ? std::getenv(variable) : nullptr;
+  return local_rank != nullptr ? std::atoi(local_rank) : 0;
+}
+
 std::string host_name() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);

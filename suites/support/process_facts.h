@@ -20,4 +20,7 @@ std::string foreign_cuda_library();
 
 std::string host_name();
 
+// This rank's number on its node, from the launcher's variable that GAMUT_GPU_BY names; 0 if it names none.
+int local_gpu();
+
 }  // namespace gamut

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "kernels/softgpu_lookup.h"
 #include "suites/support/event_stream.h"
@@ -20,7 +21,7 @@ constexpr std::chrono::milliseconds kProgressInterval{200};
 std::atomic<const EventStream*> observed_stream{nullptr};
 
 void forward_notice(SoftgpuNotice notice, const char* text) {
-  constexpr std::array<const char*, 3> kEvents{"unmodelled", "fault", "note"};
+  constexpr std::array kEvents{"unmodelled", "fault", "note", "misuse", "kernel"};
   if (const EventStream* stream = observed_stream) stream->send_text(kEvents[notice], text);
 }
 
@@ -54,8 +55,10 @@ bool Reporter::stop_requested() const {
 
 void Reporter::started(const Device& device) {
   if (events_)
-    events_->send("started",
-                  {{"device", name(device.kind)}, {"libmpi", library_of(dlsym(RTLD_DEFAULT, "PMPI_Init"))}});
+    events_->send("started", {{"device", name(device.kind)},
+                              {"gpus", device.count},
+                              {"gpu", device.identity},
+                              {"libmpi", library_of(dlsym(RTLD_DEFAULT, "PMPI_Init"))}});
 }
 
 void Reporter::ready(const World::Facts& world, const Device& device) {
@@ -75,6 +78,7 @@ void Reporter::ready(const World::Facts& world, const Device& device) {
 
 void Reporter::begin(const std::string& name) {
   metrics_.clear();
+  case_skipped_ = false;
   traffic_at_begin_ = traffic();
   if (events_) events_->send("begin", {{"text", name}});
 }
@@ -84,6 +88,7 @@ void Reporter::failure(const std::string& text, bool fatal) {
 }
 
 void Reporter::skipped(const Skip& skip) {
+  if (std::exchange(case_skipped_, true)) return;
   any_blocked_ = any_blocked_ || skip.verdict == Skip::blocked;
   if (events_) events_->send("skip", {{"text", skip.reason}, {"blocked", skip.verdict == Skip::blocked}});
 }

@@ -35,6 +35,7 @@ class Reporter {
   void ready(const World::Facts& world, const Device& device);
   void begin(const std::string& name);
   void failure(const std::string& text, bool fatal);
+  // The first reason for a case counts.
   void skipped(const Skip& skip);
   // The case is not hanging. Cheap enough to call for every message.
   void progress();
@@ -46,6 +47,7 @@ class Reporter {
  private:
   std::unique_ptr<EventStream> events_;
   bool any_blocked_ = false;
+  bool case_skipped_ = false;
   SoftgpuTraffic traffic_at_begin_{};
   std::map<std::string, double> metrics_;
   std::chrono::steady_clock::time_point last_progress_;

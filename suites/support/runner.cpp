@@ -41,12 +41,12 @@ std::optional<Skip> reason_to_skip(const CaseDefinition& definition, const Sessi
                                        ? "the MPI claims no CUDA support: MPIX_Query_cuda_support returns 0"
                                        : "the MPI claims no CUDA support: it has no MPIX_Query_cuda_support"};
   }
-  if (!device.has_managed_memory && uses([](Memory m) { return m == Memory::managed; })) {
-    return Skip{Skip::unsupported, "the device has no managed memory"};
+  for (const Memory memory : definition.memory) {
+    if (device.lacks.count(memory) != 0)
+      return Skip{Skip::unsupported, "the device has no " + std::string(name(memory)) + " memory"};
   }
-  if (!device.has_memory_pools && uses([](Memory m) { return m == Memory::async; })) {
-    return Skip{Skip::unsupported, "the device has no memory pools"};
-  }
+  if (device.count < definition.gpus)
+    return Skip{Skip::unsupported, "it needs " + std::to_string(definition.gpus) + " GPUs"};
   if (device.kind == DeviceKind::cuda && !has_gpu_kernels() && uses(lives_on_device)) {
     return Skip{Skip::blocked, "Gamut was built without nvcc, so it has no kernels for a GPU"};
   }
@@ -196,7 +196,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   register_cases(catalog, options, session);
   if (testing::GTEST_FLAG(list_tests)) return RUN_ALL_TESTS();
 
-  session.device = open_device();  // first, as applications do: some MPIs look for a context only once
+  session.device = world.choose_device();
   reporter.started(session.device);
   session.facts = world.initialize(argc, argv);
   reporter.ready(session.facts, session.device);

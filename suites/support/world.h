@@ -4,13 +4,16 @@
 #include <optional>
 #include <string>
 
+#include "kernels/device.h"
+#include "suites/support/process_facts.h"
+
 namespace gamut {
 
 class Reporter;
 struct CaseDefinition;
 
-// All that the runner asks of MPI. Only mpi_main.cpp implements it, which lets the rest of support/ be
-// compiled once for every stack.
+// All that the runner asks of MPI. This lets support/ be compiled once for every stack, and serve
+// the driver suite, which has no MPI.
 class World {
  public:
   struct Facts {
@@ -22,6 +25,8 @@ class World {
 
   virtual ~World() = default;
 
+  // It comes first, as in applications: some MPIs look for a context only once.
+  virtual Device choose_device() { return open_device(local_gpu()); }
   virtual Facts initialize(int& argc, char**& argv) = 0;
   virtual void finalize() = 0;
 

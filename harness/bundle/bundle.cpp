@@ -1,0 +1,211 @@
+#include "harness/bundle/bundle.h"
+
+#include <fmt/format.h>
+#include <glob.h>
+
+#include <nlohmann/json.hpp>
+
+#include "harness/bundle/packer.h"
+#include "harness/stacks/compile.h"
+#include "harness/support/progress.h"
+
+namespace gamut {
+namespace {
+
+constexpr Seconds kLongestStep{900};
+constexpr const char* kOwnLibraries = "lib/gamut";
+constexpr const char* kStackLibraries = "stack/lib";
+
+// JSON's strings and lists are TOML's too.
+std::string toml(const nlohmann::json& value) {
+  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string toml_line(const std::string& key, const Strings& values) {
+  return values.empty() ? "" : key + " = " + toml(values) + "\n";
+}
+
+Strings files_matching(const fs::path& folder, const std::string& pattern) {
+  std::string literal;
+  for (const char c : folder.string()) literal += c == '/' ? std::string("/") : std::string{'\\', c};
+  glob_t found{};
+  glob((literal + "/" + pattern).c_str(), 0, nullptr, &found);
+  Strings files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  return files;
+}
+
+std::string run_or_throw(const Command& command, const std::string& failure) {
+  const Captured result = capture(command, kLongestStep);
+  if (!result.exit.ok()) throw SetupError(failure + ":\n" + result.out + result.err);
+  return result.out;
+}
+
+// CMake and CTest find their modules in ../share.
+void add_cmake_tool(Packer& packer, const fs::path& tool, const Installation& installation) {
+  packer.add(tool, "tools/bin" / tool.filename(), "tools/lib");
+  packer.write("where.cmake", "execute_process(COMMAND ${CMAKE_COMMAND} -E echo ${CMAKE_ROOT})\n");
+  const fs::path modules = trimmed(
+      run_or_throw({{installation.cmake, "-P", packer.root() / "where.cmake"}}, "cmake does not run"));
+  fs::remove(packer.root() / "where.cmake");
+  for (const char* part : {"Modules", "Templates"})
+    packer.add_folder(modules / part, "tools/share" / modules.filename() / part);
+}
+
+void add_harness(Packer& packer, const Installation& installation) {
+  packer.add(installation.gamut, "bin/gamut", kOwnLibraries);
+  add_cmake_tool(packer, installation.ctest, installation);
+  for (const char* part : {"data", "suites"})
+    packer.add_folder(installation.share / part, fs::path("share/gamut") / part);
+  packer.add(installation.share / "known-issues.toml", "share/gamut/known-issues.toml", "");
+  if (installation.softgpu.empty()) return;
+  // softgpu joins other programs, and takes the C++ library that they have.
+  packer.add_folder(installation.softgpu, "lib/softgpu");
+  packer.add(installation.driver_suite, "libexec/driver", kOwnLibraries);
+}
+
+std::string recipe(const Strings& include_dirs, const Strings& libraries) {
+  return "compiler = \"c++\"\ncmake = \"tools/bin/cmake\"\nctest = \"tools/bin/ctest\"\n" +
+         toml_line("include_dirs", include_dirs) + toml_line("libraries", libraries);
+}
+
+std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files) {
+  const StackSpec& spec = matrix.stacks.front();
+  Strings suites = matrix.suites;
+  Strings require;
+  for (const Word& pattern : spec.require) require.push_back(pattern.text);
+  std::string text = "[run]\ndevice = " + toml(matrix.device) + "\n" + toml_line("suites", suites) +
+                     toml_line("placements", matrix.placements) + toml_line("faults", matrix.faults) +
+                     toml_line("launcher_args", matrix.launcher_arguments) +
+                     toml_line("known_issues", known_issue_files);
+  text += fmt::format("seed = {}\nhang_timeout = {}\nsuite_timeout = {}\n", matrix.seed,
+                      matrix.limits.hang_seconds, matrix.limits.suite_seconds);
+  if (matrix.gpus_per_node) text += fmt::format("gpus_per_node = {}\n", *matrix.gpus_per_node);
+  text += "\n[[stack]]\nname = " + toml(spec.name) + "\nprefix = \"stack\"\nprebuilt = \"suites\"\n" +
+          toml_line("transports", spec.transports) + toml_line("ucx_tls", spec.ucx_tls) +
+          toml_line("require", require);
+  for (const auto& [name, value] : spec.environment) text += "env." + name + " = " + toml(value) + "\n";
+  return text;
+}
+
+void add_stack(Packer& packer, const Stack& stack, const std::map<std::string, BuiltSuite>& built) {
+  const fs::path prefix = stack.prefix.empty() ? stack.mpirun.parent_path().parent_path() : stack.prefix;
+  if (fs::canonical(prefix) == "/usr" || fs::canonical(prefix) == "/")
+    throw SetupError(
+        "this MPI is spread over the system's folders, and cannot be moved; bundle one from conda-forge or "
+        "with a prefix of its own, or use --sdk");
+  packer.add(stack.mpirun, "stack/bin/mpirun", kStackLibraries, stack.environment);
+  for (const auto& [suite, binary] : built)
+    packer.add(binary.binary, fs::path("suites") / suite, kStackLibraries, stack.environment);
+  for (const std::string& pattern : stack.family->bundle_files) {
+    for (const fs::path file : files_matching(prefix, pattern)) {
+      const fs::path place = "stack" / file.lexically_relative(prefix);
+      if (fs::is_directory(file)) packer.add_folder(file, place);
+      if (fs::is_regular_file(file)) packer.add(file, place, kStackLibraries, stack.environment);
+    }
+  }
+  const fs::path libmpi = built.at("probe").libmpi;
+  if (!libmpi.empty())
+    packer.add(libmpi, kStackLibraries / libmpi.filename(), kStackLibraries, stack.environment);
+  packer.write(fs::path("suites") / kLibmpiFile, ("lib" / libmpi.filename()).string() + "\n");
+  packer.write(fs::path("suites") / kInterfaceFile, stack.interface);
+}
+
+// `trials` are commands within the unpacked folder. They get nothing of this process's environment.
+std::string seal(const Packer& packer, const fs::path& archive, const std::vector<Strings>& trials) {
+  const TemporaryFolder beside(archive.parent_path());
+  const fs::path draft = beside.path() / "draft.tar.gz";
+  const fs::path name = packer.root().filename();
+  run_or_throw(
+      {{"tar", "--owner=0", "--group=0", "-czf", draft, "-C", packer.root().parent_path(), "./" / name}},
+      "tar cannot write the archive");
+  fs::remove_all(packer.root());
+
+  announce("trying the archive in another folder");
+  const TemporaryFolder elsewhere;
+  run_or_throw({{"tar", "-xzf", draft, "-C", elsewhere.path()}}, "tar cannot read the archive");
+  for (const Strings& trial : trials) {
+    Strings words{"env", "-i", "PATH=/usr/bin:/bin", "HOME=" + elsewhere.path().string()};
+    append(words, trial);
+    run_or_throw({words, {}, elsewhere.path() / name},
+                 "unpacked in another folder, the archive fails " + join(trial, " "));
+  }
+  fs::rename(draft, archive);
+  return fmt::format(
+      "{}: {:.1f} MiB, for a machine with glibc {} or later.\nUnpacked in another folder, it passed: {}\n",
+      archive.string(), static_cast<double>(fs::file_size(archive)) / (1 << 20), packer.needed_glibc(),
+      Command{trials.back()}.shell_line());
+}
+
+fs::path folder_name(const fs::path& archive) {
+  return archive.stem().stem();
+}
+
+}  // namespace
+
+std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Knowledge& knowledge,
+                        const Installation& installation, unsigned parallel_jobs) {
+  if (matrix.stacks.size() != 1) {
+    Strings names;
+    for (const StackSpec& spec : matrix.stacks) names.push_back(spec.name);
+    throw InputError("a bundle holds one stack; choose it with --stack (one of: " + join(names, ", ") + ")");
+  }
+  const StackSpec& spec = matrix.stacks.front();
+  const Stack stack = find_stack(spec, knowledge, installation);
+  // All of them, since the trial needs one whichever the matrix chooses.
+  const auto built = build_suites(implicit_matrix("", installation.suites()).mpi_suites(), stack, spec,
+                                  installation, parallel_jobs);
+
+  announce("packing " + spec.name);
+  const TemporaryFolder staging;
+  Packer packer(staging.path() / folder_name(archive), installation);
+  add_stack(packer, stack, built);
+  add_harness(packer, installation);
+  packer.write("share/gamut/recipe.toml", recipe({}, {}));
+  Strings known_issue_files;
+  for (const fs::path& file : matrix.known_issue_files)
+    packer.add(
+        file,
+        known_issue_files.emplace_back(fmt::format("known-issues-{}.toml", known_issue_files.size() + 1)),
+        "");
+  packer.write(kBundleMatrix, bundle_matrix(matrix, known_issue_files));
+
+  // The trial is about the packing, so it leaves out what the user requires of the stack.
+  Matrix trial = matrix;
+  trial.stacks.front().require.clear();
+  trial.placements.clear();
+  trial.faults = {"none"};
+  trial.device = installation.softgpu.empty() ? "none" : "soft";
+  trial.suites = {"pingpong"};
+  packer.write("self-test.toml", bundle_matrix(trial, known_issue_files));
+  return seal(packer, archive,
+              {{"bin/gamut", "run", "self-test.toml", "--filter", "pingpong/offsets/host_to_host"}});
+}
+
+std::string make_sdk(const fs::path& archive, const Installation& installation) {
+  announce("packing the SDK");
+  const TemporaryFolder staging;
+  Packer packer(staging.path() / folder_name(archive), installation);
+  add_harness(packer, installation);
+  add_cmake_tool(packer, installation.cmake, installation);
+  for (const char* part : {"kernels", "softgpu", "cmake"})
+    packer.add_folder(installation.share / part, fs::path("share/gamut") / part);
+  packer.add(installation.share / "cmake" / "Sdk.cmake", "CMakeLists.txt", "");
+  for (const fs::path folder : installation.include_dirs) {
+    if (fs::exists(folder / "gtest")) packer.add_folder(folder / "gtest", "sdk/include/gtest");
+  }
+  Strings libraries;
+  for (const fs::path library : installation.libraries) {
+    // A shared library is asked for by a name that has its version.
+    for (const fs::path file : files_matching(library.parent_path(), library.filename().string() + "*"))
+      packer.add(file, "sdk/lib" / file.filename(), "sdk/lib");
+    libraries.push_back("sdk/lib" / library.filename());
+  }
+  packer.write("share/gamut/recipe.toml", recipe({"sdk/include"}, libraries));
+  std::vector<Strings> trials{{"tools/bin/cmake", "-P", "/dev/null"}, {"bin/gamut", "--version"}};
+  if (!installation.softgpu.empty())
+    trials.push_back({"bin/gamut", "run", "--device", "soft", "--filter", "driver/memory/*"});
+  return seal(packer, archive, trials);
+}
+
+}  // namespace gamut

@@ -1,0 +1,65 @@
+#include "harness/cli/selection.h"
+
+#include "harness/bundle/bundle.h"
+#include "harness/support/errors.h"
+
+namespace gamut {
+namespace {
+
+Strings checked(const Strings& words, const std::string& what, const Strings& valid) {
+  Strings chosen;
+  for (const std::string& word : words) {
+    if (std::string choice = Word{word, "--" + what}.one_of(what, valid); !contains(chosen, choice))
+      chosen.push_back(choice);
+  }
+  return chosen;
+}
+
+// "" for the MPI on PATH, or that of --mpicxx.
+std::string matrix_file(const Arguments& arguments, const Installation& installation) {
+  if (!arguments.matrix.empty() && !arguments.mpicxx.empty())
+    throw InputError("give a matrix file or --mpicxx, not both");
+  if (!arguments.matrix.empty() || !arguments.mpicxx.empty()) return arguments.matrix;
+  if (std::string file = variable("GAMUT_MATRIX"); !file.empty()) return file;
+  return fs::exists(installation.root / kBundleMatrix) ? installation.root / kBundleMatrix : "";
+}
+
+}  // namespace
+
+Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
+  const std::string file = matrix_file(arguments, context.installation);
+  const Strings suites = context.installation.suites();
+  Matrix matrix =
+      file.empty() ? implicit_matrix(arguments.mpicxx, suites) : read_matrix(file, context.knowledge, suites);
+  if (!arguments.device.empty())
+    matrix.device = Word{arguments.device, "--device"}.one_of("device", device_choices());
+  if (!arguments.placements.empty())
+    matrix.placements = checked(arguments.placements, "placement", placement_choices());
+  if (!arguments.faults.empty()) matrix.faults = checked(arguments.faults, "fault", fault_choices());
+  matrix.seed = arguments.seed.value_or(matrix.seed);
+  if (!arguments.suites.empty()) matrix.suites = checked(arguments.suites, "suite", suites);
+  // Whoever picks out a stack or a transport is not asking about the driver.
+  const bool about_mpi =
+      !arguments.stacks.empty() || !arguments.plan.transports.empty() || matrix.device == "none";
+  if (about_mpi && arguments.suites.empty() && matrix.suites.size() > 1) matrix.suites = matrix.mpi_suites();
+  if (!arguments.stacks.empty()) {
+    Strings names;
+    for (const StackSpec& stack : matrix.stacks) names.push_back(lower_case(stack.name));
+    const Strings wanted = checked(arguments.stacks, "stack", names);
+    std::erase_if(matrix.stacks,
+                  [&](const StackSpec& stack) { return !contains(wanted, lower_case(stack.name)); });
+  }
+  return matrix;
+}
+
+Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context) {
+  PlanOptions options = arguments.plan;
+  options.transports = checked(options.transports, "transport", context.knowledge.transport_names());
+  return make_plan(matrix, options, context.knowledge, context.installation);
+}
+
+Plan chosen_plan(const Arguments& arguments, const Context& context) {
+  return plan_of(chosen_matrix(arguments, context), arguments, context);
+}
+
+}  // namespace gamut

@@ -1,0 +1,34 @@
+// From the command line to the matrix and the plan that it chooses.
+#pragma once
+
+#include "harness/plan/planner.h"
+#include "harness/watch/watch.h"
+
+namespace gamut {
+
+struct Arguments {
+  std::string matrix;
+  std::string mpicxx;
+  std::string device;
+  Strings suites;
+  Strings stacks;
+  Strings placements;
+  Strings faults;
+  std::optional<unsigned> seed;
+  PlanOptions plan;
+  std::string out;
+  bool rerun_failed = false;
+  bool list_cases = false;
+  bool sdk = false;
+};
+
+struct Context {
+  Installation installation = Installation::find();
+  Knowledge knowledge = Knowledge::load(installation);
+};
+
+Matrix chosen_matrix(const Arguments& arguments, const Context& context);
+Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context);
+Plan chosen_plan(const Arguments& arguments, const Context& context);
+
+}  // namespace gamut

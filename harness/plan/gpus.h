@@ -1,0 +1,30 @@
+// Which device a stack's ranks get, and how they are spread over it.
+#pragma once
+
+#include "harness/matrix/matrix.h"
+
+namespace gamut {
+
+struct Gpus {
+  std::string device;
+  Strings names{};          // as CUDA_VISIBLE_DEVICES takes them
+  bool are_shared = false;  // between jobs that run side by side
+  std::string missing{};    // why the device that was asked for cannot be had
+  fs::path softgpu{};
+  Environment soft_settings{};
+
+  // Those that were asked for, or else the usual ones.
+  Strings placements(const Strings& asked, const std::string& fault) const;
+
+  // Makes as many visible as the configuration's placement calls for. Throws SetupError.
+  void give_to(Configuration& configuration, std::size_t most_ranks) const;
+};
+
+// Launches `binary` once, unless the matrix rules a real GPU out.
+Gpus find_gpus(const LaunchRecipe& recipe, const fs::path& binary, const Matrix& matrix,
+               const Installation& installation);
+
+// Has each rank take its GPU by the launcher's variable of this name. Throws SetupError.
+void bind_ranks(Configuration& configuration, const std::string& local_rank_variable);
+
+}  // namespace gamut

@@ -1,0 +1,79 @@
+#include "kernels/vmm.h"
+
+#include <numeric>
+
+#include "kernels/cuda_error.h"
+
+namespace gamut {
+namespace {
+
+CUmemAllocationProp properties_of(Memory memory) {
+  CUmemAllocationProp properties{};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  if (memory == Memory::hostvmm) {
+    properties.location = {static_cast<CUmemLocationType>(3), 0};  // NUMA node 0, since CUDA 12.2
+  } else {
+    properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, current_device()};
+    properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+  }
+  return properties;
+}
+
+std::size_t total_size(const VmmLayout& layout) {
+  return std::accumulate(layout.begin(), layout.end(), std::size_t{0});
+}
+
+}  // namespace
+
+VmmLayout vmm_layout(Memory memory, std::size_t size) {
+  const CUmemAllocationProp properties = properties_of(memory);
+  std::size_t granule = 0;
+  GAMUT_CUDA(
+      GAMUT_DRIVER(cuMemGetAllocationGranularity)(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  const std::size_t granules = (size + granule - 1) / granule;
+  if (granules < 2) return {granule};
+  return {granules / 2 * granule, (granules - granules / 2) * granule};
+}
+
+void* vmm_allocate(Memory memory, std::size_t size) {
+  const CUmemAllocationProp properties = properties_of(memory);
+  const VmmLayout layout = vmm_layout(memory, size);
+  return vmm_map(layout, [&](std::size_t index) {
+    CUmemGenericAllocationHandle handle = 0;
+    GAMUT_CUDA(GAMUT_DRIVER(cuMemCreate)(&handle, layout[index], &properties, 0));
+    return handle;
+  });
+}
+
+void* vmm_map(const VmmLayout& layout,
+              const std::function<CUmemGenericAllocationHandle(std::size_t)>& chunk) {
+  CUdeviceptr start = 0;
+  GAMUT_CUDA(GAMUT_DRIVER(cuMemAddressReserve)(&start, total_size(layout), 0, 0, 0));
+  try {
+    CUdeviceptr next = start;
+    for (std::size_t index = 0; index < layout.size(); next += layout[index++]) {
+      const CUmemGenericAllocationHandle handle = chunk(index);
+      const CUresult mapped = GAMUT_DRIVER(cuMemMap)(next, layout[index], 0, handle, 0);
+      GAMUT_DRIVER(cuMemRelease)(handle);
+      throw_on_error(mapped, "cuMemMap");
+    }
+    const CUmemAccessDesc right{{CU_MEM_LOCATION_TYPE_DEVICE, current_device()},
+                                CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    GAMUT_CUDA(GAMUT_DRIVER(cuMemSetAccess)(start, total_size(layout), &right, 1));
+  } catch (const std::runtime_error&) {
+    vmm_unmap(reinterpret_cast<void*>(start), layout);
+    throw;
+  }
+  return reinterpret_cast<void*>(start);
+}
+
+void vmm_unmap(void* start, const VmmLayout& layout) {
+  auto next = reinterpret_cast<CUdeviceptr>(start);
+  for (const std::size_t size : layout) {
+    GAMUT_DRIVER(cuMemUnmap)(next, size);
+    next += size;
+  }
+  GAMUT_DRIVER(cuMemAddressFree)(reinterpret_cast<CUdeviceptr>(start), total_size(layout));
+}
+
+}  // namespace gamut

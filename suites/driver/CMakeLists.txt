@@ -1,0 +1,11 @@
+add_executable(driver_suite
+  main.cpp fixtures.cpp peer.cpp
+  contexts.cpp copies.cpp devices.cpp events.cpp ipc.cpp memory.cpp pools.cpp runtime.cpp speed.cpp streams.cpp vmm.cpp)
+# softgpu only lends its names. Whichever libcuda.so.1 the loader finds is the one that is tested.
+target_link_libraries(driver_suite PRIVATE gamut_support gamut_cuda_headers softgpu_driver)
+target_compile_options(driver_suite PRIVATE -O0)
+get_filename_component(cudart_folder "${GAMUT_CUDART_LIBRARY}" DIRECTORY)
+target_link_options(driver_suite PRIVATE "LINKER:-rpath,${cudart_folder}")
+set_target_properties(driver_suite PROPERTIES
+  OUTPUT_NAME driver RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec" SKIP_BUILD_RPATH ON)
+add_dependencies(tools driver_suite)

@@ -1,0 +1,178 @@
+#include "suites/driver/fixtures.h"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <future>
+#include <sstream>
+#include <thread>
+
+#include "suites/driver/peer.h"
+
+namespace gamut::driver {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+[[noreturn]] void fail(const std::string& problem, Place place) {
+  throw std::runtime_error(std::string(place.code) + " " + problem + " (" + basename(place.file) + ":" +
+                           std::to_string(place.line) + ")");
+}
+
+}  // namespace
+
+void require(bool holds, Place place) {
+  if (!holds) fail("does not hold", place);
+}
+
+void require_result(int found, int wanted, Place place) {
+  if (found != wanted) fail("returned " + std::to_string(found) + ", not " + std::to_string(wanted), place);
+}
+
+CUcontext start(int device) {
+  CUcontext context = nullptr;
+  OK(cuInit(0));
+  OK(cuDevicePrimaryCtxRetain(&context, device));
+  OK(cuCtxSetCurrent(context));
+  return context;
+}
+
+CUcontext create_context(int device, unsigned flags) {
+  CUcontext context = nullptr;
+  OK(cuInit(0));
+#if CUDA_VERSION >= 13000
+  OK(cuCtxCreate(&context, nullptr, flags, device));
+#else
+  OK(cuCtxCreate(&context, flags, device));
+#endif
+  return context;
+}
+
+CUcontext current_context() {
+  CUcontext context = nullptr;
+  OK(cuCtxGetCurrent(&context));
+  return context;
+}
+
+std::string visible_device(int ordinal) {
+  const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (list == nullptr) return std::to_string(ordinal);
+  std::istringstream entries(list);
+  std::string entry;
+  for (int i = 0; i <= ordinal; ++i) std::getline(entries, entry, ',');
+  return entry;
+}
+
+void set_visible_devices(const std::string& list) {
+  setenv("CUDA_VISIBLE_DEVICES", list.c_str(), 1);
+}
+
+bool has_peer_access() {
+  int can_access = 0;
+  OK(cuInit(0));
+  OK(cuDeviceCanAccessPeer(&can_access, 0, 1));
+  return can_access != 0;
+}
+
+void need_peer_access() {
+  if (!has_peer_access()) throw NotApplicable("the first two GPUs have no peer access");
+}
+
+CUdeviceptr allocate(std::size_t size) {
+  CUdeviceptr pointer = 0;
+  OK(cuMemAlloc(&pointer, size));
+  return pointer;
+}
+
+void fill(CUdeviceptr pointer, unsigned char value, std::size_t size) {
+  OK(cuMemsetD8(pointer, value, size));
+  OK(cuCtxSynchronize());
+}
+
+CUdeviceptr filled(unsigned char value, std::size_t size) {
+  const CUdeviceptr pointer = allocate(size);
+  fill(pointer, value, size);
+  return pointer;
+}
+
+unsigned char* pinned(unsigned char value, std::size_t size) {
+  void* pointer = nullptr;
+  OK(cuMemAllocHost(&pointer, size));
+  return static_cast<unsigned char*>(std::memset(pointer, value, size));
+}
+
+bool holds(CUdeviceptr pointer, unsigned char value, std::size_t size) {
+  std::vector<unsigned char> copy(size, static_cast<unsigned char>(~value));
+  CUstream stream = new_stream();
+  OK(cuMemcpyDtoHAsync(copy.data(), pointer, size, stream));
+  OK(cuStreamSynchronize(stream));
+  OK(cuStreamDestroy(stream));
+  return holds(copy.data(), value, size);
+}
+
+bool holds(const unsigned char* bytes, unsigned char value, std::size_t size) {
+  return bytes[0] == value && std::memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+std::size_t free_bytes() {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  OK(cuMemGetInfo(&available, &total));
+  return available;
+}
+
+CUstream new_stream(unsigned flags) {
+  CUstream stream = nullptr;
+  OK(cuStreamCreate(&stream, flags));
+  return stream;
+}
+
+CUevent new_event(unsigned flags) {
+  CUevent event = nullptr;
+  OK(cuEventCreate(&event, flags));
+  return event;
+}
+
+Gate::Gate(CUstream stream, std::chrono::milliseconds longest) : state_(new State{longest}) {
+  const auto wait = [](void* argument) {
+    State& state = *static_cast<State*>(argument);
+    for (const auto end = Clock::now() + state.longest; !state.is_open && Clock::now() < end;) usleep(100);
+    state.was_passed = true;
+  };
+  OK(cuLaunchHostFunc(stream, wait, state_));
+}
+
+bool comes_true(const std::function<bool()>& condition) {
+  for (const auto end = Clock::now() + std::chrono::seconds(5); Clock::now() < end; usleep(100)) {
+    if (condition()) return true;
+  }
+  return false;
+}
+
+bool stays_busy(CUstream stream) {
+  for (int i = 0; i < 50; ++i, usleep(200)) {
+    if (cuStreamQuery(stream) != CUDA_ERROR_NOT_READY) return false;
+  }
+  return true;
+}
+
+void on_thread(const std::function<void()>& body) {
+  std::async(std::launch::async, body).get();
+}
+
+bool host_read_faults(CUdeviceptr (*make)()) {
+  const int status = wait_for(start_process([&] {
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    const CUdeviceptr pointer = make();
+    close(STDERR_FILENO);  // softgpu would name the fault there
+    static_cast<void>(*reinterpret_cast<volatile char*>(pointer));
+  }));
+  return WIFSIGNALED(status) && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGBUS);
+}
+
+}  // namespace gamut::driver

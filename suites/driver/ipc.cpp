@@ -1,0 +1,291 @@
+// Legacy IPC handles.
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "suites/driver/fixtures.h"
+#include "suites/driver/peer.h"
+
+namespace gamut::driver {
+namespace {
+
+CUipcMemHandle handle_of(CUdeviceptr pointer) {
+  CUipcMemHandle handle{};
+  OK(cuIpcGetMemHandle(&handle, pointer));
+  return handle;
+}
+
+CUresult try_to_export(CUdeviceptr pointer) {
+  CUipcMemHandle handle{};
+  return cuIpcGetMemHandle(&handle, pointer);
+}
+
+CUresult try_to_open(const CUipcMemHandle& handle) {
+  CUdeviceptr pointer = 0;
+  return cuIpcOpenMemHandle(&pointer, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS);
+}
+
+CUdeviceptr open(const CUipcMemHandle& handle) {
+  CUdeviceptr pointer = 0;
+  OK(cuIpcOpenMemHandle(&pointer, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS));
+  return pointer;
+}
+
+CUipcMemHandle next_handle(const Link& link) {
+  return link.receive<CUipcMemHandle>();
+}
+
+void offer_sevens(const Link& link) {
+  start();
+  link.send(handle_of(filled(7)));
+}
+
+// Frees a buffer that the peer has opened, and offers the next at its address.
+void offer_successor(const Link& link) {
+  start();
+  const CUdeviceptr first = filled(1, kLarge);
+  link.send(handle_of(first));
+  link.meet();
+  OK(cuMemFree(first));
+  const CUdeviceptr second = filled(2, kLarge);
+  if (second != first) throw NotApplicable("the address did not come again");
+  link.send(handle_of(second));
+}
+
+void add_export_rules(const Family& ipc) {
+  ipc.add("not_for_host_memory", "Pageable and pinned memory have no handle: 1.",
+          api("cuIpcGetMemHandle") + "; the code is assumed", [] {
+            char byte = 0;
+            start();
+            GIVES(CUDA_ERROR_INVALID_VALUE, try_to_export(address_of(&byte)));
+            GIVES(CUDA_ERROR_INVALID_VALUE, try_to_export(address_of(pinned())));
+          });
+  ipc.add("not_for_managed", "Nor has managed memory.", guide("Interprocess Communication"),
+          [] {
+            CUdeviceptr pointer = 0;
+            start();
+            OK(cuMemAllocManaged(&pointer, kSmall, CU_MEM_ATTACH_GLOBAL));
+            GIVES(CUDA_ERROR_INVALID_VALUE, try_to_export(pointer));
+          })
+      .needs(Memory::managed);
+  ipc.add("not_for_pools", "Nor has memory from cuMemAllocAsync, and its attribute says so.",
+          api("cuIpcGetMemHandle, cuPointerGetAttribute"),
+          [] {
+            CUdeviceptr pointer = 0;
+            start();
+            OK(cuMemAllocAsync(&pointer, kSmall, nullptr));
+            OK(cuCtxSynchronize());
+            GIVES(CUDA_ERROR_INVALID_VALUE, try_to_export(pointer));
+            HOLDS(attribute<unsigned>(CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE, pointer) == 0);
+            HOLDS(attribute<unsigned>(CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE, allocate()) != 0);
+          })
+      .needs(Memory::async);
+  ipc.add("new_for_new_memory", "A new allocation at an old address gets a new handle.",
+          api("cuIpcGetMemHandle"), [] {
+            start();
+            const CUdeviceptr first = allocate();
+            const CUipcMemHandle before = handle_of(first);
+            OK(cuMemFree(first));
+            HOLDS(std::memcmp(before.reserved, handle_of(allocate()).reserved, sizeof before) != 0);
+          });
+  ipc.add("not_in_the_owner", "The owner cannot open its own handle: 201.", kAssumed, [] {
+    start();
+    GIVES(CUDA_ERROR_INVALID_CONTEXT, try_to_open(handle_of(allocate())));
+  });
+  ipc.add("interior_pointer", "A pointer into an allocation gives the handle of the whole.", kAssumed, [] {
+    with_peer(
+        [](const Link& link) {
+          start();
+          const CUdeviceptr pointer = filled(1);
+          fill(pointer, 2, 16);
+          link.send(handle_of(pointer + 1000));
+        },
+        [](const Link& link) {
+          start();
+          HOLDS(holds(open(next_handle(link)), 2, 16));
+        });
+  });
+}
+
+void add_mapping_rules(const Family& ipc) {
+  ipc.add("both_directions", "A peer reads and writes the owner's bytes.", api("cuIpcOpenMemHandle"), [] {
+    with_peer(
+        [](const Link& link) {
+          start();
+          const CUdeviceptr pointer = filled(1);
+          link.send(handle_of(pointer));
+          link.meet();
+          HOLDS(holds(pointer, 2));
+        },
+        [](const Link& link) {
+          start();
+          const CUdeviceptr mapped = open(next_handle(link));
+          HOLDS(holds(mapped, 1) &&
+                attribute<unsigned>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, mapped) == CU_MEMORYTYPE_DEVICE);
+          fill(mapped, 2);
+          link.meet();
+        });
+  });
+  ipc.add("needs_a_context", "Opening without a context gives 201.", api("cuIpcOpenMemHandle"), [] {
+    with_peer(offer_sevens, [](const Link& link) {
+      OK(cuInit(0));
+      GIVES(CUDA_ERROR_INVALID_CONTEXT, try_to_open(next_handle(link)));
+    });
+  });
+  ipc.add("counted", "Opening again gives the same address, which lasts until the last close.",
+          api("cuIpcOpenMemHandle, cuIpcCloseMemHandle"), [] {
+            with_peer(offer_sevens, [](const Link& link) {
+              start();
+              const CUipcMemHandle handle = next_handle(link);
+              const CUdeviceptr mapped = open(handle);
+              HOLDS(open(handle) == mapped);
+              OK(cuIpcCloseMemHandle(mapped));
+              HOLDS(holds(mapped, 7));
+              OK(cuIpcCloseMemHandle(mapped));
+              HOLDS(cuIpcCloseMemHandle(mapped) != CUDA_SUCCESS);
+            });
+          });
+  ipc.add("whole_block", "Allocations of one block lie as far apart in a peer as in their owner.",
+          api("cudaIpcGetMemHandle"), [] {
+            with_peer(
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr first = filled(1);
+                  const CUdeviceptr second = filled(2);
+                  link.send(handle_of(first));
+                  link.send(handle_of(second));
+                  link.send(second - first);
+                },
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr first = open(next_handle(link));
+                  const CUdeviceptr second = open(next_handle(link));
+                  HOLDS(second - first == link.receive<CUdeviceptr>() && holds(second, 2));
+                });
+          });
+  ipc.add("not_freed_by_the_peer", "A peer cannot free a mapping with cuMemFree.",
+          api("cuIpcOpenMemHandle") + "; the refusal is assumed", [] {
+            with_peer(offer_sevens, [](const Link& link) {
+              start();
+              GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(open(next_handle(link))));
+            });
+          });
+  ipc.add("other_gpu", "A handle opens on another GPU if there is peer access, and otherwise gives 217.",
+          api("cuIpcOpenMemHandle") + "; the code is assumed",
+          [] {
+            with_peer(offer_sevens, [](const Link& link) {
+              start(1);
+              const CUipcMemHandle handle = next_handle(link);
+              GIVES(has_peer_access() ? CUDA_SUCCESS : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED,
+                    try_to_open(handle));
+              HOLDS(!has_peer_access() || holds(open(handle), 7));
+            });
+          })
+      .needs_two_gpus();
+  ipc.add("hidden_gpu", "A handle of a GPU that the peer cannot see does not open.",
+          "assumed, from open-mpi/ompi#11949",
+          [] {
+            with_peer(offer_sevens, [](const Link& link) {
+              set_visible_devices(visible_device(1));
+              start();
+              HOLDS(try_to_open(next_handle(link)) != CUDA_SUCCESS);
+            });
+          })
+      .needs_two_gpus();
+}
+
+void add_lifetime_rules(const Family& ipc) {
+  ipc.add("freed_before_opening", "The handle of freed memory does not open.", kAssumed, [] {
+    with_peer(
+        [](const Link& link) {
+          start();
+          const CUdeviceptr pointer = allocate(kLarge);
+          const CUipcMemHandle handle = handle_of(pointer);
+          OK(cuMemFree(pointer));
+          link.send(handle);
+        },
+        [](const Link& link) {
+          start();
+          HOLDS(try_to_open(next_handle(link)) != CUDA_SUCCESS);
+        });
+  });
+  ipc.add("held_by_the_peer", "Freed memory stays in use until the peer closes it.",
+          "assumed, from open-mpi/ompi#9051", [] {
+            with_peer(
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr pointer = allocate(kLarge);
+                  link.send(handle_of(pointer));
+                  link.meet();
+                  const std::size_t mapped = free_bytes();
+                  OK(cuMemFree(pointer));
+                  HOLDS(free_bytes() < mapped + kLarge / 2);
+                  link.meet();
+                  link.meet();
+                  HOLDS(free_bytes() > mapped + kLarge / 2);
+                  link.meet();
+                },
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr mapped = open(next_handle(link));
+                  link.meet();
+                  link.meet();
+                  OK(cuIpcCloseMemHandle(mapped));
+                  link.meet();
+                  link.meet();
+                });
+          });
+  ipc.add("released_by_a_killed_peer", "It comes back if the peer is killed.", kAssumed, [] {
+    with_peer(
+        [](const Link& link) {
+          start();
+          const CUdeviceptr pointer = allocate(kLarge);
+          link.send(handle_of(pointer));
+          link.meet();
+          const std::size_t before = free_bytes();
+          OK(cuMemFree(pointer));
+          HOLDS(comes_true([&] { return free_bytes() > before + kLarge / 2; }));
+        },
+        [](const Link& link) {
+          wait_for(start_process([&] {
+            start();
+            open(next_handle(link));
+            link.meet();
+            raise(SIGKILL);
+          }));
+        });
+  });
+  ipc.add("over_a_stale_mapping",
+          "While a freed allocation is still mapped, its successor at that address gives 208.",
+          "assumed, from pmodels/mpich#7862 and UCX's cache", [] {
+            with_peer(offer_successor, [](const Link& link) {
+              start();
+              open(next_handle(link));
+              link.meet();
+              GIVES(CUDA_ERROR_ALREADY_MAPPED, try_to_open(next_handle(link)));
+            });
+          });
+  ipc.add("after_a_stale_mapping", "Once that is closed, the successor opens and has its own bytes.",
+          kAssumed, [] {
+            with_peer(offer_successor, [](const Link& link) {
+              start();
+              const CUdeviceptr stale = open(next_handle(link));
+              link.meet();
+              const CUipcMemHandle successor = next_handle(link);
+              OK(cuIpcCloseMemHandle(stale));
+              HOLDS(holds(open(successor), 2));
+            });
+          });
+}
+
+}  // namespace
+
+void add_ipc_rules(std::vector<Rule>& rules) {
+  const Family ipc(rules, "ipc");
+  add_export_rules(ipc);
+  add_mapping_rules(ipc);
+  add_lifetime_rules(ipc);
+}
+
+}  // namespace gamut::driver

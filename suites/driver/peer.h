@@ -1,0 +1,50 @@
+// Further processes, for the rules about sharing.
+#pragma once
+
+#include <sys/types.h>
+
+#include "suites/driver/rule.h"
+#include "suites/support/descriptors.h"
+
+namespace gamut::driver {
+
+// It runs `body` as a check, and does not outlive this process.
+pid_t start_process(const std::function<void()>& body);
+int wait_for(pid_t process);
+
+// One end of a connection between two processes.
+class Link {
+ public:
+  Link(int socket, Mailbox& own, const Mailbox& other) : socket_(socket), own_(own), other_(other) {}
+
+  template <typename Value>
+  void send(const Value& value) const {
+    write(&value, sizeof value);
+  }
+  template <typename Value>
+  Value receive() const {
+    Value value{};
+    read(&value, sizeof value);
+    return value;
+  }
+
+  void send_descriptor(int descriptor) const;
+  // In the form that CUDA's import calls take.
+  void* receive_descriptor() const;
+
+  // Returns once both have got here.
+  void meet() const;
+
+ private:
+  void write(const void* bytes, std::size_t size) const;
+  void read(void* bytes, std::size_t size) const;
+
+  int socket_;
+  Mailbox& own_;
+  const Mailbox& other_;
+};
+
+// Runs the two side by side. The owner's process stays until the peer has finished.
+void with_peer(const std::function<void(const Link&)>& owner, const std::function<void(const Link&)>& peer);
+
+}  // namespace gamut::driver

@@ -1,0 +1,87 @@
+// A rule of the CUDA driver, as a check that runs unchanged on softgpu and on a GPU. Each runs in a process
+// of its own that has not yet called CUDA.
+#pragma once
+
+#include <cuda.h>
+
+#include <array>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "kernels/memory.h"
+
+namespace gamut::driver {
+
+// Where a rule comes from.
+constexpr const char* kAssumed = "assumed";
+inline std::string api(const std::string& entry) {
+  return "API: " + entry;
+}
+inline std::string guide(const std::string& section) {
+  return "Guide: " + section;
+}
+
+struct Rule {
+  std::string name;
+  std::string statement;
+  std::string source;
+  void (*check)();
+  std::vector<Memory> memory{Memory::device};  // the kinds that the device must have
+  int gpus = 1;
+
+  void needs(Memory kind) { memory.push_back(kind); }
+  void needs_two_gpus() { gpus = 2; }
+};
+
+// Adds rules under one name.
+class Family {
+ public:
+  Family(std::vector<Rule>& rules, std::string name, Memory memory = Memory::device)
+      : rules_(rules), name_(std::move(name)), memory_(memory) {}
+
+  Rule& add(const char* name, const char* statement, const std::string& source, void (*check)()) const {
+    return rules_.emplace_back(Rule{"driver/" + name_ + "/" + name, statement, source, check, {memory_}});
+  }
+
+ private:
+  std::vector<Rule>& rules_;
+  std::string name_;
+  Memory memory_;
+};
+
+void add_device_rules(std::vector<Rule>& rules);
+void add_context_rules(std::vector<Rule>& rules);
+void add_memory_rules(std::vector<Rule>& rules);
+void add_copy_rules(std::vector<Rule>& rules);
+void add_stream_rules(std::vector<Rule>& rules);
+void add_event_rules(std::vector<Rule>& rules);
+void add_ipc_rules(std::vector<Rule>& rules);
+void add_pool_rules(std::vector<Rule>& rules);
+void add_vmm_rules(std::vector<Rule>& rules);
+void add_runtime_rules(std::vector<Rule>& rules);
+void add_speed_rules(std::vector<Rule>& rules);
+
+// A check throws this where the machine lacks what it is about.
+class NotApplicable : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+void record(const std::string& metric, double value);
+// Runs a check in this process, which then ends. What it throws goes to the process that runs the suite.
+[[noreturn]] void run_and_exit(const std::function<void()>& check);
+
+struct Place {
+  const char* code;
+  const char* file;
+  int line;
+};
+void require(bool holds, Place place);
+void require_result(int found, int wanted, Place place);
+
+}  // namespace gamut::driver
+
+#define HOLDS(condition) ::gamut::driver::require((condition), {#condition, __FILE__, __LINE__})
+#define GIVES(wanted, call) ::gamut::driver::require_result((call), (wanted), {#call, __FILE__, __LINE__})
+#define OK(call) ::gamut::driver::require_result((call), 0, {#call, __FILE__, __LINE__})

@@ -1,0 +1,135 @@
+// What the CUDA runtime adds to the driver, and kernels.
+#include <cuda_runtime_api.h>
+
+#include "kernels/buffer.h"
+#include "kernels/device.h"
+#include "kernels/launch.h"
+#include "suites/driver/fixtures.h"
+
+namespace gamut::driver {
+namespace {
+
+void* runtime_allocation() {
+  void* pointer = nullptr;
+  OK(cudaMalloc(&pointer, kSmall));
+  return pointer;
+}
+
+cudaMemoryType type_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  OK(cudaPointerGetAttributes(&attributes, pointer));
+  return attributes.type;
+}
+
+// Whether a kernel can write there. If not, the context is left with its error.
+bool kernel_reaches(CUdeviceptr pointer) try {
+  launch(Fill{Pattern(1, 2, 3)}, {reinterpret_cast<std::uint8_t*>(pointer), kSmall}, Memory::device);
+  return true;
+} catch (const std::runtime_error&) {
+  return false;
+}
+
+void add_interplay_rules(const Family& runtime) {
+  runtime.add("starts_the_primary_context",
+              "The first call that needs one makes the primary context current.",
+              api("Interactions with the CUDA Driver API"), [] {
+                runtime_allocation();
+                CUcontext bound = current_context();
+                HOLDS(bound == start());
+              });
+  runtime.add(
+      "uses_a_current_context", "A context that is already current is used instead.",
+      api("Interactions with the CUDA Driver API"), [] {
+        CUcontext own = create_context();
+        HOLDS(attribute<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, address_of(runtime_allocation())) == own);
+      });
+  runtime
+      .add(
+          "device_is_per_thread", "A thread that never set a device is on device 0.",
+          guide("Device Selection"),
+          [] {
+            OK(cudaSetDevice(1));
+            HOLDS(attribute<int>(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address_of(runtime_allocation())) == 1);
+            on_thread([] {
+              HOLDS(attribute<int>(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address_of(runtime_allocation())) ==
+                    0);
+            });
+          })
+      .needs_two_gpus();
+  runtime.add("last_error", "The last error is kept for each thread until it is read.",
+              api("cudaGetLastError"), [] {
+                GIVES(cudaErrorInvalidDevice, cudaSetDevice(9999));
+                runtime_allocation();
+                on_thread([] { OK(cudaPeekAtLastError()); });
+                GIVES(cudaErrorInvalidDevice, cudaGetLastError());
+                OK(cudaGetLastError());
+              });
+  runtime
+      .add(
+          "pointer_types", "cudaPointerGetAttributes tells the four kinds of memory apart.",
+          api("cudaPointerGetAttributes"),
+          [] {
+            void* managed = nullptr;
+            OK(cudaMallocManaged(&managed, kSmall, cudaMemAttachGlobal));
+            HOLDS(type_of(&managed) == cudaMemoryTypeUnregistered && type_of(pinned()) == cudaMemoryTypeHost);
+            HOLDS(type_of(runtime_allocation()) == cudaMemoryTypeDevice &&
+                  type_of(managed) == cudaMemoryTypeManaged);
+          })
+      .needs(Memory::managed);
+  runtime.add("reset", "cudaDeviceReset frees the allocations, and the next call starts afresh.",
+              api("cudaDeviceReset"), [] {
+                void* before = nullptr;
+                OK(cudaMalloc(&before, kLarge));
+                OK(cudaDeviceReset());
+                OK(cudaFree(nullptr));
+                HOLDS(type_of(before) == cudaMemoryTypeUnregistered &&
+                      type_of(runtime_allocation()) == cudaMemoryTypeDevice);
+              });
+}
+
+void add_kernel_rules(const Family& kernel) {
+  kernel.add("in_stream_order", "A kernel runs after its stream's earlier work.", guide("Streams"), [] {
+    start();
+    Buffer buffer(Memory::device, kSmall);
+    buffer.fill(Pattern(1, 2, 3));
+    const Gate gate(kernel_stream(), Gate::kBriefly);
+    OK(cuMemsetD8Async(address_of(buffer.data()) + 100, 0, 64, kernel_stream()));
+    HOLDS(buffer.mismatch(Pattern(1, 2, 3)).value_or("").find("looks like zeros") != std::string::npos);
+  });
+  kernel
+      .add("illegal_address_sticks",
+           "A kernel that touches unmapped memory gives 700, and so does each later call.", api("CUresult"),
+           [] {
+             CUdeviceptr pointer = 0;
+             start();
+             HOLDS(kernel_reaches(allocate()));
+             OK(cuMemAddressReserve(&pointer, kLarge, 0, 0, 0));
+             HOLDS(!kernel_reaches(pointer));
+             GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuCtxSynchronize());
+             GIVES(CUDA_ERROR_ILLEGAL_ADDRESS, cuMemAlloc(&pointer, kSmall));
+           })
+      .needs(Memory::vmm);
+  kernel
+      .add("needs_peer_access", "A kernel reaches another GPU's memory only while peer access is enabled.",
+           guide("Peer-to-Peer Memory Access"),
+           [] {
+             need_peer_access();
+             CUcontext other = start(1);
+             const CUdeviceptr remote = allocate();
+             start(0);
+             OK(cuCtxEnablePeerAccess(other, 0));
+             HOLDS(kernel_reaches(remote));
+             OK(cuCtxDisablePeerAccess(other));
+             HOLDS(!kernel_reaches(remote));
+           })
+      .needs_two_gpus();
+}
+
+}  // namespace
+
+void add_runtime_rules(std::vector<Rule>& rules) {
+  add_interplay_rules({rules, "runtime"});
+  add_kernel_rules({rules, "kernel"});
+}
+
+}  // namespace gamut::driver

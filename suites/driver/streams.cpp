@@ -1,0 +1,204 @@
+#include <future>
+
+#include "suites/driver/fixtures.h"
+
+namespace gamut::driver {
+namespace {
+
+std::string behavior() {
+  return api("Stream synchronization behavior");
+}
+
+// Whether work in `second` waits for earlier work in `first`.
+bool waits_for(CUstream second, CUstream first) {
+  const CUdeviceptr from = filled(1);
+  unsigned char* to = pinned();
+  const Gate gate(first);
+  OK(cuMemcpyDtoHAsync(to, from, kSmall, second));
+  CUevent copied = new_event();
+  OK(cuEventRecord(copied, second));
+  int tries = 0;
+  const bool overtook =
+      comes_true([&] { return cuEventQuery(copied) == CUDA_SUCCESS || ++tries == 200; }) && tries < 200;
+  HOLDS(holds(to, overtook ? 1 : 0));
+  gate.open();
+  OK(cuCtxSynchronize());
+  HOLDS(holds(to, 1));
+  return !overtook;
+}
+
+void add_order_rules(const Family& stream) {
+  stream.add("in_order", "A stream's work runs in order.", guide("Streams"), [] {
+    start();
+    const CUdeviceptr first = allocate();
+    const CUdeviceptr second = allocate();
+    CUstream one = new_stream();
+    OK(cuMemsetD8Async(first, 1, kSmall, one));
+    OK(cuMemcpyDtoDAsync(second, first, kSmall, one));
+    OK(cuMemsetD8Async(first, 2, kSmall, one));
+    OK(cuStreamSynchronize(one));
+    HOLDS(holds(first, 2) && holds(second, 1));
+  });
+  stream.add("blocking_waits_for_legacy", "A blocking stream waits for the legacy stream.", behavior(), [] {
+    start();
+    HOLDS(waits_for(new_stream(CU_STREAM_DEFAULT), CU_STREAM_LEGACY));
+  });
+  stream.add("legacy_waits_for_blocking", "The legacy stream waits for blocking streams.", behavior(), [] {
+    start();
+    HOLDS(waits_for(nullptr, new_stream(CU_STREAM_DEFAULT)));
+  });
+  stream.add("non_blocking_ignores_legacy", "A non-blocking stream does not wait for the legacy stream.",
+             behavior(), [] {
+               start();
+               HOLDS(!waits_for(new_stream(), CU_STREAM_LEGACY));
+             });
+  stream.add("legacy_ignores_non_blocking", "Nor the legacy stream for it.", behavior(), [] {
+    start();
+    HOLDS(!waits_for(CU_STREAM_LEGACY, new_stream()));
+  });
+  stream.add("blocking_ignores_blocking", "Blocking streams do not wait for one another.", guide("Streams"),
+             [] {
+               start();
+               HOLDS(!waits_for(new_stream(CU_STREAM_DEFAULT), new_stream(CU_STREAM_DEFAULT)));
+             });
+  stream.add("per_thread_waits_for_legacy", "The per-thread stream waits for the legacy stream.", behavior(),
+             [] {
+               start();
+               HOLDS(waits_for(CU_STREAM_PER_THREAD, CU_STREAM_LEGACY));
+             });
+  stream.add("per_thread_ignores_blocking", "It does not wait for other streams.", behavior(), [] {
+    start();
+    HOLDS(!waits_for(CU_STREAM_PER_THREAD, new_stream(CU_STREAM_DEFAULT)));
+  });
+  stream.add("per_thread_is_per_thread", "Each thread has its own.", behavior(), [] {
+    CUcontext context = start();
+    const Gate gate(CU_STREAM_PER_THREAD);
+    on_thread([&] {
+      OK(cuCtxSetCurrent(context));
+      OK(cuStreamQuery(CU_STREAM_PER_THREAD));
+    });
+    HOLDS(stays_busy(CU_STREAM_PER_THREAD));
+  });
+}
+
+void add_completion_rules(const Family& stream) {
+  stream.add("query", "A query gives 600 while work is left, and polling is enough to finish it.",
+             api("cuStreamQuery"), [] {
+               start();
+               CUstream one = new_stream();
+               OK(cuStreamQuery(one));
+               const Gate gate(one);
+               HOLDS(stays_busy(one));
+               gate.open();
+               HOLDS(comes_true([&] { return cuStreamQuery(one) == CUDA_SUCCESS; }) && gate.was_passed());
+             });
+  stream.add("finishes_unasked", "Queued work finishes though no further call is made.", kAssumed, [] {
+    start();
+    volatile unsigned char* to = pinned();
+    OK(cuMemcpyDtoHAsync(const_cast<unsigned char*>(to), filled(1), 1, new_stream()));
+    HOLDS(comes_true([&] { return *to == 1; }));
+  });
+  stream.add("synchronize_is_for_one", "Waiting for one stream does not wait for another.",
+             api("cuStreamSynchronize"), [] {
+               start();
+               CUstream idle = new_stream();
+               const Gate gate(new_stream());
+               OK(cuStreamSynchronize(idle));
+               HOLDS(!gate.was_passed());
+             });
+  stream.add("context_waits_for_all", "cuCtxSynchronize waits for non-blocking streams too.",
+             api("cuCtxSynchronize"), [] {
+               start();
+               const Gate gate(new_stream(), Gate::kBriefly);
+               OK(cuCtxSynchronize());
+               HOLDS(gate.was_passed());
+             });
+  stream.add("destroyed_with_work", "Destroying a stream returns at once, and its work still runs.",
+             api("cuStreamDestroy"), [] {
+               start();
+               CUstream doomed = new_stream();
+               const Gate gate(doomed);
+               OK(cuStreamDestroy(doomed));
+               HOLDS(!gate.was_passed());
+               gate.open();
+               HOLDS(comes_true([&] { return gate.was_passed(); }));
+             });
+  stream.add("knows_its_context", "A stream keeps its context and flags.",
+             api("cuStreamGetCtx, cuStreamGetFlags"), [] {
+               CUcontext owner = start();
+               CUstream one = new_stream();
+               CUcontext found = create_context();
+               unsigned flags = 0;
+               OK(cuStreamGetCtx(one, &found));
+               OK(cuStreamGetFlags(one, &flags));
+               HOLDS(found == owner && flags == CU_STREAM_NON_BLOCKING);
+             });
+  stream.add("threads", "Threads may allocate, copy and free at the same time.", kAssumed, [] {
+    CUcontext context = start();
+    std::vector<std::future<void>> threads;
+    for (unsigned char value = 1; value <= 4; ++value) {
+      threads.push_back(std::async(std::launch::async, [=] {
+        OK(cuCtxSetCurrent(context));
+        for (int round = 0; round < 100; ++round) {
+          const CUdeviceptr own = allocate();
+          OK(cuMemsetD8Async(own, value, kSmall, CU_STREAM_PER_THREAD));
+          OK(cuStreamSynchronize(CU_STREAM_PER_THREAD));
+          HOLDS(holds(own, value));
+          OK(cuMemFree(own));
+        }
+      }));
+    }
+    for (std::future<void>& thread : threads) thread.get();
+  });
+}
+
+void add_callback_rules(const Family& callback) {
+  callback.add("sees_earlier_work",
+               "A host function runs after the stream's earlier work, and before its later.",
+               api("cuLaunchHostFunc"), [] {
+                 start();
+                 unsigned char* byte = pinned();
+                 const CUdeviceptr device = filled(1);
+                 CUstream one = new_stream();
+                 OK(cuMemcpyDtoHAsync(byte, device, 1, one));
+                 OK(cuLaunchHostFunc(
+                     one, [](void* value) { *static_cast<unsigned char*>(value) += 10; }, byte));
+                 OK(cuMemcpyHtoDAsync(device, byte, 1, one));
+                 OK(cuStreamSynchronize(one));
+                 HOLDS(holds(device, 11, 1));
+               });
+  callback.add("gets_its_stream", "A stream callback runs once, with its stream and status.",
+               api("cuStreamAddCallback"), [] {
+                 start();
+                 CUstream one = new_stream();
+                 std::vector<CUstream> calls;
+                 const auto count = [](CUstream stream, CUresult status, void* list) {
+                   if (status == CUDA_SUCCESS) static_cast<std::vector<CUstream>*>(list)->push_back(stream);
+                 };
+                 OK(cuStreamAddCallback(one, count, &calls, 0));
+                 OK(cuStreamSynchronize(one));
+                 HOLDS(calls == std::vector<CUstream>{one});
+               });
+  callback.add("may_not_call_cuda", "A CUDA call from one gives 800.",
+               api("cuLaunchHostFunc") + ", which says that it may", [] {
+                 start();
+                 CUresult result = CUDA_SUCCESS;
+                 const auto call_cuda = [](void* out) {
+                   CUdeviceptr pointer = 0;
+                   *static_cast<CUresult*>(out) = cuMemAlloc(&pointer, 1);
+                 };
+                 OK(cuLaunchHostFunc(nullptr, call_cuda, &result));
+                 OK(cuCtxSynchronize());
+                 GIVES(CUDA_ERROR_NOT_PERMITTED, result);
+               });
+}
+
+}  // namespace
+
+void add_stream_rules(std::vector<Rule>& rules) {
+  add_order_rules({rules, "stream"});
+  add_completion_rules({rules, "stream"});
+  add_callback_rules({rules, "callback"});
+}
+
+}  // namespace gamut::driver

@@ -1,0 +1,210 @@
+#include "suites/driver/fixtures.h"
+#include "suites/driver/peer.h"
+
+namespace gamut::driver {
+namespace {
+
+using Handle = CUmemGenericAllocationHandle;
+
+constexpr auto kDescriptor = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+constexpr CUmemLocation kDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
+const CUmemLocation kHost{static_cast<CUmemLocationType>(3), 0};  // NUMA node 0, since CUDA 12.2
+
+CUmemAllocationProp properties(CUmemLocation location = kDevice,
+                               CUmemAllocationHandleType handles = CU_MEM_HANDLE_TYPE_NONE) {
+  CUmemAllocationProp wanted{};
+  wanted.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  wanted.location = location;
+  wanted.requestedHandleTypes = handles;
+  return wanted;
+}
+
+std::size_t granule() {
+  const CUmemAllocationProp wanted = properties();
+  std::size_t size = 0;
+  OK(cuMemGetAllocationGranularity(&size, &wanted, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  return size;
+}
+
+Handle create(const CUmemAllocationProp& wanted = properties(), std::size_t size = granule()) {
+  Handle handle = 0;
+  OK(cuMemCreate(&handle, size, &wanted, 0));
+  return handle;
+}
+
+CUdeviceptr reserve(std::size_t size = granule()) {
+  CUdeviceptr pointer = 0;
+  OK(cuMemAddressReserve(&pointer, size, 0, 0, 0));
+  return pointer;
+}
+
+void grant(CUdeviceptr pointer, CUmemLocation location, std::size_t size = granule()) {
+  const CUmemAccessDesc right{location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  OK(cuMemSetAccess(pointer, size, &right, 1));
+}
+
+CUdeviceptr map(Handle handle, CUdeviceptr pointer = reserve(), std::size_t size = granule()) {
+  OK(cuMemMap(pointer, size, 0, handle, 0));
+  grant(pointer, kDevice, size);
+  return pointer;
+}
+
+void add_mapping_rules(const Family& vmm) {
+  vmm.add("granularity", "A size that is no multiple of the granularity gives 1.", api("cuMemCreate"), [] {
+    Handle handle = 0;
+    start();
+    const CUmemAllocationProp wanted = properties();
+    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemCreate(&handle, granule() + kSmall, &wanted, 0));
+  });
+  vmm.add("alignment", "A reservation is aligned as asked.", api("cuMemAddressReserve"), [] {
+    CUdeviceptr pointer = 0;
+    start();
+    for (int i = 0; i < 3; ++i) {
+      OK(cuMemAddressReserve(&pointer, granule(), 64_MiB, 0, 0));
+      HOLDS(pointer % 64_MiB == 0);
+    }
+  });
+  vmm.add("closed_to_host", "The host faults on it.", kAssumed,
+          [] { HOLDS(host_read_faults([] { return start(), map(create()); })); });
+  vmm.add("needs_access", "A new mapping gives no access until it is granted.", api("cuMemMap"), [] {
+    unsigned long long flags = 9;
+    start();
+    const CUdeviceptr pointer = reserve();
+    OK(cuMemMap(pointer, granule(), 0, create(), 0));
+    OK(cuMemGetAccess(&flags, &kDevice, pointer));
+    HOLDS(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE);
+    grant(pointer, kDevice);
+    fill(pointer, 1);
+    HOLDS(holds(pointer, 1));
+  });
+  vmm.add("not_over_a_mapping", "Addresses that are mapped cannot be mapped again.", api("cuMemMap"), [] {
+    start();
+    HOLDS(cuMemMap(map(create()), granule(), 0, create(), 0) != CUDA_SUCCESS);
+  });
+  vmm.add("side_by_side", "One copy can span chunks that are mapped side by side.",
+          guide("Virtual Memory Management"), [] {
+            start();
+            const CUdeviceptr pointer = map(create(), reserve(2 * granule()));
+            map(create(), pointer + granule());
+            fill(pointer, 2, 2 * granule());
+            HOLDS(holds(pointer + granule() - 100, 2, 200));
+          });
+  vmm.add("range_is_one_chunk",
+          "cuMemGetAddressRange gives one chunk, and the range attributes the whole reservation.", kAssumed,
+          [] {
+            CUdeviceptr base = 0;
+            std::size_t size = 0;
+            start();
+            const CUdeviceptr pointer = map(create(), reserve(2 * granule()));
+            const CUdeviceptr second = map(create(), pointer + granule());
+            OK(cuMemGetAddressRange(&base, &size, second + 1));
+            HOLDS(base == second && size == granule());
+            HOLDS(attribute<CUdeviceptr>(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, second) == pointer);
+          });
+  vmm.add("aliases", "A chunk can be mapped twice.", guide("Virtual Aliasing Support"), [] {
+    start();
+    const Handle handle = create();
+    const CUdeviceptr second = map(handle);
+    fill(map(handle), 3);
+    HOLDS(holds(second, 3));
+  });
+  vmm.add("bytes_outlive_a_mapping", "A chunk keeps its bytes while it is not mapped.", api("cuMemUnmap"),
+          [] {
+            start();
+            const Handle handle = create();
+            const CUdeviceptr first = map(handle);
+            fill(first, 4);
+            OK(cuMemUnmap(first, granule()));
+            HOLDS(holds(map(handle), 4));
+          });
+  vmm.add("freed_by_the_last", "A chunk is freed once it is both released and unmapped.", api("cuMemRelease"),
+          [] {
+            start();
+            const Handle handle = create(properties(), kLarge);
+            const CUdeviceptr pointer = map(handle, reserve(kLarge), kLarge);
+            OK(cuMemRelease(handle));
+            fill(pointer, 5);
+            HOLDS(holds(pointer, 5));
+            const std::size_t before = free_bytes();
+            OK(cuMemUnmap(pointer, kLarge));
+            HOLDS(free_bytes() > before + kLarge / 2);
+          });
+  vmm.add("unmapped_whole", "A part of a mapping cannot be unmapped.", api("cuMemUnmap"), [] {
+    start();
+    HOLDS(cuMemUnmap(map(create(properties(), kLarge), reserve(kLarge), kLarge), granule()) != CUDA_SUCCESS);
+  });
+  vmm.add("handle_from_address", "An address leads back to its chunk; cuMemAlloc's has none.",
+          api("cuMemRetainAllocationHandle"), [] {
+            Handle found = 0;
+            start();
+            const Handle handle = create();
+            OK(cuMemRetainAllocationHandle(&found, reinterpret_cast<void*>(map(handle) + 100)));
+            HOLDS(found == handle);
+            GIVES(CUDA_ERROR_INVALID_VALUE,
+                  cuMemRetainAllocationHandle(&found, reinterpret_cast<void*>(allocate())));
+          });
+}
+
+void add_sharing_rules(const Family& vmm) {
+  vmm.add("no_legacy_handle", "It has no legacy IPC handle: 1.",
+          api("cuIpcGetMemHandle") + "; the code is assumed", [] {
+            CUipcMemHandle handle{};
+            start();
+            GIVES(CUDA_ERROR_INVALID_VALUE, cuIpcGetMemHandle(&handle, map(create())));
+          });
+  vmm.add("needs_a_handle_type", "A chunk made without a handle type cannot be exported.",
+          api("cuMemExportToShareableHandle"), [] {
+            int descriptor = -1;
+            start();
+            HOLDS(cuMemExportToShareableHandle(&descriptor, create(), kDescriptor, 0) != CUDA_SUCCESS);
+          });
+  vmm.add("shared_by_descriptor", "A peer maps a chunk by descriptor, even after its owner has let it go.",
+          api("cuMemExportToShareableHandle, cuMemRelease"), [] {
+            with_peer(
+                [](const Link& link) {
+                  int descriptor = -1;
+                  start();
+                  const Handle handle = create(properties(kDevice, kDescriptor));
+                  const CUdeviceptr pointer = map(handle);
+                  fill(pointer, 6);
+                  OK(cuMemExportToShareableHandle(&descriptor, handle, kDescriptor, 0));
+                  OK(cuMemUnmap(pointer, granule()));
+                  OK(cuMemRelease(handle));
+                  link.send_descriptor(descriptor);
+                },
+                [](const Link& link) {
+                  Handle handle = 0;
+                  start();
+                  OK(cuMemImportFromShareableHandle(&handle, link.receive_descriptor(), kDescriptor));
+                  HOLDS(holds(map(handle), 6));
+                });
+          });
+}
+
+void add_host_rules(const Family& vmm) {
+  vmm.add("closed_to_host", "A chunk on the host is closed to the CPU unless it is granted access.",
+          api("cuMemMap"),
+          [] { HOLDS(host_read_faults([] { return start(), map(create(properties(kHost))); })); });
+  vmm.add("opened_to_host", "With access, the CPU sees the device's bytes.", api("cuMemSetAccess"), [] {
+    start();
+    const CUdeviceptr pointer = map(create(properties(kHost)));
+    grant(pointer, kHost);
+    fill(pointer, 7);
+    HOLDS(holds(reinterpret_cast<unsigned char*>(pointer), 7));
+  });
+  vmm.add("host_type", "It is of the host type either way.", "assumed, from open-mpi/ompi#12751", [] {
+    start();
+    HOLDS(attribute<unsigned>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, map(create(properties(kHost)))) ==
+          CU_MEMORYTYPE_HOST);
+  });
+}
+
+}  // namespace
+
+void add_vmm_rules(std::vector<Rule>& rules) {
+  add_mapping_rules({rules, "vmm", Memory::vmm});
+  add_sharing_rules({rules, "vmm", Memory::vmm});
+  add_host_rules({rules, "host_vmm", Memory::hostvmm});
+}
+
+}  // namespace gamut::driver
