@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <set>
 #include <string>
 
@@ -39,5 +40,7 @@ void device_free(Memory memory, void* pointer, std::size_t size) noexcept;
 void device_copy(void* to, const void* from, std::size_t size);
 
 std::size_t free_device_bytes();
+// Keeps allocations away from a range of addresses, and uses no memory.
+std::shared_ptr<void> reserve_device_addresses(std::size_t size);
 
 }  // namespace gamut

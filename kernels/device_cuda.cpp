@@ -123,6 +123,13 @@ void device_copy(void* to, const void* from, std::size_t size) {
   synchronize();
 }
 
+std::shared_ptr<void> reserve_device_addresses(std::size_t size) {
+  CUdeviceptr start = 0;
+  GAMUT_CUDA(GAMUT_DRIVER(cuMemAddressReserve)(&start, size, 0, 0, 0));
+  return {reinterpret_cast<void*>(start),
+          [start, size, release = GAMUT_DRIVER(cuMemAddressFree)](void*) { release(start, size); }};
+}
+
 std::size_t free_device_bytes() {
   std::size_t free_bytes = 0;
   std::size_t total = 0;

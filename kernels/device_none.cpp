@@ -30,6 +30,9 @@ void device_free(Memory /*memory*/, void* /*pointer*/, std::size_t /*size*/) noe
 void device_copy(void* /*to*/, const void* /*from*/, std::size_t /*size*/) {
   throw std::runtime_error(kNoCuda);
 }
+std::shared_ptr<void> reserve_device_addresses(std::size_t /*size*/) {
+  throw std::runtime_error(kNoCuda);
+}
 std::size_t free_device_bytes() {
   throw std::runtime_error(kNoCuda);
 }

@@ -36,7 +36,7 @@ void apply_expectations(CaseResult& result, const Configuration& configuration, 
       result.stale_known_issue.clear();
       break;
     }
-    if (was_tested(result.verdict)) result.stale_known_issue = issue.where;
+    if (was_tested(result.verdict) && !issue.intermittent) result.stale_known_issue = issue.where;
   }
 
   result.required = any_glob_matches(configuration.require, result.name);

@@ -34,12 +34,15 @@ KnownIssue read_issue(const TomlTable& entry, const Knowledge& knowledge) {
   issue.evidence = trimmed(entry.text("evidence") + " " + entry.text("upstream"));
   if (issue.evidence.empty()) entry.reject("evidence", "a known issue needs 'evidence' or 'upstream'");
   issue.where = entry.where();
+  issue.intermittent = entry.flag("intermittent");
+  if (issue.intermittent && issue.diagnosis.empty() && issue.symptom.empty())
+    entry.reject("intermittent", "this would excuse too much: 'intermittent' needs 'diagnosis' or 'symptom'");
   return issue;
 }
 
 KnownIssueEntry read_entry(const TomlTable& entry, const Knowledge& knowledge) {
-  entry.allow_only(
-      {"cases", "when", "unless_env", "verdict", "diagnosis", "symptom", "reason", "evidence", "upstream"});
+  entry.allow_only({"cases", "when", "unless_env", "verdict", "diagnosis", "symptom", "reason", "evidence",
+                    "upstream", "intermittent"});
   const TomlTable when = entry.table("when");
   when.allow_only({"mpi", "versions", "ucx", "stack", "transport", "device", "placement", "fault"});
   KnownIssueEntry known;

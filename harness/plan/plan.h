@@ -27,6 +27,7 @@ struct KnownIssue {
   std::string reason;
   std::string evidence;
   std::string where;
+  bool intermittent = false;  // it strikes only some of its cases, depending on what ran before
 };
 
 struct RankPlace {

@@ -46,7 +46,8 @@ class Scheduler {
     for (const std::string& name : cases) {
       const bool spoils =
           std::ranges::any_of(order_.configuration.known_issues, [&](const KnownIssue& issue) {
-            return issue.verdict != Verdict::fail && any_glob_matches(issue.cases, name);
+            return issue.verdict != Verdict::fail && !issue.intermittent &&
+                   any_glob_matches(issue.cases, name);
           });
       spoils ? queue_.push_back({name}) : together.push_back(name);
     }

@@ -91,27 +91,28 @@ void small_reallocations(Case& c, MemoryPair memory) {
   }
 }
 
-// Freed memory stays in use while a peer maps it, so a cache that never lets go uses the device up. One that
-// holds a few buffers is tolerated.
+// Freed memory stays in use while a peer maps it. A cache may keep some, but not until the program runs out.
 void freed_memory_returns(Case& c, MemoryPair memory) {
-  constexpr int kRounds = 32;
-  constexpr std::size_t kSize = 16_MiB;
-  std::size_t before = 0;
-  for (int message = -2; message < kRounds; ++message) {  // the first two let the MPI set itself up
-    REQUIRE_MPI(MPI_Barrier(c.comm()));
-    if (message == 0) before = free_device_bytes();
-    // A mapping is often dropped only when its address comes again, which these keep from happening.
-    const Buffer shift(own_side(c, memory), kSize * static_cast<std::size_t>(message + 3));
-    Buffer buffer(own_side(c, memory), kSize);
-    transfer_checked(c, buffer, message + 2);
-  }
-  REQUIRE_MPI(MPI_Barrier(c.comm()));
-  if (c.rank() != 0) return;
-  const std::size_t held = before - std::min(before, free_device_bytes());
-  c.record("held_mib", static_cast<double>(held) / 1_MiB);
-  if (held > kRounds * kSize / 2) {
-    ADD_FAILURE() << held / 1_MiB << " MiB of device memory are still in use, though all " << kRounds
-                  << " buffers of " << kSize / 1_MiB << " MiB were freed after they were sent";
+  constexpr int kRounds = 24;
+  const std::size_t size = c.rank() == 0 ? free_device_bytes() / 16 / 2_MiB * 2_MiB : 4_MiB;
+  // A cache drops a mapping when its address comes again, which these keep from happening.
+  std::vector<std::shared_ptr<void>> old_addresses;
+  for (int message = 0; message < kRounds; ++message) {
+    std::optional<Buffer> buffer;
+    int fits = 1;
+    try {
+      buffer.emplace(own_side(c, memory), size - 2 * Buffer::kGuardSize);
+    } catch (const std::runtime_error& error) {
+      fits = 0;
+      ADD_FAILURE() << "the device is full of freed buffers, after " << message << " of " << size / 1_MiB
+                    << " MiB: " << error.what();
+    }
+    REQUIRE_MPI(MPI_Allreduce(MPI_IN_PLACE, &fits, 1, MPI_INT, MPI_MIN, c.comm()));
+    if (fits == 0) return;
+    buffer->frame(1_MiB);
+    transfer_checked(c, *buffer, message);
+    buffer.reset();
+    if (c.rank() == 0) old_addresses.push_back(reserve_device_addresses(size));
   }
 }
 
@@ -125,6 +126,7 @@ void define_cases(Catalog& catalog) {
   catalog.add("ipc/interior", Ranks{2}, pairs, interior_pointer);
   catalog.add("ipc/reallocated", Ranks{2}, pairs, send_after_reallocation);
   catalog.add("ipc/many_buffers", Ranks{2}, pairs, many_live_buffers);
+  // Last of those on two ranks, since it may leave the device full.
   catalog.add("ipc/freed", Ranks{2}, like_pairs_of({Memory::device}), freed_memory_returns);
   catalog.add("ipc/several_peers", Ranks{3}, pairs, several_peers);
   catalog.add("ipc/small_reallocated", Ranks{4}, like_pairs_of({Memory::device}), small_reallocations);

@@ -173,14 +173,20 @@ void define_cases(Catalog& catalog) {
   const auto all_pairs = pairs_of({kAllMemory.begin(), kAllMemory.end()});
   const auto like_pairs = like_pairs_of({kAllMemory.begin(), kAllMemory.end()});
 
+  // How a message is posted and which two kinds it joins seldom interact, so pool and vmm memory meet every
+  // other kind only once.
+  auto main_pairs = pairs_of({Memory::host, Memory::pinned, Memory::managed, Memory::device, Memory::async});
+  for (const Memory kind : {Memory::pool, Memory::vmm})
+    main_pairs.insert(main_pairs.end(), {{kind, kind}, {kind, Memory::host}, {Memory::device, kind}});
+
   catalog.add("pingpong/blocking", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), blocking));
-  catalog.add("pingpong/nonblocking", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), nonblocking));
-  catalog.add("pingpong/persistent", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), persistent));
-  catalog.add("pingpong/expected", Ranks{2}, all_pairs,
+  catalog.add("pingpong/nonblocking", Ranks{2}, main_pairs, at_each_size(sweep_sizes(), nonblocking));
+  catalog.add("pingpong/persistent", Ranks{2}, main_pairs, at_each_size(sweep_sizes(), persistent));
+  catalog.add("pingpong/expected", Ranks{2}, main_pairs,
               at_each_size(one_size_per_protocol(), expected_arrival));
-  catalog.add("pingpong/unexpected", Ranks{2}, all_pairs,
+  catalog.add("pingpong/unexpected", Ranks{2}, main_pairs,
               at_each_size(one_size_per_protocol(), unexpected_arrival));
-  catalog.add("pingpong/offsets", Ranks{2}, all_pairs, odd_offsets);
+  catalog.add("pingpong/offsets", Ranks{2}, main_pairs, odd_offsets);
   catalog.add("pingpong/offsets", Ranks{2}, like_pairs_of({Memory::hostvmm}), odd_offsets);
   catalog.add("pingpong/limits", Ranks{2}, like_pairs, at_each_size(sizes_at_limits(), blocking));
   catalog.add("pingpong/speed", Ranks{2}, like_pairs, speed);
