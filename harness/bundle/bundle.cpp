@@ -13,7 +13,7 @@ namespace gamut {
 namespace {
 
 constexpr Seconds kLongestStep{900};
-constexpr const char* kOwnLibraries = "lib/gamut";
+
 constexpr const char* kStackLibraries = "stack/lib";
 
 // JSON's strings and lists are TOML's too.
@@ -41,9 +41,9 @@ std::string run_or_throw(const Command& command, const std::string& failure) {
   return result.out;
 }
 
-// CMake and CTest find their modules in ../share.
-void add_cmake_tool(Packer& packer, const fs::path& tool, const Installation& installation) {
-  packer.add(tool, "tools/bin" / tool.filename(), "tools/lib");
+void add_cmake(Packer& packer, const Installation& installation) {
+  packer.add(installation.cmake, "tools/bin/cmake", "tools/lib");
+  packer.add(installation.ctest, "tools/bin/ctest", "tools/lib");
   packer.write("where.cmake", "execute_process(COMMAND ${CMAKE_COMMAND} -E echo ${CMAKE_ROOT})\n");
   const fs::path modules = trimmed(
       run_or_throw({{installation.cmake, "-P", packer.root() / "where.cmake"}}, "cmake does not run"));
@@ -52,29 +52,23 @@ void add_cmake_tool(Packer& packer, const fs::path& tool, const Installation& in
     packer.add_folder(modules / part, "tools/share" / modules.filename() / part);
 }
 
-void add_harness(Packer& packer, const Installation& installation) {
-  packer.add(installation.gamut, "bin/gamut", kOwnLibraries);
-  add_cmake_tool(packer, installation.ctest, installation);
+void add_harness(Packer& packer, const Installation& installation, const fs::path& libraries) {
+  packer.add(installation.gamut, "bin/gamut", libraries);
   for (const char* part : {"data", "suites"})
     packer.add_folder(installation.share / part, fs::path("share/gamut") / part);
   packer.add(installation.share / "known-issues.toml", "share/gamut/known-issues.toml", "");
   if (installation.softgpu.empty()) return;
   // softgpu joins other programs, and takes the C++ library that they have.
   packer.add_folder(installation.softgpu, "lib/softgpu");
-  packer.add(installation.driver_suite, "libexec/driver", kOwnLibraries);
-}
-
-std::string recipe(const Strings& include_dirs, const Strings& libraries) {
-  return "compiler = \"c++\"\ncmake = \"tools/bin/cmake\"\nctest = \"tools/bin/ctest\"\n" +
-         toml_line("include_dirs", include_dirs) + toml_line("libraries", libraries);
+  packer.add(installation.driver_suite, "libexec/driver", libraries);
 }
 
 std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files) {
   const StackSpec& spec = matrix.stacks.front();
-  Strings suites = matrix.suites;
+
   Strings require;
   for (const Word& pattern : spec.require) require.push_back(pattern.text);
-  std::string text = "[run]\ndevice = " + toml(matrix.device) + "\n" + toml_line("suites", suites) +
+  std::string text = "[run]\ndevice = " + toml(matrix.device) + "\n" + toml_line("suites", matrix.suites) +
                      toml_line("placements", matrix.placements) + toml_line("faults", matrix.faults) +
                      toml_line("launcher_args", matrix.launcher_arguments) +
                      toml_line("known_issues", known_issue_files);
@@ -160,8 +154,10 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
   const TemporaryFolder staging;
   Packer packer(staging.path() / folder_name(archive), installation);
   add_stack(packer, stack, built);
-  add_harness(packer, installation);
-  packer.write("share/gamut/recipe.toml", recipe({}, {}));
+  // Where both bring a library the stack's serves, since conda-forge's run on older systems. CTest stays
+  // behind: with its libraries it is larger than all the rest.
+  add_harness(packer, installation, kStackLibraries);
+  packer.write("share/gamut/recipe.toml", "");
   Strings known_issue_files;
   for (const fs::path& file : matrix.known_issue_files)
     packer.add(
@@ -183,11 +179,13 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
 }
 
 std::string make_sdk(const fs::path& archive, const Installation& installation) {
+  if (installation.cmake.empty())
+    throw InputError("--sdk: this Gamut is itself a bundle, and has no CMake to pack");
   announce("packing the SDK");
   const TemporaryFolder staging;
   Packer packer(staging.path() / folder_name(archive), installation);
-  add_harness(packer, installation);
-  add_cmake_tool(packer, installation.cmake, installation);
+  add_harness(packer, installation, "tools/lib");
+  add_cmake(packer, installation);
   for (const char* part : {"kernels", "softgpu", "cmake"})
     packer.add_folder(installation.share / part, fs::path("share/gamut") / part);
   packer.add(installation.share / "cmake" / "Sdk.cmake", "CMakeLists.txt", "");
@@ -201,7 +199,10 @@ std::string make_sdk(const fs::path& archive, const Installation& installation) 
       packer.add(file, "sdk/lib" / file.filename(), "sdk/lib");
     libraries.push_back("sdk/lib" / library.filename());
   }
-  packer.write("share/gamut/recipe.toml", recipe({"sdk/include"}, libraries));
+  packer.write("share/gamut/recipe.toml",
+               "compiler = 'c++'\ncmake = 'tools/bin/cmake'\nctest = 'tools/bin/ctest'\ninclude_dirs = "
+               "['sdk/include']\n" +
+                   toml_line("libraries", libraries));
   std::vector<Strings> trials{{"tools/bin/cmake", "-P", "/dev/null"}, {"bin/gamut", "--version"}};
   if (!installation.softgpu.empty())
     trials.push_back({"bin/gamut", "run", "--device", "soft", "--filter", "driver/memory/*"});

@@ -114,6 +114,18 @@ void run_ctest(const Strings& tests, const fs::path& out, unsigned parallel_jobs
   end_descendants(kTimeToStop);
 }
 
+// Where there is no CTest, as in a bundle.
+void run_in_turn(const Strings& tests, const Plan& plan, const fs::path& out, const Knowledge& knowledge) {
+  for (const std::string& number : tests) {
+    if (pending_interrupt() != 0) return;
+    const Job& job = plan.jobs.at(std::stoul(number) - 1);
+    const WorkOrder order = work_order(plan, job);
+    announce("running " + test_name(order.configuration, job));
+    work(order, out / job.folder, knowledge);
+    record(plan, out, knowledge);
+  }
+}
+
 fs::path output_folder(const Arguments& arguments) {
   fs::path out = fs::absolute(arguments.out).lexically_normal();
   std::error_code error;
@@ -139,7 +151,9 @@ int run_command(const Arguments& arguments) {
   replace_file(out / "selection", selection(arguments));
   const auto earlier = arguments.rerun_failed ? EarlierResults::keep_if_unchanged : EarlierResults::discard;
   if (const Strings tests = tests_to_run(lay_out(plan, out, earlier, context)); !tests.empty()) {
-    run_ctest(tests, out, arguments.plan.parallel_jobs, context.installation);
+    context.installation.ctest.empty()
+        ? run_in_turn(tests, plan, out, context.knowledge)
+        : run_ctest(tests, out, arguments.plan.parallel_jobs, context.installation);
   }
   const Results results = record(plan, out, context.knowledge);
   std::cout << '\n'

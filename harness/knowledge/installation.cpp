@@ -27,8 +27,8 @@ Installation Installation::find() {
   // A bundle's recipe has relative paths, and leaves the compiler to PATH.
   const TomlTable recipe = TomlTable::load(found.share / "recipe.toml");
   found.compiler = recipe.text("compiler");
-  found.cmake = root / recipe.text("cmake");
-  found.ctest = root / recipe.text("ctest");
+  if (recipe.has("cmake")) found.cmake = root / recipe.text("cmake");
+  if (recipe.has("ctest")) found.ctest = root / recipe.text("ctest");
   for (const std::string& folder : recipe.texts("include_dirs")) {
     if (!folder.empty()) found.include_dirs.push_back(root / folder);
   }

@@ -11,7 +11,7 @@ struct Installation {
   fs::path share;         // data, and the sources of the suites
   fs::path softgpu;       // empty in a build without CUDA
   fs::path driver_suite;  // likewise
-  fs::path compiler;
+  fs::path compiler;      // these three are empty in a bundle with a stack
   fs::path cmake;
   fs::path ctest;
   Strings include_dirs;

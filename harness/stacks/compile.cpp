@@ -182,6 +182,10 @@ std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stac
                                                const Installation& installation, unsigned parallel_jobs) {
   suites.emplace_back("probe");
   if (spec.prebuilt) return find_prebuilt(suites, *spec.prebuilt, stack);
+  if (installation.libraries.empty())
+    throw SetupError(spec.where +
+                     ": this bundle has suites only for its own stack; `gamut bundle --sdk` makes one that "
+                     "can build them");
   return Builder(stack, spec, installation).build(suites, parallel_jobs);
 }
 

@@ -101,11 +101,14 @@ SOFTGPU_NVML(nvmlDeviceGetNvLinkRemotePciInfo_v2, const char* device) {
 SOFTGPU_NVML(nvmlDeviceGetNvLinkRemoteDeviceType, const char* device) {
   return absent_feature(device);
 }
-SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfo, const char* device) {
-  return absent_feature(device);
+// A GPU without a fabric answers, with a state of zero. The state follows a UUID, a status and a clique.
+SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfo, const char* device, char* info) {
+  if (!is_device(device) || info == nullptr) return kInvalidArgument;
+  std::fill_n(info, 16 + 4 + 4 + 1, 0);
+  return kSuccess;
 }
-SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfoV, const char* device) {
-  return absent_feature(device);
+SOFTGPU_NVML(nvmlDeviceGetGpuFabricInfoV, const char* device, char* versioned_info) {
+  return nvml_nvmlDeviceGetGpuFabricInfo(device, versioned_info != nullptr ? versioned_info + 4 : nullptr);
 }
 
 SOFTGPU_NVML(nvmlDeviceGetPciInfo_v3, const char* device, PciInfo* info) {

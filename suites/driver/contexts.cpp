@@ -132,6 +132,14 @@ void add_current_rules(const Family& context) {
                 OK(cuCtxSetCurrent(nullptr));
                 HOLDS(current_context() == nullptr);
               });
+  context.add("push_of_null", "Pushing null fails, so a pop after it takes the thread's own context.",
+              kAssumed, [] {
+                CUcontext popped = nullptr;
+                CUcontext own = start();
+                HOLDS(cuCtxPushCurrent(nullptr) != CUDA_SUCCESS);
+                OK(cuCtxPopCurrent(&popped));
+                HOLDS(popped == own);
+              });
   context.add("pop_of_none", "Popping an empty stack gives 201.", api("cuCtxPopCurrent"), [] {
     CUcontext popped = nullptr;
     OK(cuInit(0));

@@ -94,7 +94,7 @@ void small_reallocations(Case& c, MemoryPair memory) {
 // Freed memory stays in use while a peer maps it. A cache may keep some, but not until the program runs out.
 void freed_memory_returns(Case& c, MemoryPair memory) {
   constexpr int kRounds = 24;
-  const std::size_t size = c.rank() == 0 ? free_device_bytes() / 16 / 2_MiB * 2_MiB : 4_MiB;
+  const std::size_t size = free_device_bytes() / 16 / 2_MiB * 2_MiB;  // on both, since either may be mapped
   // A cache drops a mapping when its address comes again, which these keep from happening.
   std::vector<std::shared_ptr<void>> old_addresses;
   for (int message = 0; message < kRounds; ++message) {
@@ -112,7 +112,7 @@ void freed_memory_returns(Case& c, MemoryPair memory) {
     buffer->frame(1_MiB);
     transfer_checked(c, *buffer, message);
     buffer.reset();
-    if (c.rank() == 0) old_addresses.push_back(reserve_device_addresses(size));
+    old_addresses.push_back(reserve_device_addresses(size));
   }
 }
 

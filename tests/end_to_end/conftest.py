@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -33,6 +34,10 @@ def need_programs(*programs):
 
 def need_softgpu():
     need((BUILD / "lib" / "softgpu" / "libcuda.so.1").exists(), "a build with CUDA's headers")
+
+
+def cmake_setting(name):
+    return re.search(rf"^{name}:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -10,6 +10,8 @@ SOFT = 'device = "soft"'
 SMCUDA = '\ntransports = ["smcuda"]\n'
 DEVICE = "pingpong/blocking/device_to_device"
 ASYNC = "pingpong/blocking/async_to_async"
+TRANSFER = "ipc/transfer/device_to_device"
+FREED = "ipc/freed/device_to_device"
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +63,9 @@ def test_open_mpi_5_and_ucx_use_ipc_with_no_call_unmodelled(gamut):
     results = gamut.run("ipc/*", DEVICE, ASYNC, status=0)
     assert results.configurations[1]["versions"]["ucx"] == "1.20.1"
     for cases in map(results.cases_of, (0, 1)):
-        assert {case["verdict"] for case in cases.values()} == {"pass"}
+        assert cases.pop(FREED)["verdict"] == "fail"
+        for case in cases.values():
+            assert case["verdict"] == "pass" or case["diagnoses"] == ["cuda-ipc-stale-cache"]
         assert not any("unmodelled" in case for case in cases.values())
         for family in ("transfer", "interior", "reallocated", "many_buffers", "several_peers"):
             assert cases[f"ipc/{family}/device_to_device"]["path"] == "ipc", family
@@ -77,9 +81,17 @@ def test_each_ipc_case_can_fail(gamut):
         return gamut.run(*cases, status=1)
 
     reallocated = "ipc/reallocated/device_to_device"
-    stale = run_with(["stale:cuIpcGetMemHandle"], reallocated, "ipc/handle/reallocated")
-    assert set(stale.not_passed()) == {reallocated, "ipc/handle/reallocated"}
+    small = "ipc/small_reallocated/device_to_device"
+    stale = run_with(["stale:cuIpcGetMemHandle"], reallocated, small, "ipc/handle/reallocated")
+    assert set(stale.not_passed()) == {reallocated, small, "ipc/handle/reallocated"}
     assert "of 1048576 bytes wrong" in stale.cases[reallocated]["detail"]
+    assert "device-memory-misuse" in stale.cases[reallocated]["diagnoses"]
+
+    shared = "ipc/handle/descriptor_of_pool"
+    assert run_with(["mislead:cudaMemPoolImportPointer"], shared).not_passed() == {shared: "fail"}
+
+    staged = ["pingpong/offsets/vmm_to_vmm", "pingpong/offsets/pool_to_pool"]
+    assert run_with(["skip:cuStreamSynchronize"], *staged).not_passed() == dict.fromkeys(staged, "fail")
 
     refused = run_with(["refuse:cuIpcGetMemHandle"], "ipc/handle/device", "ipc/handle/opened_twice")
     assert list(refused.not_passed().values()) == ["fail", "fail"]
@@ -91,6 +103,41 @@ def test_each_ipc_case_can_fail(gamut):
     shortened = run_with([f"shorten:{case}" for case in cases], *cases)
     assert shortened.not_passed() == dict.fromkeys(cases, "fail")
     assert all("never written" in case["detail"] for case in shortened.cases.values())
+
+
+def test_a_cache_that_fills_the_device_fails_and_a_stack_without_one_passes(gamut):
+    uncached = 'env = { OMPI_MCA_rcache_rgpusm_leave_pinned = "0" }'
+    gamut.write(OPEN_MPI_5 + SMCUDA, OPEN_MPI_5 + SMCUDA + uncached, run=SOFT)
+    results = gamut.run(FREED, status=0)
+    assert results.cases[FREED]["diagnoses"] == ["cuda-ipc-cache-holds-memory"]
+    assert (results.cases_of(1)[FREED]["verdict"], results.cases_of(1)[FREED]["path"]) == ("pass", "ipc")
+
+
+def test_ranks_get_a_gpu_each_and_open_mpi_is_caught_when_they_see_no_other(gamut):
+    gamut.write(OPEN_MPI_5 + SMCUDA, run=SOFT + '\nplacements = ["same-node", "isolated"]')
+    results = gamut.run(TRANSFER, status=1)
+    for configuration in results.configurations:
+        assert len({rank["gpu"] for rank in configuration["ranks"]}) == 2
+    assert (results.cases[TRANSFER]["verdict"], results.cases[TRANSFER]["path"]) == ("pass", "ipc")
+    assert results.cases_of(1)[TRANSFER]["diagnoses"] == ["cuda-ipc-open-failed"]
+    gamut.write(OPEN_MPI_5 + SMCUDA, run=SOFT + '\nplacements = "same-node"\ngpus_per_node = 1')
+    assert "needs two GPUs" in gamut.run(TRANSFER, status=3).cases[TRANSFER]["detail"]
+
+
+def test_under_a_fault_a_stack_may_fall_back_or_complain_but_not_deliver_wrong_data(gamut):
+    run = SOFT + '\nfaults = ["no-ipc", "no-peer-access", "out-of-memory"]'
+    gamut.write(OPEN_MPI_5 + '\ntransports = ["smcuda", "ucx"]', run=run)
+    results = gamut.run(TRANSFER, status=0)
+    cases = {each["id"]: each["cases"][0] for each in results.configurations}
+    assert cases["s0/smcuda/mpirun/soft:no-ipc"]["reported_fault"]
+    for fallen_back in ("s0/ucx/mpirun/soft:no-ipc", "s0/smcuda/mpirun:same-node/soft:no-peer-access"):
+        assert (cases[fallen_back]["verdict"], cases[fallen_back]["path"]) == ("pass", "staged")
+    assert "the fault out-of-memory never struck" in gamut.last.stdout
+
+    libmpi = Path(results.configurations[0]["libmpi"])
+    library = build_injector(libmpi.parents[1] / "bin" / "mpicxx", gamut.folder)
+    gamut.write(OPEN_MPI_5 + SMCUDA + injected(library, [f"shorten:{TRANSFER}"]), run=SOFT)
+    assert not gamut.run(TRANSFER, options=["--fault", "no-ipc"], status=1).cases[TRANSFER]["expected"]
 
 
 def test_a_transport_that_env_overrides_is_blocked(gamut):

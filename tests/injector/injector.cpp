@@ -76,6 +76,19 @@ void damage(const std::string& place, void* buffer, int count) {
   if (armed("overrun", place)) bytes[count] ^= 1;
 }
 
+using IpcHandle = std::array<char, 64>;
+
+// A cache of IPC handles that goes by address alone, and a driver that refuses IPC.
+int export_badly(const char* function, IpcHandle* handle, std::uintptr_t address) {
+  static std::map<std::uintptr_t, IpcHandle> cache;
+  if (armed("refuse", "cuIpcGetMemHandle")) return 1;
+  const int result =
+      reinterpret_cast<int (*)(IpcHandle*, std::uintptr_t)>(dlsym(RTLD_NEXT, function))(handle, address);
+  if (result == 0 && armed("stale", "cuIpcGetMemHandle"))
+    *handle = cache.emplace(address, *handle).first->second;
+  return result;
+}
+
 // Receives that MPI_Wait will complete.
 struct Receive {
   std::string place;
@@ -149,14 +162,25 @@ int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   return result;
 }
 
-// A cache of IPC handles that goes by address alone, and a driver that refuses IPC.
-int cuIpcGetMemHandle(std::array<char, 64>* handle, unsigned long long address) {
-  static std::map<unsigned long long, std::array<char, 64>> cache;
-  if (armed("refuse", "cuIpcGetMemHandle")) return 1;
-  const int result =
-      reinterpret_cast<decltype(&cuIpcGetMemHandle)>(dlsym(RTLD_NEXT, "cuIpcGetMemHandle"))(handle, address);
-  if (result == 0 && armed("stale", "cuIpcGetMemHandle"))
-    *handle = cache.emplace(address, *handle).first->second;
-  return result;
+int cuIpcGetMemHandle(IpcHandle* handle, std::uintptr_t address) {
+  return export_badly("cuIpcGetMemHandle", handle, address);
+}
+int cudaIpcGetMemHandle(IpcHandle* handle, std::uintptr_t address) {
+  return export_badly("cudaIpcGetMemHandle", handle, address);
+}
+
+// An MPI that does not wait for its own copies. The runtime, which the cases use, does not come through here.
+int cuStreamSynchronize(void* stream) {
+  if (armed("skip", "cuStreamSynchronize")) return 0;
+  return reinterpret_cast<decltype(&cuStreamSynchronize)>(dlsym(RTLD_NEXT, "cuStreamSynchronize"))(stream);
+}
+
+// A driver whose descriptors lead to other memory.
+int cudaMemPoolImportPointer(void** pointer, void* pool, void* place) {
+  if (armed("mislead", "cudaMemPoolImportPointer"))
+    return reinterpret_cast<int (*)(void**, std::size_t)>(dlsym(RTLD_NEXT, "cudaMalloc"))(
+        pointer, std::size_t{4} << 20);
+  return reinterpret_cast<decltype(&cudaMemPoolImportPointer)>(dlsym(RTLD_NEXT, "cudaMemPoolImportPointer"))(
+      pointer, pool, place);
 }
 }

@@ -1,7 +1,7 @@
+// What only softgpu does. What a GPU does too is in suites/driver/.
 #include <cuda.h>
 #include <dlfcn.h>
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,16 +9,28 @@
 #include <cstring>
 #include <thread>
 
-#include "softgpu/control.h"
+#include "private_api.h"
 
 namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::vector<std::string> reported;
 
 class Softgpu : public testing::Test {
  protected:
   void SetUp() override {
     testing::GTEST_FLAG(death_test_style) = "threadsafe";
+    setenv("SOFTGPU_DELAY_MS", "600000", 1);  // so that a slow machine changes nothing
     ASSERT_EQ(softgpuBindRuntimeContext(), CUDA_SUCCESS);
+    reported.clear();
+    softgpuSetObserver([](SoftgpuNotice notice, const char* text) {
+      if (notice != kSoftgpuFault) reported.emplace_back(text);
+    });
   }
+  void TearDown() override { softgpuResetRuntimeDevice(); }
 
   static CUdeviceptr allocate(std::size_t size) {
     CUdeviceptr pointer = 0;
@@ -26,17 +38,19 @@ class Softgpu : public testing::Test {
     return pointer;
   }
 
-  // Runs `body` in a child process, to which this one's handles are a peer's.
-  template <typename Body>
-  static void in_peer(Body body) {
-    const pid_t child = fork();
-    if (child == 0) {
-      body();
-      _exit(HasFailure() ? 1 : 0);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    EXPECT_EQ(status, 0);
+  static CUstream new_stream() {
+    CUstream stream = nullptr;
+    EXPECT_EQ(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING), CUDA_SUCCESS);
+    return stream;
+  }
+
+  // Without waiting for any other stream.
+  static char first_byte(CUdeviceptr pointer) {
+    char byte = 0;
+    CUstream stream = new_stream();
+    EXPECT_EQ(cuMemcpyDtoHAsync(&byte, pointer, 1, stream), CUDA_SUCCESS);
+    EXPECT_EQ(cuStreamSynchronize(stream), CUDA_SUCCESS);
+    return byte;
   }
 };
 
@@ -56,58 +70,90 @@ TEST_F(Softgpu, OtherFaultsReachTheProgramsOwnHandler) {
   EXPECT_EXIT(fault(), testing::ExitedWithCode(42), "^$");
 }
 
-TEST_F(Softgpu, CopiesStayInsideLiveAllocations) {
+TEST_F(Softgpu, MisuseIsNamed) {
   std::array<char, 101> host{};
   const CUdeviceptr device = allocate(100);
-  EXPECT_EQ(cuMemcpyHtoD(device, host.data(), 100), CUDA_SUCCESS);
-  EXPECT_EQ(cuMemcpyHtoD(device, host.data(), 101), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemFree(device + 1), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemFree(device), CUDA_SUCCESS);
-  EXPECT_EQ(cuMemcpyDtoH(host.data(), device, 1), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuMemFree(device), CUDA_ERROR_INVALID_VALUE);
+  cuMemcpyHtoD(device, host.data(), 101);
+  cuMemFree(device);
+  cuMemcpyDtoH(host.data(), device, 1);
+  EXPECT_THAT(
+      reported,
+      ElementsAre(HasSubstr("out of bounds: a copy of 101 bytes runs 1 bytes past the end of allocation"),
+                  HasSubstr("use after free: a copy touches allocation")));
 }
 
-TEST_F(Softgpu, AThreadNeedsAContext) {
-  std::thread([] {
-    CUdeviceptr pointer = 0;
-    EXPECT_EQ(cuMemAlloc(&pointer, 1), CUDA_ERROR_INVALID_CONTEXT);
-  }).join();
+TEST_F(Softgpu, PoolMemoryIsMisusedOutsideItsStreamOrder) {
+  CUstream owner = new_stream();
+  CUstream other = new_stream();
+  CUdeviceptr pointer = 0;
+  cuMemAllocAsync(&pointer, 64, owner);
+  first_byte(pointer);
+  cuStreamSynchronize(owner);
+  cuMemsetD8Async(pointer, 0, 64, other);
+  cuMemFreeAsync(pointer, owner);
+  cuCtxSynchronize();
+  EXPECT_THAT(reported, ElementsAre(HasSubstr("use before allocation"), HasSubstr("was still queued when")));
 }
 
-TEST_F(Softgpu, OnlyCudaMallocMemoryHasAnIpcHandle) {
-  CUdeviceptr pool = 0;
-  CUdeviceptr managed = 0;
-  ASSERT_EQ(cuMemAllocAsync(&pool, 64, nullptr), CUDA_SUCCESS);
-  ASSERT_EQ(cuMemAllocManaged(&managed, 64, CU_MEM_ATTACH_GLOBAL), CUDA_SUCCESS);
-  CUipcMemHandle handle{};
-  EXPECT_EQ(cuIpcGetMemHandle(&handle, pool), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuIpcGetMemHandle(&handle, managed), CUDA_ERROR_INVALID_VALUE);
-  EXPECT_EQ(cuIpcGetMemHandle(&handle, allocate(64)), CUDA_SUCCESS);
-  EXPECT_EQ(cuIpcOpenMemHandle(&pool, handle, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
-            CUDA_ERROR_INVALID_CONTEXT);
+TEST_F(Softgpu, CopiesThatMayReturnEarlyDo) {
+  const CUdeviceptr first = allocate(1);
+  const CUdeviceptr second = allocate(1);
+  cuMemcpyHtoD(first, "a", 1);
+  EXPECT_NE(first_byte(first), 'a');
+  cuStreamSynchronize(nullptr);
+  cuMemcpyDtoD(second, first, 1);
+  EXPECT_NE(first_byte(second), 'a');
+  cuStreamSynchronize(nullptr);
+  EXPECT_EQ(first_byte(second), 'a');
+  EXPECT_THAT(reported, IsEmpty());
 }
 
-TEST_F(Softgpu, APeerSeesTheBytesOfALiveHandleOnlyAndIsCountedAsIpc) {
-  const CUdeviceptr first = allocate(3000);
-  CUipcMemHandle stale{};
-  ASSERT_EQ(cuIpcGetMemHandle(&stale, first), CUDA_SUCCESS);
-  ASSERT_EQ(cuMemFree(first), CUDA_SUCCESS);
-  ASSERT_EQ(allocate(3000), first);
-  CUipcMemHandle live{};
-  ASSERT_EQ(cuIpcGetMemHandle(&live, first + 100), CUDA_SUCCESS);
-  const SoftgpuTraffic before = softgpuTraffic();
-  ASSERT_EQ(cuMemcpyHtoD(first, "hello", 6), CUDA_SUCCESS);
-  in_peer([&] {
-    CUdeviceptr mapped = 0;
-    std::array<char, 8> seen{};
-    EXPECT_EQ(cuIpcOpenMemHandle(&mapped, stale, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
-              CUDA_ERROR_INVALID_HANDLE);
-    EXPECT_EQ(cuIpcOpenMemHandle(&mapped, live, CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS), CUDA_SUCCESS);
-    EXPECT_EQ(cuMemcpyDtoH(seen.data(), mapped, 5), CUDA_SUCCESS);
-    EXPECT_STREQ(seen.data(), "hello");
-    EXPECT_EQ(softgpuTraffic().staged_bytes - before.staged_bytes, 6U);
-    EXPECT_EQ(softgpuTraffic().ipc_bytes - before.ipc_bytes, 5U);
-  });
+TEST_F(Softgpu, OfUnorderedStreamsTheLaterWorkRunsFirst) {
+  const CUdeviceptr pointer = allocate(1);
+  cuMemsetD8Async(pointer, 1, 1, new_stream());
+  cuMemsetD8Async(pointer, 2, 1, new_stream());
+  cuCtxSynchronize();
+  EXPECT_EQ(first_byte(pointer), 1);
+}
+
+TEST_F(Softgpu, TheSeedAloneDecidesHowOftenAQueryIsRefused) {
+  // Each death test starts this program afresh, and says by its status what the schedule was.
+  const auto schedule_of = [](const char* seed) {
+    setenv("SOFTGPU_SEED", seed, 1);
+    const auto count_refusals = [] {
+      int digest = 0;
+      for (int i = 0; i < 20; ++i) {
+        cuMemsetD8Async(allocate(1), 0, 1, nullptr);
+        while (cuStreamQuery(nullptr) == CUDA_ERROR_NOT_READY) digest += i + 1;
+      }
+      _exit(digest % 251);
+    };
+    int found = -1;
+    const auto keep = [&](int status) { return found = status, true; };
+    EXPECT_EXIT(count_refusals(), keep, "");
+    return found;
+  };
+  const int first = schedule_of("5");
+  const int again = schedule_of("5");
+  const int other = schedule_of("6");
+  EXPECT_EQ(first, again);
+  EXPECT_NE(first, other);
+}
+
+TEST_F(Softgpu, KokkosAsksForTheArchitectureAndOtherKernelsAreRefused) {
+  static const char query = 0;
+  static const char other = 0;
+  softgpuDeclareKernel(nullptr, &query, "_ZN6Kokkos4Impl22query_cuda_kernel_archEPi");
+  softgpuDeclareKernel(nullptr, &other, "_Z4axpyPf");
+  CUdeviceptr answer = allocate(sizeof(int));
+  void* argument = &answer;
+  const SoftgpuLaunchCall call{{1, 1, 1}, {1, 1, 1}, &argument};
+  int architecture = 0;
+  EXPECT_EQ(softgpuLaunchKernel(&query, &call, nullptr), CUDA_SUCCESS);
+  cuMemcpyDtoH(&architecture, answer, sizeof architecture);
+  EXPECT_EQ(architecture, 800);
+  EXPECT_EQ(softgpuLaunchKernel(&other, &call, nullptr), CUDA_ERROR_NOT_SUPPORTED);
+  EXPECT_THAT(reported, ElementsAre("axpy(float*)"));
 }
 
 TEST_F(Softgpu, ManyAllocationsNeedNeitherDescriptorsNorMappingsEach) {
@@ -124,14 +170,12 @@ TEST_F(Softgpu, ManyAllocationsNeedNeitherDescriptorsNorMappingsEach) {
 }
 
 TEST_F(Softgpu, WhatIsNotModelledIsRefusedAndReported) {
-  static std::vector<std::string> reported;
-  softgpuSetObserver([](SoftgpuNotice /*notice*/, const char* text) { reported.emplace_back(text); });
   CUgraph graph = nullptr;
   int value = 0;
   EXPECT_EQ(cuGraphCreate(&graph, 0), CUDA_ERROR_NOT_SUPPORTED);
-  EXPECT_EQ(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0), CUDA_ERROR_NOT_SUPPORTED);
-  softgpuSetObserver(nullptr);
-  EXPECT_THAT(reported, testing::ElementsAre("cuGraphCreate", "cuDeviceGetAttribute(10)"));
+  EXPECT_EQ(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH, 0),
+            CUDA_ERROR_NOT_SUPPORTED);
+  EXPECT_THAT(reported, ElementsAre("cuGraphCreate", "cuDeviceGetAttribute(21)"));
 }
 
 TEST_F(Softgpu, EveryRuntimeHasVersionedSymbolsAndSharesTheDriversState) {
