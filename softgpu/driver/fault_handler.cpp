@@ -46,7 +46,9 @@ Text describe_culprit() {
     const auto is = [library](const char* name) {
       return std::strncmp(library, name, std::strlen(name)) == 0;
     };
-    if (is("libcuda.so") || is("libc.so") || is("libpthread.so") || is("linux-vdso")) continue;
+    if (is("libcuda.so") || is("libc.so") || is("libpthread.so") || is("linux-vdso") || is("libasan.so") ||
+        is("libtsan.so"))
+      continue;
     const bool named = info.dli_sname != nullptr;
     std::snprintf(text.data(), text.size(), "%s%s%s", named ? info.dli_sname : "", named ? " in " : "",
                   library);

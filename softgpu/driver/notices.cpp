@@ -15,6 +15,13 @@ namespace {
 // A program that repeats itself must fill neither the disk nor the terminal.
 constexpr std::size_t kMostTexts = 200;
 
+// In one write, since processes share the file, and with no allocation, since a signal handler calls this.
+bool write_line(int file, const char* lead, const char* text) {
+  std::array<char, 800> line{};
+  const int length = std::snprintf(line.data(), line.size(), "%.64s%.700s\n", lead, text);
+  return write(file, line.data(), static_cast<std::size_t>(length)) == length;
+}
+
 void tell_once(SoftgpuNotice notice, const std::string& text) {
   const Call call;
   if (call->observer == nullptr) {
@@ -31,10 +38,10 @@ void tell(SoftgpuNotice notice, const char* text) {
   const SoftgpuObserver observer = driver().observer;
   if (observer != nullptr) observer(notice, text);
   const bool heard = log_line(kWords[notice], text) || observer != nullptr;
-  if (notice == kSoftgpuFault || (notice == kSoftgpuMisuse && !heard)) dprintf(STDERR_FILENO, "%s\n", text);
-  if (notice == kSoftgpuUnmodelled && !heard) dprintf(STDERR_FILENO, "softgpu: %s is not modelled\n", text);
+  if (notice == kSoftgpuFault || (notice == kSoftgpuMisuse && !heard)) write_line(STDERR_FILENO, "", text);
+  if (notice == kSoftgpuUnmodelled && !heard) write_line(STDERR_FILENO, "softgpu: not modelled: ", text);
   if (notice == kSoftgpuKernel && !heard)
-    dprintf(STDERR_FILENO, "softgpu: cannot execute the kernel %s\n", text);
+    write_line(STDERR_FILENO, "softgpu: cannot execute the kernel ", text);
 }
 
 void note(const std::string& text) {
@@ -58,10 +65,9 @@ bool log_line(const char* word, const char* text) {
   const char* path = std::getenv("SOFTGPU_LOG");
   const int file = path != nullptr ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666) : -1;
   if (file < 0) return false;
-  // One write, since processes share the file.
-  std::array<char, 800> line{};
-  const int length = std::snprintf(line.data(), line.size(), "%s %.700s\n", word, text);
-  const bool written = write(file, line.data(), static_cast<std::size_t>(length)) == length;
+  std::array<char, 16> lead{};
+  std::snprintf(lead.data(), lead.size(), "%s ", word);
+  const bool written = write_line(file, lead.data(), text);
   close(file);
   return written;
 }

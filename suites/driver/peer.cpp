@@ -9,6 +9,7 @@
 namespace gamut::driver {
 
 pid_t start_process(const std::function<void()>& body) {
+  std::fflush(nullptr);  // or the child might print it again
   const pid_t child = fork();
   HOLDS(child >= 0);
   if (child != 0) return child;

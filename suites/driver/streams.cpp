@@ -9,6 +9,11 @@ std::string behavior() {
   return api("Stream synchronization behavior");
 }
 
+// It races with the device on purpose.
+__attribute__((no_sanitize("thread"))) unsigned char peek(const volatile unsigned char* byte) {
+  return *byte;
+}
+
 // Whether work in `second` waits for earlier work in `first`.
 bool waits_for(CUstream second, CUstream first) {
   const CUdeviceptr from = filled(1);
@@ -94,9 +99,9 @@ void add_completion_rules(const Family& stream) {
              });
   stream.add("finishes_unasked", "Queued work finishes though no further call is made.", kAssumed, [] {
     start();
-    volatile unsigned char* to = pinned();
-    OK(cuMemcpyDtoHAsync(const_cast<unsigned char*>(to), filled(1), 1, new_stream()));
-    HOLDS(comes_true([&] { return *to == 1; }));
+    unsigned char* to = pinned();
+    OK(cuMemcpyDtoHAsync(to, filled(1), 1, new_stream()));
+    HOLDS(comes_true([&] { return peek(to) == 1; }));
   });
   stream.add("synchronize_is_for_one", "Waiting for one stream does not wait for another.",
              api("cuStreamSynchronize"), [] {
