@@ -108,6 +108,9 @@ class Builder {
       if (fs::is_directory(folder) && !is_system_folder(folder))
         append(flags, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
     }
+    // An MPI may link a driver that this machine lacks. This folder is not searched at run time.
+    if (!installation_.softgpu.empty())
+      append(flags, {"-Xlinker", "-rpath-link", "-Xlinker", installation_.softgpu});
     append(flags, {"-pthread", "-ldl", "-Wl,--enable-new-dtags", "-Wl,--trace-symbol=PMPI_Comm_rank"});
     return flags;
   }
@@ -135,9 +138,12 @@ class Builder {
     const Captured result = capture({words, stack_.compile_environment}, kCompileLimit);
     replace_file(log_of(step.output), result.out + result.err);
     if (!result.exit.ok()) {
+      Strings lines = split(result.err, '\n');
+      std::erase_if(lines,
+                    [](const std::string& line) { return line.ends_with(" PMPI_Comm_rank"); });  // asked for
       throw SetupError(fmt::format("{}: {} cannot build {} (see {}):\n{}", spec_.where,
                                    stack_.mpicxx.string(), step.output.filename().string(),
-                                   log_of(step.output).string(), first_lines(result.err, 8)));
+                                   log_of(step.output).string(), first_lines(join(lines, "\n"), 8)));
     }
     fs::rename(draft, step.output);
   }

@@ -20,6 +20,7 @@ constexpr Seconds kTimeToLeave{2};
 Command watched_command(LaunchRecipe recipe, const WatchRequest& request, const fs::path& folder) {
   recipe.environment.emplace("TMPDIR", folder);
   recipe.rank_environment["SOFTGPU_LOG"] = folder / "log";
+  recipe.environment.emplace("SOFTGPU_COUNT", "libmpi");  // the program's own copies are no messages
   recipe.rank_environment["LD_DEBUG"] = "files";
   recipe.rank_environment["LD_DEBUG_OUTPUT"] = folder / "loaded";
   append(recipe.launcher,

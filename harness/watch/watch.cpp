@@ -110,10 +110,9 @@ WatchRequest with_program_found(WatchRequest request, const LaunchRecipe& recipe
 std::string describe_path(const CaseResult& result, const std::string& device) {
   if (device != "soft") return "the path is seen only on soft";
   if (result.traffic.path().empty())
-    return result.verdict == Verdict::pass ? "no device memory was copied" : "no path was seen";
-  return fmt::format(
-      "path {}: {} bytes went by IPC, and {} between device and host, the program's own copies included",
-      result.traffic.path(), result.traffic.ipc_bytes, result.traffic.staged_bytes);
+    return result.verdict == Verdict::pass ? "the MPI copied no device memory" : "no path was seen";
+  return fmt::format("path {}: {} bytes went by IPC, and {} were copied between device and host",
+                     result.traffic.path(), result.traffic.ipc_bytes, result.traffic.staged_bytes);
 }
 
 }  // namespace

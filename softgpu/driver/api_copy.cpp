@@ -55,10 +55,11 @@ CUresult submit(const Call& call, const QueuePtr& queue, Work work, bool waits, 
   return queue->context->sticky_error;
 }
 
-Work counted_work(const Access& to, const Access& from, std::size_t size) {
+Work counted_work(const Call& call, const Access& to, const Access& from, std::size_t size) {
   Work work;
   work.touches = to.allocations;
   work.touches.insert(work.touches.end(), from.allocations.begin(), from.allocations.end());
+  if (!call.comes_from(call.machine().settings.counted_library)) return work;
   if (to.is_imported() || from.is_imported()) {
     work.locked = [size] { driver().ipc_bytes += size; };
   } else if (to.is_device_only() != from.is_device_only()) {
@@ -73,7 +74,7 @@ CUresult stage_to_device(const Call& call, const QueuePtr& queue, const Access& 
   const std::size_t head = std::min(size, kStagedBytes);
   const std::size_t tail = std::min(size - head, kStagedBytes);
   const auto staged = std::make_shared<std::vector<std::byte>>();
-  Work now = counted_work(to, from, size);
+  Work now = counted_work(call, to, from, size);
   now.unlocked = [&] {
     staged->reserve(head + tail);
     staged->insert(staged->end(), from.bytes, from.bytes + head);
@@ -101,7 +102,7 @@ CUresult copy(Side to, Side from, Extent extent, AsyncOn stream) {
   const auto source = resolve(call, from, extent, /*to_write=*/false, "a copy");
   if (!target || !source) return CUDA_ERROR_INVALID_VALUE;
 
-  Work work = counted_work(*target, *source, extent.width * extent.rows);
+  Work work = counted_work(call, *target, *source, extent.width * extent.rows);
   work.is_synchronous = !stream;
   work.unlocked = [=, out = target->bytes, in = source->bytes] {
     for (std::size_t row = 0; row < extent.rows; ++row)

@@ -107,6 +107,7 @@ Settings Settings::from_environment() {
   settings.delay = std::chrono::milliseconds(number("SOFTGPU_DELAY_MS", 500, 1, 3600000));
   settings.faults = read_faults();
   settings.starved_library = variable("SOFTGPU_STARVE");
+  settings.counted_library = variable("SOFTGPU_COUNT");
   return settings;
 }
 

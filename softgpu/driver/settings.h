@@ -23,6 +23,7 @@ struct Settings {
   std::chrono::milliseconds delay{};
   std::set<Fault> faults;
   std::string starved_library;
+  std::string counted_library;
 
   // Throws std::invalid_argument, naming the variable.
   static Settings from_environment();

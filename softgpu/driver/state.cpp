@@ -7,20 +7,6 @@
 #include <cstring>
 
 namespace softgpu {
-namespace {
-
-bool called_from(const std::string& library) {
-  std::array<void*, 64> frames{};
-  const int depth = backtrace(frames.data(), frames.size());
-  return std::any_of(frames.begin(), frames.begin() + depth, [&](void* frame) {
-    Dl_info info{};
-    if (dladdr(frame, &info) == 0 || info.dli_fname == nullptr) return false;
-    return std::strncmp(basename(info.dli_fname), library.c_str(), library.size()) == 0;
-  });
-}
-
-}  // namespace
-
 Machine::Machine(Settings chosen, std::recursive_mutex& mutex)
     : settings(std::move(chosen)),
       host_budget(file, settings.device_bytes),
@@ -95,10 +81,22 @@ CUresult Call::needs_context(CUcontext& context) const {
   return context->id == 0 ? CUDA_ERROR_CONTEXT_IS_DESTROYED : context->sticky_error;
 }
 
+bool Call::comes_from(const std::string& library) const {
+  if (library.empty()) return true;
+  std::array<void*, 64> frames{};
+  const int depth = backtrace(frames.data(), frames.size());
+  return std::any_of(frames.begin(), frames.begin() + depth, [&](void* frame) {
+    const auto [entry, is_new] = machine().library_by_code.try_emplace(frame);
+    if (Dl_info info{}; is_new && dladdr(frame, &info) != 0 && info.dli_fname != nullptr)
+      entry->second = basename(info.dli_fname);
+    return entry->second.rfind(library, 0) == 0;
+  });
+}
+
 bool Call::strikes(Fault fault, const char* what) const {
   const Settings& settings = machine().settings;
   if (settings.faults.count(fault) == 0) return false;
-  if (fault == Fault::out_of_memory && !called_from(settings.starved_library)) return false;
+  if (fault == Fault::out_of_memory && !comes_from(settings.starved_library)) return false;
   note(std::string("the fault ") + name(fault) + " struck " + what);
   return true;
 }

@@ -66,6 +66,7 @@ struct Machine {
   std::map<Address, Reservation> reservations;
   std::map<OpenBlockKey, OpenBlock> open_blocks;
   std::map<Address, OpenBlockKey> open_blocks_by_start;
+  std::map<void*, std::string> library_by_code;  // dladdr is slow
 };
 
 struct Driver {
@@ -112,6 +113,8 @@ class Call {
   // Null stands for the current one, and is replaced by it.
   CUresult needs_context(CUcontext& context) const;
 
+  // Whether a library whose name starts like this is among the callers. Any is, for "".
+  bool comes_from(const std::string& library) const;
   // Whether this fault is to strike now, which is noted.
   bool strikes(Fault fault, const char* what) const;
 

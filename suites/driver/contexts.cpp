@@ -80,7 +80,7 @@ void add_current_rules(const Family& context) {
     GIVES(CUDA_ERROR_INVALID_CONTEXT, try_to_allocate());
   });
   context.add("per_thread", "A new thread has no context: copies, streams and events give 201.",
-              guide("Context"), [] {
+              api("cuCtxSetCurrent, CUresult"), [] {
                 start();
                 const CUdeviceptr pointer = allocate();
                 on_thread([&] {

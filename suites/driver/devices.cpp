@@ -28,12 +28,11 @@ void add_init_rules(const Family& init) {
   });
   init.add("flags", "cuInit takes no flags.", api("cuInit"),
            [] { GIVES(CUDA_ERROR_INVALID_VALUE, cuInit(1)); });
-  init.add("makes_no_context", "cuInit may be repeated, and makes no context current.", guide("Driver API"),
-           [] {
-             OK(cuInit(0));
-             OK(cuInit(0));
-             HOLDS(current_context() == nullptr);
-           });
+  init.add("makes_no_context", "cuInit may be repeated, and makes no context current.", kAssumed, [] {
+    OK(cuInit(0));
+    OK(cuInit(0));
+    HOLDS(current_context() == nullptr);
+  });
   init.add("forked_child", "A child that is forked after cuInit gets 3.", kAssumed, [] {
     start();
     HOLDS(wait_for(start_process([] { GIVES(CUDA_ERROR_NOT_INITIALIZED, cuInit(0)); })) == 0);
@@ -136,8 +135,7 @@ void add_peer_rules(const Family& peer) {
              GIVES(CUDA_ERROR_PEER_ACCESS_NOT_ENABLED, cuCtxDisablePeerAccess(first));
            })
       .needs_two_gpus();
-  peer.add("copy_needs_none", "A copy between devices works without peer access.",
-           guide("Peer-to-Peer Memory Copy"),
+  peer.add("copy_needs_none", "A copy between devices works without peer access.", api("cuMemcpyPeer"),
            [] {
              CUcontext second = start(1);
              const CUdeviceptr from = filled(7);

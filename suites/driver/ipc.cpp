@@ -70,7 +70,7 @@ void add_export_rules(const Family& ipc) {
           })
       .needs(Memory::managed);
   ipc.add("not_for_pools", "Nor has memory from cuMemAllocAsync, and its attribute says so.",
-          api("cuIpcGetMemHandle, cuPointerGetAttribute"),
+          api("cuIpcGetMemHandle, cuPointerGetAttribute") + "; the code is assumed",
           [] {
             CUdeviceptr pointer = 0;
             start();
@@ -147,7 +147,7 @@ void add_mapping_rules(const Family& ipc) {
             });
           });
   ipc.add("whole_block", "Allocations of one block lie as far apart in a peer as in their owner.",
-          api("cudaIpcGetMemHandle"), [] {
+          guide("Interprocess Communication"), [] {
             with_peer(
                 [](const Link& link) {
                   start();

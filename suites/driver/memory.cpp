@@ -58,7 +58,7 @@ void add_allocation_rules(const Family& memory) {
                HOLDS(during + kLarge <= before && during + kLarge <= free_bytes());
              });
   memory.add("small_ones_share_a_block", "A hundred small allocations take no more than two 2 MiB blocks.",
-             api("cudaIpcGetMemHandle") + "; the size is assumed", [] {
+             guide("Interprocess Communication") + "; the size is assumed", [] {
                std::set<CUdeviceptr> blocks;
                start();
                for (int i = 0; i < 100; ++i) blocks.insert(allocate(kSmall) / 2_MiB);

@@ -163,7 +163,7 @@ void add_allocation_rules(const Family& pool) {
     GIVES(CUDA_ERROR_INVALID_VALUE, cuMemPoolDestroy(default_pool()));
   });
   pool.add("freed_either_way", "cuMemFree takes a pool's memory, and cuMemFreeAsync takes cuMemAlloc's.",
-           guide("Stream Ordered Memory Allocator"), [] {
+           api("cuMemFree") + "; the second is assumed", [] {
              start();
              CUmemoryPool own = new_pool();
              OK(cuMemFree(take(own)));
@@ -175,7 +175,7 @@ void add_allocation_rules(const Family& pool) {
 void add_sharing_rules(const Family& shared) {
   shared.add("needs_a_handle_type",
              "Neither the default pool nor one made without a handle type can be exported.",
-             api("cuMemPoolCreate, cuMemPoolExportToShareableHandle"), [] {
+             api("cuMemPoolExportToShareableHandle"), [] {
                int descriptor = -1;
                start();
                for (CUmemoryPool pool : {default_pool(), new_pool()})

@@ -111,7 +111,7 @@ void add_kernel_rules(const Family& kernel) {
       .needs(Memory::vmm);
   kernel
       .add("needs_peer_access", "A kernel reaches another GPU's memory only while peer access is enabled.",
-           guide("Peer-to-Peer Memory Access"),
+           api("cuCtxEnablePeerAccess, cuCtxDisablePeerAccess"),
            [] {
              need_peer_access();
              CUcontext other = start(1);

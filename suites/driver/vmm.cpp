@@ -81,14 +81,13 @@ void add_mapping_rules(const Family& vmm) {
     start();
     HOLDS(cuMemMap(map(create()), granule(), 0, create(), 0) != CUDA_SUCCESS);
   });
-  vmm.add("side_by_side", "One copy can span chunks that are mapped side by side.",
-          guide("Virtual Memory Management"), [] {
-            start();
-            const CUdeviceptr pointer = map(create(), reserve(2 * granule()));
-            map(create(), pointer + granule());
-            fill(pointer, 2, 2 * granule());
-            HOLDS(holds(pointer + granule() - 100, 2, 200));
-          });
+  vmm.add("side_by_side", "One copy can span chunks that are mapped side by side.", kAssumed, [] {
+    start();
+    const CUdeviceptr pointer = map(create(), reserve(2 * granule()));
+    map(create(), pointer + granule());
+    fill(pointer, 2, 2 * granule());
+    HOLDS(holds(pointer + granule() - 100, 2, 200));
+  });
   vmm.add("range_is_one_chunk",
           "cuMemGetAddressRange gives one chunk, and the range attributes the whole reservation.", kAssumed,
           [] {

@@ -50,7 +50,7 @@ def watch(gamut, *program, status, options=()):
 
 def test_a_correct_program_passes_with_its_path_and_no_claim_about_its_data(open_mpi):
     case = watch(open_mpi, open_mpi.exchange, status=0)
-    assert (case["verdict"], case["ipc_bytes"] > 0) == ("pass", True)
+    assert (case["verdict"], case["path"]) == ("pass", "ipc")
     for said in ("0 messages in error", "checked no data", "not GPU results", "bytes went by IPC"):
         assert said in open_mpi.last.stdout
 
