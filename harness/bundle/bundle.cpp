@@ -172,10 +172,12 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
   trial.placements.clear();
   trial.faults = {"none"};
   trial.device = installation.softgpu.empty() ? "none" : "soft";
-  trial.suites = {"pingpong"};
+  trial.suites = installation.suites();
   packer.write("self-test.toml", bundle_matrix(trial, known_issue_files));
-  return seal(packer, archive,
-              {{"bin/gamut", "run", "self-test.toml", "--filter", "pingpong/offsets/host_to_host"}});
+  Strings command{"bin/gamut", "run", "self-test.toml", "--filter", "pingpong/offsets/host_to_host"};
+  if (!installation.softgpu.empty())
+    append(command, {"--filter", "ipc/handle/device", "--filter", "driver/kernel/*"});
+  return seal(packer, archive, {command});
 }
 
 std::string make_sdk(const fs::path& archive, const Installation& installation) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/prctl.h>
 
+#include <cmath>
 #include <csignal>
 #include <iostream>
 
@@ -199,7 +200,10 @@ int build_command(const Arguments& arguments) {
 
 int watch_command(Arguments arguments, const WatchRequest& request) {
   if (request.program.empty()) throw InputError("usage: gamut watch [OPTIONS] -- COMMAND...");
-  const Context context;
+  if (std::isnan(request.seconds)) throw InputError("--timeout takes a number of seconds");
+  Context context;
+  for (const std::string& pattern : request.harmless)
+    context.knowledge.harmless.push_back(Word{pattern, "--harmless"}.regex());
   Matrix matrix = chosen_matrix(arguments, context);
   matrix.suites.clear();
   for (StackSpec& stack : matrix.stacks) {

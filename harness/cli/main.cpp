@@ -56,6 +56,7 @@ CLI::App& add_launching_command(CLI::App& app, const char* name, const char* hel
   add_repeatable(command, "--fault", arguments.faults, "NAME",
                  "On soft: none, out-of-memory, no-ipc or no-peer-access; may be repeated");
   command.add_option("--seed", arguments.seed, "Of softgpu's schedule (default: the matrix's, or 1)")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{UINT32_MAX}).description(""))
       ->type_name("N");
   command
       .add_option("--device", arguments.device, "auto, cuda, soft or none (default: the matrix's, or auto)")
@@ -82,6 +83,8 @@ CLI::App& add_watch_command(CLI::App& app, Arguments& arguments, WatchRequest& r
   command
       .add_option("--out", arguments.out, "Where results.json, junit.xml and the logs go (default: nowhere)")
       ->type_name("DIR");
+  add_repeatable(command, "--harmless", request.harmless, "REGEX",
+                 "Lines that match are no errors; may be repeated");
   command.footer("Example: gamut watch --device soft -n 2 -- ./app --size 1024");
   return command;
 }

@@ -63,7 +63,7 @@ struct Configuration {
   std::string blocked;  // why nothing can run on it, or ""
   Strings blocked_output;
   std::string set_up_command;  // reproduces a failure that came before any launch
-  bool named = true;           // false for a transport that Gamut chose to try
+  bool named = true;           // false for a transport or a placement that Gamut chose to try
 
   Strings require;
   std::vector<KnownIssue> known_issues;

@@ -285,6 +285,9 @@ class Planner {
                           const Prepared& prepared) const {
     Configuration configuration = outline(spec.name, point, gpus.device);
     configuration.named = !spec.transports.empty() || !options_.transports.empty() || !point.ucx_tls.empty();
+    const bool is_extra =
+        gpus.device == "cuda" && matrix_.placements.empty() && point.placement != "same-gpu";
+    configuration.named = configuration.named && !is_extra;
     for (const Word& pattern : spec.require) configuration.require.push_back(pattern.text);
     if (const auto& stack = prepared.stack) {
       configuration.mpi = stack->family->name;

@@ -64,6 +64,10 @@ Finding judge_ending(const Observation& seen, const WatchRequest& request) {
     if (status != 0) return {Verdict::fail, "a rank " + Exit{status, 0}.describe()};
   }
   if (!transcript.launcher_exit.ok()) return {Verdict::fail, launcher};
+  // As after MPI_Abort with a status of 0.
+  if (std::cmp_less(seen.exits.size(), request.ranks))
+    return {Verdict::fail, fmt::format("the launcher ended the job when only {} of {} ranks had finished",
+                                       seen.exits.size(), request.ranks)};
   const auto error = std::ranges::find_if(transcript.output, &OutputLine::is_error);
   if (error != transcript.output.end()) return {Verdict::noisy, "it printed: " + trimmed(error->text)};
   return {Verdict::pass, ""};
@@ -95,15 +99,18 @@ WatchRequest with_program_found(WatchRequest request, const LaunchRecipe& recipe
   const std::string path = variable("PATH", recipe.environment);
   const auto found =
       find_program(name, {{"PATH", beside == "/usr/bin" ? path : beside.string() + ":" + path}});
-  if (!found)
-    throw InputError("watch: there is no program '" + printable(name) + "'" +
-                     (fs::exists(name) && name.find('/') == std::string::npos
-                          ? "; did you mean './" + printable(name) + "'?"
-                          : ""));
+  if (!found) {
+    const char* hint = !fs::exists(name)                     ? ""
+                       : name.find('/') == std::string::npos ? "; a file in this folder needs './'"
+                                                             : "; that file is not executable";
+    throw InputError("watch: there is no program '" + printable(name) + "'" + hint);
+  }
   name = fs::absolute(*found).lexically_normal();
-  // It is started by `env`.
-  if (name.find('=') != std::string::npos)
-    request.program.insert(request.program.begin(), {"sh", "-c", R"(exec "$@")", "sh"});
+  // `env` would take the first for a variable, and mpirun the second for the start of another program.
+  if (name.find('=') != std::string::npos || contains(request.program, ":")) {
+    for (std::string& word : request.program) word = shell_quoted(word);
+    request.program = {"sh", "-c", "exec " + join(request.program, " ")};
+  }
   return request;
 }
 
@@ -160,9 +167,10 @@ std::string watch_report(const Results& results, const Knowledge& knowledge) {
     for (const std::string& note : result.notes) text += "  note: " + note + "\n";
     if (const std::string found = findings(each, knowledge); !found.empty()) details += "\n" + found;
   }
-  return text + details +
-         "\nGamut checked no data: `pass` means only that every rank exited with status 0 and no error was "
-         "seen.\n";
+  const char* meaning = results.anything_passed()
+                            ? ": `pass` means only that every rank exited with status 0 and no error was seen"
+                            : "";
+  return text + details + "\nGamut checked no data" + meaning + ".\n";
 }
 
 }  // namespace gamut

@@ -9,6 +9,7 @@ struct WatchRequest {
   Strings program;
   int ranks = 2;
   double seconds = 300;
+  Strings harmless;  // patterns of lines that only look like errors
 };
 
 // Runs it under each configuration in turn, as the one case of a suite "watch". Logs go to `out`, if given.

@@ -19,16 +19,18 @@ using Text = std::array<char, 256>;
 
 struct sigaction displaced_handler;
 
-Text describe_address(Address address) {
+Text describe_address(Address address, bool& was_freed) {
   Text text{"memory that is not allocated"};
-  const std::unique_lock lock(driver().mutex, std::try_to_lock);
+  std::unique_lock lock(driver().mutex, std::defer_lock);
+  for (int tries = 0; tries < 1000 && !lock.try_lock(); ++tries) usleep(1000);
   if (!lock) return Text{"an allocation that another thread kept from being looked up"};
   const Allocations& allocations = driver().machine->allocations;
   if (const AllocationPtr& allocation = allocations.containing(address)) {
     std::snprintf(text.data(), text.size(), "byte %zu of %s",
                   static_cast<std::size_t>(address - allocation->start), allocation->label().data());
   } else if (const char* freed = allocations.label_of_freed(address)) {
-    std::snprintf(text.data(), text.size(), "%s, which was freed", freed);
+    std::snprintf(text.data(), text.size(), "a freed address, last that of %s", freed);
+    was_freed = true;
   }
   return text;
 }
@@ -59,8 +61,11 @@ Text describe_culprit() {
 
 void report(Address address) {
   std::array<char, 640> text{};
-  std::snprintf(text.data(), text.size(), "softgpu: host code touched device memory: %s accessed %s",
-                describe_culprit().data(), describe_address(address).data());
+  bool was_freed = false;
+  const Text place = describe_address(address, was_freed);
+  std::snprintf(text.data(), text.size(), "softgpu: %s: %s accessed %s",
+                was_freed ? "use after free" : "host code touched device memory", describe_culprit().data(),
+                place.data());
   tell(kSoftgpuFault, text.data());
 }
 

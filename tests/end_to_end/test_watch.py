@@ -71,6 +71,8 @@ def test_sending_before_synchronizing_fails_with_every_seed_and_passes_once_mend
     [
         ("touch", "crash", ["host-touched-device-memory"]),
         ("use_after_free", "fail", ["device-memory-misuse"]),
+        ("send_freed", "crash", ["device-memory-misuse"]),
+        ("abort", "fail", []),
         ("hang", "hang", []),
     ],
 )
@@ -105,6 +107,12 @@ def test_kernels_and_static_runtimes_are_blocked_with_the_remedy_and_a_stand_in_
     assert "-cudart shared" in open_mpi.last.stdout
     watch(open_mpi, programs["shared"], "with a stand-in", status=0)
     assert "last = 17" in open_mpi.last.stdout
+
+
+def test_arguments_stay_as_they_are_and_a_programs_own_words_can_be_excused(open_mpi):
+    program = ["sh", "-c", 'printf "error=[%s]" "$@" >&2; echo >&2', "sh", ":", "", "$HOME *"]
+    assert watch(open_mpi, *program, status=1)["detail"] == "it printed: error=[:]error=[]error=[$HOME *]"
+    watch(open_mpi, *program, options=["--harmless", "^error="], status=0)
 
 
 def test_bad_usage_is_refused(open_mpi):

@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 
+  if (mistake == "abort" && rank == 1) MPI_Abort(MPI_COMM_WORLD, 0);
   long wrong = 0;
   for (char value = 1; value <= 20; ++value) {
     if (rank == 0) {
@@ -44,6 +45,7 @@ int main(int argc, char** argv) {
   if (mistake == "hang") pause();
   cudaFree(device);
   if (mistake == "use_after_free") cudaMemcpy(pinned, device, 1, cudaMemcpyDeviceToHost);
+  if (mistake == "send_freed") MPI_Send(device, 8, MPI_CHAR, 1 - rank, 0, MPI_COMM_WORLD);
   MPI_Finalize();
   return wrong == 0 ? 0 : 1;
 }
