@@ -28,7 +28,7 @@ def unpack(gamut, name, *arguments):
 
 
 def run_cut_off(folder, script, path):
-    """Where the kernel allows it: with no network but loopback, no privileges, and the build folder hidden."""
+    """Where the kernel allows it: no network but loopback, no privileges, and the build folder hidden."""
     words = ["env", "-i", f"PATH={path}", f"HOME={folder}", "sh", "-ec", script]
     hide = f"ip link set lo up && mount -t tmpfs none {shlex.quote(str(BUILD))}"
     if shell("unshare", "-rmn", "sh", "-c", hide).returncode == 0:
@@ -70,7 +70,9 @@ def test_the_sdk_builds_against_another_mpi(gamut):
     (folder / "site.toml").write_text(
         '[run]\nsuites = "ipc"\n[[stack]]\nname = "site"\nmpicxx = "mpicxx.mpich"\ntransports = "default"\n'
     )
-    script = "tools/bin/cmake -B b -DGAMUT_MATRIX=site.toml -DGAMUT_DEVICE=soft; tools/bin/cmake --build b; tools/bin/ctest --test-dir b"
+    script = """tools/bin/cmake -B b -DGAMUT_MATRIX=site.toml -DGAMUT_DEVICE=soft
+        tools/bin/cmake --build b
+        tools/bin/ctest --test-dir b"""
     run_cut_off(folder, script, os.defpath)
     assert Results(folder / "b" / "results").cases["ipc/handle/descriptor_of_pool"]["verdict"] == "pass"
     assert str(BUILD) not in json.dumps(Results(folder / "b" / "results").json)
