@@ -127,7 +127,7 @@ std::string describe_path(const CaseResult& result, const std::string& device) {
 Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out, const Knowledge& knowledge,
               const Installation& installation) {
   Results results{{}, {}, plan.absent_stacks};
-  for (Configuration configuration : plan.configurations) {
+  for (const Configuration& configuration : plan.configurations) {
     Job job;
     job.suite = "watch";
     job.folder = "watch/" + std::to_string(results.configurations.size() + 1);

@@ -107,6 +107,7 @@ void end_life(const Call& call, Allocation& allocation) {
   if (call.machine().file.is_held(allocation.id)) note("memory was freed while a peer still had it mapped");
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a reference into the table would dangle
 bool release(const Call& call, AllocationPtr allocation) {
   finish_work_on(call, *allocation);
   if (call.memory().starting_at(allocation->start) != allocation) return false;
