@@ -4,6 +4,7 @@
 
 #include <array>
 #include <deque>
+#include <memory_resource>
 #include <vector>
 
 #include "driver/holes.h"
@@ -85,7 +86,8 @@ class Allocations {
     std::array<char, 128> label;
   };
 
-  std::map<Address, AllocationPtr> by_start_;
+  std::pmr::unsynchronized_pool_resource nodes_;  // side by side, so that a look-up touches few pages
+  std::pmr::map<Address, AllocationPtr> by_start_{&nodes_};
   std::deque<Freed> freed_;
   const AllocationPtr none_;
 };

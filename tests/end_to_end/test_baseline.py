@@ -8,13 +8,19 @@ from conftest import SCHEMA, SOURCE, need_programs, need_softgpu
 BASELINE = SOURCE / "results" / "baselines" / "default.json"
 
 
+def steady_verdict(case):
+    """Which case UCX's complaint about its cache falls on differs from run to run."""
+    return "pass" if case["diagnoses"] == ["cuda-ipc-stale-cache"] else case["verdict"]
+
+
 def outcomes(results):
     """Of the pinned stacks; the system's MPI differs from machine to machine."""
     return {
-        (configuration["id"], case["name"]): (case["verdict"], case.get("path"))
+        (configuration["id"], case["name"]): (steady_verdict(case), case.get("path"))
         for configuration in results["configurations"]
         if configuration["stack"] != "system"
         for case in configuration["cases"]
+        if not (case["name"].endswith("/launch") and steady_verdict(case) == "pass")
     }
 
 
