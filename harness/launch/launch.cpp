@@ -16,6 +16,7 @@ constexpr double kSlowPhaseFactor = 3;
 // For a launcher to say what became of its ranks and to clear up, and then to obey SIGTERM.
 constexpr Seconds kTimeToLeave{3};
 constexpr Seconds kTimeToTerminate{1};
+constexpr Connection kSomeRank = SIZE_MAX;
 constexpr std::size_t kLargestLog = 1 << 20;  // for one launch
 
 class Launch {
@@ -108,7 +109,8 @@ class Launch {
     }
     for (const Connection connection : news.closed) {
       if (!dismissed_ && !transcript_.first_to_die && !transcript_.finalized.contains(connection)) {
-        transcript_.first_to_die = connection;
+        // Launchers kill the others at once, so of ends that arrive together none is known to be the first.
+        transcript_.first_to_die = news.closed.size() == 1 ? connection : kSomeRank;
       }
     }
     while (cases_ended_ < transcript_.cases.size() &&

@@ -31,7 +31,11 @@ def test_a_sample_of_the_default_matrix_agrees_with_its_baseline(gamut):
     jsonschema.validate(baseline, SCHEMA)
     gamut.matrix = SOURCE / "ci" / "matrices" / "default.toml"
     sample = gamut.run(
-        "pingpong/blocking/host_to_*", "*/device_to_device", options=["--device", "soft"], status=0
+        "pingpong/blocking/host_to_*",
+        "*/device_to_device",
+        "driver/init/*",
+        options=["--device", "soft"],
+        status=0,
     )
     found, recorded = outcomes(sample.json), outcomes(baseline)
     assert {configuration for configuration, _ in found} == {configuration for configuration, _ in recorded}

@@ -33,7 +33,7 @@ def test_a_corrupt_byte_a_dropped_message_and_a_killed_rank(gamut, broken_mpich)
     assert results.not_passed() == {BLOCKING: "fail", EXPECTED: "hang", OFFSETS: "crash"}
     assert len(results.cases) == len(FAMILIES)
     assert "1 of 1023 bytes wrong, first at offset 511" in results.cases[BLOCKING]["detail"]
-    assert "rank 1 died" in results.cases[OFFSETS]["detail"]
+    assert "died in this case" in results.cases[OFFSETS]["detail"]
     assert shell("sh", "-c", results.cases[BLOCKING]["reproduce"]).returncode == 1
 
 
@@ -49,7 +49,7 @@ def test_each_pingpong_family_can_fail(gamut, broken_mpich):
         ("shorten", "fail", "the status says 3000 bytes"),
         ("scribble", "fail", "in the send buffer"),
         ("refuse", "fail", "MPI_Send returned an error"),
-        ("exit", "crash", "rank 1 died"),
+        ("exit", "crash", "died in this case"),
         ("print_once", "noisy", "something failed"),
         ("print_late", "noisy", "something failed"),
     ],

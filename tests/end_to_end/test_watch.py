@@ -63,7 +63,7 @@ def test_sending_before_synchronizing_fails_with_every_seed_and_passes_once_mend
         line = line.replace(" -n 2 ", " -n 2 --mca odls_base_sigkill_timeout 0 ")
         assert f"SOFTGPU_SEED={seed} " in line
         assert shell("sh", "-c", line).returncode == 1
-        assert shell("sh", "-c", line.removesuffix("send_early")).returncode == 0
+        assert shell("sh", "-c", line.replace("send_early", "")).returncode == 0
 
 
 @pytest.mark.parametrize(
