@@ -37,6 +37,7 @@ add_library(gamut_harness STATIC
   plan/gpus.cpp
   plan/plan_file.cpp
   plan/planner.cpp
+  plan/prepared.cpp
   plan/probe.cpp
   plan/reproducer.cpp
   record/journal.cpp

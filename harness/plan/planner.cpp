@@ -2,24 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
 #include "harness/knowledge/known_issues.h"
 #include "harness/plan/gpus.h"
+#include "harness/plan/prepared.h"
 #include "harness/plan/probe.h"
-#include "harness/stacks/compile.h"
 #include "harness/support/progress.h"
 
 namespace gamut {
 namespace {
-
-// A stack with its suites built, or the reason why that failed.
-struct Prepared {
-  std::optional<Stack> stack;
-  std::map<std::string, BuiltSuite> built;
-  std::map<std::string, std::vector<PlannedCase>> cases;
-  std::string failure;
-};
 
 // One point of a stack's part of the matrix.
 struct Point {
@@ -39,14 +29,6 @@ struct Point {
                 "/");
   }
 };
-
-Strings case_names(const Prepared& prepared) {
-  Strings names;
-  for (const auto& [suite, cases] : prepared.cases) {
-    for (const PlannedCase& planned : cases) names.push_back(planned.name);
-  }
-  return names;
-}
 
 bool matches_any(const std::string& pattern, const Strings& names) {
   return std::ranges::any_of(names, [&](const std::string& name) { return glob_matches(pattern, name); });
@@ -77,7 +59,8 @@ class Planner {
     if (matrix_.faults != Strings{"none"} && matrix_.device != "soft")
       throw InputError(
           "only softgpu can inject a fault: add --device soft, or device = \"soft\" to the matrix");
-    prepare_driver_suite();
+    if (contains(matrix_.suites, kDriverSuite))
+      driver_ = prepare_driver_suite(options_.filters, installation_);
     for (const StackSpec& spec : matrix_.stacks) {
       if (needs_no_stack()) {
         check_requirements(spec, {});
@@ -86,7 +69,7 @@ class Planner {
       }
     }
     if (needs_no_stack()) check_filters({});
-    if (!case_names(driver_).empty()) add_driver_suite();
+    if (!driver_.case_names().empty()) add_driver_suite();
     for (const std::string& transport : options_.transports) {
       if (std::ranges::count(plan_.configurations, transport, &Configuration::transport) == 0)
         throw InputError("--transport: no stack of this run lists " + transport);
@@ -104,57 +87,14 @@ class Planner {
             (!options_.filters.empty() && std::ranges::all_of(options_.filters, names_driver)));
   }
 
-  void prepare_driver_suite() {
-    if (!contains(matrix_.suites, kDriverSuite)) return;
-    // It links the driver, which this machine may not have.
-    LaunchRecipe soft;
-    soft.use_softgpu(installation_.softgpu);
-    driver_.built[kDriverSuite].binary = installation_.driver_suite;
-    driver_.cases[kDriverSuite] =
-        list_cases(installation_.driver_suite, soft.rank_environment, "the driver suite");
-  }
-
   // Nothing for an optional stack that is not there.
-  std::optional<Prepared> prepare(const StackSpec& spec) {
-    Prepared prepared;
-    try {
-      prepared.stack = find_stack(spec, knowledge_, installation_);
-      prepared.built =
-          build_suites(matrix_.mpi_suites(), *prepared.stack, spec, installation_, options_.parallel_jobs);
-      Environment environment = prepared.stack->environment;
-      if (spec.environment.contains("LD_LIBRARY_PATH"))
-        environment["LD_LIBRARY_PATH"] = spec.environment.at("LD_LIBRARY_PATH");
-      // An MPI may link the driver itself.
-      if (!installation_.softgpu.empty()) {
-        LaunchRecipe soft{{}, environment, {}};
-        soft.use_softgpu(installation_.softgpu);
-        environment = merged(environment, soft.rank_environment);
-      }
-      for (const std::string& suite : matrix_.mpi_suites())
-        prepared.cases[suite] = list_cases(prepared.built.at(suite).binary, environment, spec.where);
-    } catch (const AbsentStack& absent) {
-      announce(absent.what());
-      plan_.absent_stacks.push_back(spec.name);
-      return std::nullopt;
-    } catch (const SetupError& error) {
-      prepared.failure = error.what();
-      announce(spec.name + " is blocked: " + prepared.failure);
-    }
-    return prepared;
-  }
-
-  std::vector<PlannedCase> list_cases(const fs::path& binary, const Environment& environment,
-                                      const std::string& where) const {
-    const Captured listing = capture({{binary, "--gamut-list"}, environment});
-    if (!listing.exit.ok())
-      throw SetupError(fmt::format("{}: the suites do not start:\n{}", where, first_lines(listing.err, 8)));
-    std::vector<PlannedCase> cases;
-    std::istringstream lines(listing.out);
-    for (PlannedCase planned; lines >> planned.ranks >> planned.name;) {
-      if (options_.filters.empty() || any_glob_matches(options_.filters, planned.name))
-        cases.push_back(planned);
-    }
-    return cases;
+  std::optional<Prepared> prepare(const StackSpec& spec) try {
+    return prepare_stack(spec, matrix_.mpi_suites(), options_.filters, knowledge_, installation_,
+                         options_.parallel_jobs);
+  } catch (const AbsentStack& absent) {
+    announce(absent.what());
+    plan_.absent_stacks.push_back(spec.name);
+    return std::nullopt;
   }
 
   std::vector<Point> points(const StackSpec& spec, const Prepared& prepared) const {
@@ -328,8 +268,8 @@ class Planner {
 
   // The driver suite's cases belong to every stack's run.
   Strings cases_of_run(const Prepared& prepared) const {
-    Strings names = case_names(prepared);
-    append(names, case_names(driver_));
+    Strings names = prepared.case_names();
+    append(names, driver_.case_names());
     return names;
   }
 
@@ -343,9 +283,9 @@ class Planner {
   }
 
   void check_requirements(const StackSpec& spec, const Prepared& prepared) {
-    const Strings own = prepared.failure.empty() ? case_names(prepared) : Strings();
+    const Strings own = prepared.failure.empty() ? prepared.case_names() : Strings();
     for (const Word& pattern : spec.require) {
-      const Strings names = lower_case(pattern.text).starts_with(kDriverSuite) ? case_names(driver_) : own;
+      const Strings names = lower_case(pattern.text).starts_with(kDriverSuite) ? driver_.case_names() : own;
       if (matches_any(pattern.text, names)) continue;
       std::string problem =
           fmt::format("{}: require '{}' matches no case of this run", pattern.where, printable(pattern.text));
@@ -360,7 +300,7 @@ class Planner {
     if (all_points.empty()) return;
     check_filters(prepared);
     check_requirements(spec, prepared);
-    if (options_.needs_cases && prepared.failure.empty() && case_names(prepared).empty()) return;
+    if (options_.needs_cases && prepared.failure.empty() && prepared.case_names().empty()) return;
 
     const Gpus gpus = gpus_of(spec, prepared);
     std::vector<Configuration> configurations;
