@@ -80,9 +80,8 @@ CaseResult judge(const Observation& seen, const WatchRequest& request, const Con
   result.traffic = seen.traffic;
   result.notes = notices(seen, "note");
   result.unmodelled = notices(seen, "unmodelled");
-  // A status of the program's own may stand for wrong data.
-  result.did_harm =
-      seen.notices.contains("misuse") || seen.notices.contains("fault") || result.verdict == Verdict::fail;
+  // The program's own status or abort may stand for wrong data, so a fault excuses only a printed error.
+  result.did_harm = result.verdict != Verdict::noisy;
   if (result.verdict != Verdict::pass)
     result.output = excerpt(seen.transcript.output_from(Transcript::kStart));
   if (seen.notices.contains("kernel")) block_on_kernels(result, seen.notices.at("kernel"));

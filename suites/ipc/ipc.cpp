@@ -91,6 +91,12 @@ void small_reallocations(Case& c, MemoryPair memory) {
   }
 }
 
+bool any_rank_failed(Case& c) {
+  int failed = testing::Test::HasFailure() ? 1 : 0;
+  REQUIRE_MPI(MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, c.comm()));
+  return failed != 0;
+}
+
 // Freed memory stays in use while a peer maps it. A cache may keep some, but not until the program runs out.
 void freed_memory_returns(Case& c, MemoryPair memory) {
   constexpr int kRounds = 24;
@@ -99,16 +105,15 @@ void freed_memory_returns(Case& c, MemoryPair memory) {
   std::vector<std::shared_ptr<void>> old_addresses;
   for (int message = 0; message < kRounds; ++message) {
     std::optional<Buffer> buffer;
-    int fits = 1;
+    // Wrong data ends the case, or a known issue about the full device would excuse that too.
+    if (any_rank_failed(c)) return;
     try {
       buffer.emplace(own_side(c, memory), size - 2 * Buffer::kGuardSize);
     } catch (const std::runtime_error& error) {
-      fits = 0;
       ADD_FAILURE() << "the device is full of freed buffers, after " << message << " of " << size / 1_MiB
                     << " MiB: " << error.what();
     }
-    REQUIRE_MPI(MPI_Allreduce(MPI_IN_PLACE, &fits, 1, MPI_INT, MPI_MIN, c.comm()));
-    if (fits == 0) return;
+    if (any_rank_failed(c)) return;
     buffer->frame(1_MiB);
     transfer_checked(c, *buffer, message);
     buffer.reset();

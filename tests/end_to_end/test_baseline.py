@@ -10,7 +10,8 @@ BASELINE = SOURCE / "results" / "baselines" / "default.json"
 
 def steady_verdict(case):
     """Which case UCX's complaint about its cache falls on differs from run to run."""
-    return "pass" if case["diagnoses"] == ["cuda-ipc-stale-cache"] else case["verdict"]
+    only_complained = (case["verdict"], case["diagnoses"]) == ("noisy", ["cuda-ipc-stale-cache"])
+    return "pass" if only_complained else case["verdict"]
 
 
 def outcomes(results):

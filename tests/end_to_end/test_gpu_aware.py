@@ -65,7 +65,7 @@ def test_open_mpi_5_and_ucx_use_ipc_with_no_call_unmodelled(gamut):
     for cases in map(results.cases_of, (0, 1)):
         assert cases.pop(FREED)["verdict"] == "fail"
         for case in cases.values():
-            assert case["verdict"] == "pass" or case["diagnoses"] == ["cuda-ipc-stale-cache"]
+            assert (case["verdict"], case["diagnoses"]) in [("pass", []), ("noisy", ["cuda-ipc-stale-cache"])]
         assert not any("unmodelled" in case for case in cases.values())
         for family in ("transfer", "interior", "reallocated", "many_buffers", "several_peers"):
             assert cases[f"ipc/{family}/device_to_device"]["path"] == "ipc", family
@@ -86,6 +86,9 @@ def test_each_ipc_case_can_fail(gamut):
     assert set(stale.not_passed()) == {reallocated, small, "ipc/handle/reallocated"}
     assert "of 1048576 bytes wrong" in stale.cases[reallocated]["detail"]
     assert "device-memory-misuse" in stale.cases[reallocated]["diagnoses"]
+
+    # The known issue about a full device must not cover wrong data on the way there.
+    assert not run_with([f"shorten:{FREED}"], FREED).cases[FREED]["expected"]
 
     shared = "ipc/handle/descriptor_of_pool"
     assert run_with(["mislead:cudaMemPoolImportPointer"], shared).not_passed() == {shared: "fail"}

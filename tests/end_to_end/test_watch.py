@@ -83,6 +83,12 @@ def test_a_mistake_gets_its_verdict(open_mpi, mistake, verdict, diagnoses):
     assert set(Path("/dev/shm").iterdir()) <= before
 
 
+def test_a_fault_excuses_the_stacks_complaint_and_not_the_programs_own_abort(open_mpi):
+    options = ["--fault", "no-ipc"]
+    assert watch(open_mpi, open_mpi.exchange, options=options, status=3)["reported_fault"]
+    assert not watch(open_mpi, open_mpi.exchange, "assert", options=options, status=1)["expected"]
+
+
 def test_a_program_of_another_mpi_is_blocked(open_mpi):
     need_programs("mpicxx.mpich")
     case = watch(open_mpi, build_exchange("mpicxx.mpich", open_mpi.folder / "other"), status=3)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <string>
 
@@ -43,6 +44,7 @@ int main(int argc, char** argv) {
 
   if (mistake == "touch") *static_cast<volatile char*>(device) = 0;
   if (mistake == "hang") pause();
+  if (mistake == "assert") std::abort();
   cudaFree(device);
   if (mistake == "use_after_free") cudaMemcpy(pinned, device, 1, cudaMemcpyDeviceToHost);
   if (mistake == "send_freed") MPI_Send(device, 8, MPI_CHAR, 1 - rank, 0, MPI_COMM_WORLD);
