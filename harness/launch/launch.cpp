@@ -22,11 +22,7 @@ constexpr std::size_t kLargestLog = 1 << 20;  // for one launch
 class Launch {
  public:
   Launch(const LaunchRequest& request, const LaunchHooks& hooks)
-      : request_(request),
-        hooks_(hooks),
-        folder_(request.limits.scratch.empty() ? fs::temp_directory_path()
-                                               : fs::path(request.limits.scratch)),
-        launcher_(command()) {
+      : request_(request), hooks_(hooks), folder_(request.limits.scratch_folder()), launcher_(command()) {
     transcript_.ranks_launched = request.ranks;
     if (!request.log.empty()) log_.open(request.log, std::ios::app);
     log_ << "$ " << request.recipe.command(request.ranks, {request.binary}).shell_line() << '\n';

@@ -17,6 +17,8 @@ struct Limits {
   double hang_seconds = 20;     // without progress
   double suite_seconds = 1800;  // for one suite on one configuration
   std::string scratch;          // where launches get their temporary folders; "" for the system's choice
+
+  fs::path scratch_folder() const { return scratch.empty() ? fs::temp_directory_path() : fs::path(scratch); }
 };
 
 struct KnownIssue {

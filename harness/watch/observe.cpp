@@ -63,7 +63,7 @@ void read_libraries(const fs::path& folder, Observation& seen) {
 Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, const Limits& limits,
                     const fs::path& log, const Knowledge& knowledge) {
   adopt_orphans();
-  const TemporaryFolder folder(limits.scratch.empty() ? fs::temp_directory_path() : fs::path(limits.scratch));
+  const TemporaryFolder folder(limits.scratch_folder());
   Observation seen;
   Transcript& transcript = seen.transcript;
   std::ofstream copy(log);
@@ -75,7 +75,7 @@ Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, con
       copy << line << '\n';
       // A program's results may well speak of errors, so only what reads like a stack's counts among them.
       const bool is_error =
-          is_error_line(line, knowledge) && (&from == &launcher.err() || is_stack_line(line, knowledge));
+          (&from == &launcher.err() || is_stack_line(line, knowledge)) && is_error_line(line, knowledge);
       if (transcript.ending == Ending::complete && (is_error || &from == &launcher.err()))
         transcript.add_output(line, is_error);
     }

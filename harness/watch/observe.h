@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "harness/judge/result.h"
 #include "harness/launch/transcript.h"
 #include "harness/plan/plan.h"

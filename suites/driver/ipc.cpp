@@ -41,6 +41,17 @@ void offer_sevens(const Link& link) {
   link.send(handle_of(filled(7)));
 }
 
+// Frees a buffer that the peer has opened. Returns how much of the device was free just before.
+std::size_t free_while_mapped(const Link& link) {
+  start();
+  const CUdeviceptr pointer = allocate(kLarge);
+  link.send(handle_of(pointer));
+  link.meet();
+  const std::size_t before = free_bytes();
+  OK(cuMemFree(pointer));
+  return before;
+}
+
 // Frees a buffer that the peer has opened, and offers the next at its address.
 void offer_successor(const Link& link) {
   start();
@@ -214,12 +225,7 @@ void add_lifetime_rules(const Family& ipc) {
           "assumed, from open-mpi/ompi#9051", [] {
             with_peer(
                 [](const Link& link) {
-                  start();
-                  const CUdeviceptr pointer = allocate(kLarge);
-                  link.send(handle_of(pointer));
-                  link.meet();
-                  const std::size_t mapped = free_bytes();
-                  OK(cuMemFree(pointer));
+                  const std::size_t mapped = free_while_mapped(link);
                   HOLDS(free_bytes() < mapped + kLarge / 2);
                   link.meet();
                   link.meet();
@@ -239,12 +245,7 @@ void add_lifetime_rules(const Family& ipc) {
   ipc.add("released_by_a_killed_peer", "It comes back if the peer is killed.", kAssumed, [] {
     with_peer(
         [](const Link& link) {
-          start();
-          const CUdeviceptr pointer = allocate(kLarge);
-          link.send(handle_of(pointer));
-          link.meet();
-          const std::size_t before = free_bytes();
-          OK(cuMemFree(pointer));
+          const std::size_t before = free_while_mapped(link);
           HOLDS(comes_true([&] { return free_bytes() > before + kLarge / 2; }));
         },
         [](const Link& link) {
