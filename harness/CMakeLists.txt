@@ -44,6 +44,8 @@ add_library(gamut_harness STATIC
   record/junit.cpp
   record/results.cpp
   record/results_json.cpp
+  report/calls.cpp
+  report/columns.cpp
   report/findings.cpp
   report/listing.cpp
   report/table.cpp
@@ -60,6 +62,7 @@ add_library(gamut_harness STATIC
   support/version.cpp
   watch/observe.cpp
   watch/watch.cpp
+  work/sampling.cpp
   work/scheduler.cpp
   work/worker.cpp)
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")

@@ -32,6 +32,8 @@ class Buffer {
   std::uint8_t* data() const { return message_.data; }
   std::size_t size() const { return message_.size; }
   int count() const { return static_cast<int>(message_.size); }
+  std::size_t capacity() const { return capacity_; }
+  Memory memory() const { return allocation_.get_deleter().memory; }
   // What the allocator returned.
   void* allocation() const { return allocation_.get(); }
   std::size_t allocation_size() const { return allocation_.get_deleter().size; }
@@ -43,7 +45,6 @@ class Buffer {
     void operator()(std::uint8_t* pointer) const;
   };
 
-  Memory memory() const { return allocation_.get_deleter().memory; }
   Span front_guard() const { return {message_.data - kGuardSize, kGuardSize}; }
   Span back_guard() const { return {message_.data + message_.size, kGuardSize}; }
 

@@ -25,19 +25,25 @@ struct Device {
 // Makes that one of the visible devices current, counting round them as often as it takes.
 Device open_device(int number = 0);
 
+// Of the current one.
+int device_number();
+
 using PciAddress = std::array<char, 32>;
 PciAddress current_gpu();
 // Whether this is the current GPU, or a visible one that it has peer access to.
 bool can_reach(const PciAddress& gpu);
 
-// Where all of Gamut's work on the device goes. It does not wait for the legacy stream, so a copy that an MPI
-// has left unfinished there shows.
+// Where all of Gamut's work on the current device goes, from one thread. It does not wait for the legacy
+// stream, so a copy that an MPI has left unfinished there shows.
 CUstream_st* kernel_stream();
 
 // For every kind but Memory::host. All three return when the device has finished.
 void* device_allocate(Memory memory, std::size_t size);
 void device_free(Memory memory, void* pointer, std::size_t size) noexcept;
 void device_copy(void* to, const void* from, std::size_t size);
+
+// Nothing here can be called after it.
+void reset_device();
 
 std::size_t free_device_bytes();
 // Keeps allocations away from a range of addresses, and uses no memory.

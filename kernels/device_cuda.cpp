@@ -1,3 +1,5 @@
+#include <map>
+
 #include "kernels/cuda_error.h"
 #include "kernels/device.h"
 #include "kernels/exportable_pool.h"
@@ -52,6 +54,10 @@ Device open_device(int number) try {
   return {DeviceKind::none, error.what()};
 }
 
+int device_number() {
+  return current_device();
+}
+
 PciAddress current_gpu() {
   PciAddress address{};
   GAMUT_CUDA(cudaDeviceGetPCIBusId(address.data(), address.size(), current_device()));
@@ -70,7 +76,8 @@ bool can_reach(const PciAddress& gpu) {
 }
 
 cudaStream_t kernel_stream() {
-  static cudaStream_t stream = nullptr;
+  static std::map<int, cudaStream_t> by_device;
+  cudaStream_t& stream = by_device[current_device()];
   if (stream == nullptr) GAMUT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return stream;
 }
@@ -128,6 +135,10 @@ std::shared_ptr<void> reserve_device_addresses(std::size_t size) {
   GAMUT_CUDA(GAMUT_DRIVER(cuMemAddressReserve)(&start, size, 0, 0, 0));
   return {reinterpret_cast<void*>(start),
           [start, size, release = GAMUT_DRIVER(cuMemAddressFree)](void*) { release(start, size); }};
+}
+
+void reset_device() {
+  GAMUT_CUDA(cudaDeviceReset());
 }
 
 std::size_t free_device_bytes() {

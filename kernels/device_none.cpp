@@ -14,6 +14,9 @@ constexpr const char* kNoCuda = "Gamut was built without CUDA's headers";
 Device open_device(int /*number*/) {
   return {DeviceKind::none, kNoCuda};
 }
+int device_number() {
+  throw std::runtime_error(kNoCuda);
+}
 PciAddress current_gpu() {
   throw std::runtime_error(kNoCuda);
 }
@@ -31,6 +34,9 @@ void device_copy(void* /*to*/, const void* /*from*/, std::size_t /*size*/) {
   throw std::runtime_error(kNoCuda);
 }
 std::shared_ptr<void> reserve_device_addresses(std::size_t /*size*/) {
+  throw std::runtime_error(kNoCuda);
+}
+void reset_device() {
   throw std::runtime_error(kNoCuda);
 }
 std::size_t free_device_bytes() {

@@ -22,23 +22,31 @@ void run_on_cpu(const Kernel kernel, const Span span, Result&... result) {
   for (std::size_t index = 0; index < span.words(); index += 2) run_on_pair(kernel, span, index, result...);
 }
 
+// Gives `body` an address of the span that the CPU may use. Returns false if there is none: on a GPU.
+template <typename Body>
+bool run_on_host(Span span, Memory memory, Body body) {
+  static const auto soft_launch = GAMUT_SOFTGPU(softgpuLaunch);
+  if (span.size == 0) return true;
+  if (!lives_on_device(memory)) {
+    body(span.data);
+    return true;
+  }
+  if (soft_launch == nullptr) return false;
+  const auto call_body = [](void* alias, void* argument) {
+    (*static_cast<Body*>(argument))(static_cast<std::uint8_t*>(alias));
+  };
+  if (const int error = soft_launch(kernel_stream(), span.data, span.size, call_body, &body))
+    throw std::runtime_error("a kernel on softgpu returned " + std::to_string(error));
+  return true;
+}
+
 template <typename Kernel, typename... Result>
 void run(const Kernel& kernel, Span span, Memory memory, Result&... result) {
-  static const auto soft_launch = GAMUT_SOFTGPU(softgpuLaunch);
-  if (span.size == 0) return;
-  if (!lives_on_device(memory)) {
-    run_on_cpu(kernel, span, result...);
-  } else if (soft_launch != nullptr) {
-    auto body = [&](void* alias) {
-      run_on_cpu(kernel, {static_cast<std::uint8_t*>(alias), span.size}, result...);
-    };
-    const auto call_body = [](void* alias, void* argument) {
-      (*static_cast<decltype(body)*>(argument))(alias);
-    };
-    if (const int error = soft_launch(kernel_stream(), span.data, span.size, call_body, &body)) {
-      throw std::runtime_error("a kernel on softgpu returned " + std::to_string(error));
-    }
-  } else if constexpr (kHaveNvcc) {
+  if (run_on_host(span, memory, [&](std::uint8_t* data) {
+        run_on_cpu(kernel, {data, span.size}, result...);
+      }))
+    return;
+  if constexpr (kHaveNvcc) {
     launch_on_gpu(kernel, span, result...);
   } else {
     throw std::runtime_error("Gamut was built without nvcc");
@@ -55,6 +63,16 @@ WrongBytes launch(const Check& check, Span span, Memory memory) {
   WrongBytes wrong;
   run(check, span, memory, wrong);
   return wrong;
+}
+
+void upload(const std::uint8_t* from, Span to, Memory memory) {
+  if (!run_on_host(to, memory, [&](std::uint8_t* data) { std::memcpy(data, from, to.size); }))
+    device_copy(to.data, from, to.size);
+}
+
+void download(Span from, Memory memory, std::uint8_t* to) {
+  if (!run_on_host(from, memory, [&](const std::uint8_t* data) { std::memcpy(to, data, from.size); }))
+    device_copy(to, from.data, from.size);
 }
 
 bool has_gpu_kernels() {

@@ -5,7 +5,6 @@
 #include <sstream>
 #include <vector>
 
-#include "kernels/device.h"
 #include "kernels/launch.h"
 
 namespace gamut {
@@ -18,21 +17,8 @@ constexpr std::size_t kSampleSize = 24;
 
 Sample read_sample(Span span, Memory memory, const WrongBytes& wrong) {
   Sample sample(std::min<std::size_t>(kSampleSize, wrong.last - wrong.first + 1));
-  if (lives_on_device(memory)) {
-    device_copy(sample.data(), span.data + wrong.first, sample.size());
-  } else {
-    std::copy_n(span.data + wrong.first, sample.size(), sample.begin());
-  }
+  download({span.data + wrong.first, sample.size()}, memory, sample.data());
   return sample;
-}
-
-std::string hex(const Sample& bytes) {
-  std::ostringstream text;
-  text << std::hex << std::setfill('0');
-  for (std::size_t i = 0; i < std::min<std::size_t>(bytes.size(), 8); ++i) {
-    text << (i == 0 ? "" : " ") << std::setw(2) << unsigned{bytes[i]};
-  }
-  return text.str();
 }
 
 // Two words in a row from one pattern are no accident.
@@ -64,6 +50,15 @@ std::string resemblance(const Sample& sample, const WrongBytes& wrong, const Pat
 
 }  // namespace
 
+std::string hex_bytes(const Sample& bytes) {
+  std::ostringstream text;
+  text << std::hex << std::setfill('0');
+  for (std::size_t i = 0; i < std::min<std::size_t>(bytes.size(), 8); ++i) {
+    text << (i == 0 ? "" : " ") << std::setw(2) << unsigned{bytes[i]};
+  }
+  return text.str();
+}
+
 std::optional<std::string> find_mismatch(Span span, Memory memory, const Pattern& expected) {
   const WrongBytes wrong = launch(Check{expected}, span, memory);
   if (wrong.count == 0) return std::nullopt;
@@ -73,7 +68,7 @@ std::optional<std::string> find_mismatch(Span span, Memory memory, const Pattern
 
   std::ostringstream text;
   text << wrong.count << " of " << span.size << " bytes wrong, first at offset " << wrong.first
-       << ", last at " << wrong.last << ": expected " << hex(wanted) << ", found " << hex(found)
+       << ", last at " << wrong.last << ": expected " << hex_bytes(wanted) << ", found " << hex_bytes(found)
        << "; looks like " << resemblance(found, wrong, expected);
   return text.str();
 }

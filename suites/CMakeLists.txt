@@ -5,11 +5,19 @@ find_package(nlohmann_json REQUIRED)
 
 add_library(gamut_support STATIC
   support/catalog.cpp
+  support/core_sharing.cpp
   support/descriptors.cpp
   support/event_stream.cpp
+  support/model/image.cpp
+  support/model/random_types.cpp
+  support/model/reduction.cpp
+  support/model/type_tree.cpp
+  support/options.cpp
   support/process_facts.cpp
+  support/reach.cpp
   support/reporter.cpp
-  support/runner.cpp)
+  support/runner.cpp
+  support/workspace.cpp)
 target_link_libraries(gamut_support PUBLIC gamut_kernels GTest::gtest PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(tools gamut_support)
 
@@ -17,7 +25,7 @@ if(GAMUT_HAVE_CUDA)
   add_subdirectory(driver)
 endif()
 
-# Each other folder is a suite, and support/mpi_main.cpp goes into all of them.
+# Each other folder is a suite, and support/mpi_*.cpp go into all of them.
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${GAMUT_SHARE_DIR}/suites" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${GAMUT_SHARE_DIR}/kernels" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/softgpu/include/softgpu" "${GAMUT_SHARE_DIR}/softgpu" SYMBOLIC)

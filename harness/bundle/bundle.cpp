@@ -68,8 +68,9 @@ std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files
 
   Strings require;
   for (const Word& pattern : spec.require) require.push_back(pattern.text);
-  std::string text = "[run]\ndevice = " + toml(matrix.device) + "\n" + toml_line("suites", matrix.suites) +
-                     toml_line("placements", matrix.placements) + toml_line("faults", matrix.faults) +
+  std::string text = "[run]\ndevice = " + toml(matrix.device) + "\n" + "level = " + toml(matrix.level) +
+                     "\n" + toml_line("suites", matrix.suites) + toml_line("placements", matrix.placements) +
+                     toml_line("faults", matrix.faults) +
                      toml_line("launcher_args", matrix.launcher_arguments) +
                      toml_line("known_issues", known_issue_files);
   text += fmt::format("seed = {}\nhang_timeout = {}\nsuite_timeout = {}\n", matrix.seed,
@@ -146,9 +147,11 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
   }
   const StackSpec& spec = matrix.stacks.front();
   const Stack stack = find_stack(spec, knowledge, installation);
-  // All of them, since the trial needs one whichever the matrix chooses.
-  const auto built = build_suites(implicit_matrix("", installation.suites()).mpi_suites(), stack, spec,
-                                  installation, parallel_jobs);
+  Strings suites = matrix.mpi_suites();
+  for (const char* needed_by_trial : {"pingpong", "ipc"}) {
+    if (!contains(suites, needed_by_trial)) suites.emplace_back(needed_by_trial);
+  }
+  const auto built = build_suites(suites, stack, spec, installation, parallel_jobs);
 
   announce("packing " + spec.name);
   const TemporaryFolder staging;
@@ -172,6 +175,7 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
   trial.placements.clear();
   trial.faults = {"none"};
   trial.device = installation.softgpu.empty() ? "none" : "soft";
+  trial.level = kStandard;
   trial.suites = installation.suites();
   packer.write("self-test.toml", bundle_matrix(trial, known_issue_files));
   Strings command{"bin/gamut", "run", "self-test.toml", "--filter", "pingpong/offsets/host_to_host"};

@@ -12,6 +12,7 @@
 #include "harness/plan/ctest_file.h"
 #include "harness/plan/plan_file.h"
 #include "harness/record/results.h"
+#include "harness/report/calls.h"
 #include "harness/report/findings.h"
 #include "harness/report/listing.h"
 #include "harness/report/table.h"
@@ -29,7 +30,7 @@ constexpr Seconds kTimeToStop{10};
 // So that a run which ends early does not leave the last one's verdicts to pass for its own.
 void set_records_aside(const fs::path& out) {
   if (!fs::exists(out / "plan.json")) return;
-  for (const std::string name : {"results.json", "junit.xml", "table.txt"}) {
+  for (const std::string name : {"results.json", "junit.xml", "table.txt", "calls.txt"}) {
     if (fs::exists(out / name)) fs::rename(out / name, out / (name + ".previous"));
   }
 }
@@ -45,6 +46,7 @@ std::string selection(const Arguments& arguments) {
   add("--filter", arguments.plan.filters);
   add("--placement", arguments.placements);
   add("--fault", arguments.faults);
+  if (!arguments.level.empty()) add("--level", {arguments.level});
   return join(flags, " ");
 }
 
@@ -62,6 +64,7 @@ void write_records(const Results& results, const fs::path& out, const Knowledge&
   replace_file(out / "results.json", results_json(results, knowledge));
   replace_file(out / "junit.xml", junit_xml(results, knowledge));
   replace_file(out / "table.txt", results_table(results, knowledge));
+  replace_file(out / "calls.txt", calls_table(results));
 }
 
 Results record(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
@@ -158,8 +161,9 @@ int run_command(const Arguments& arguments) {
   }
   const Results results = record(plan, out, context.knowledge);
   std::cout << '\n'
-            << results_table(results, context.knowledge) << "Results: " << (out / "results.json").string()
-            << std::endl;
+            << results_table(results, context.knowledge)
+            << "Which call works on which memory: " << (out / "calls.txt").string()
+            << "\nResults: " << (out / "results.json").string() << std::endl;
   throw_if_interrupted();
   return results.exit_status();
 }

@@ -55,7 +55,9 @@ CLI::App& add_launching_command(CLI::App& app, const char* name, const char* hel
                  "same-gpu, same-node or isolated; may be repeated");
   add_repeatable(command, "--fault", arguments.faults, "NAME",
                  "On soft: none, out-of-memory, no-ipc or no-peer-access; may be repeated");
-  command.add_option("--seed", arguments.seed, "Of softgpu's schedule (default: the matrix's, or 1)")
+  command
+      .add_option("--seed", arguments.seed,
+                  "Of softgpu's schedule and the random datatypes (default: the matrix's, or 1)")
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{UINT32_MAX}).description(""))
       ->type_name("N");
   command
@@ -68,6 +70,9 @@ CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help
   CLI::App& command = with_suites(add_launching_command(app, name, help, arguments), arguments);
   add_repeatable(command, "--filter", arguments.plan.filters, "GLOB",
                  "Only cases that match, as in 'pingpong/*/device_to_*'; may be repeated");
+  command
+      .add_option("--level", arguments.level, "smoke, standard or full (default: the matrix's, or standard)")
+      ->type_name("LEVEL");
   return command;
 }
 

@@ -33,6 +33,8 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
       file.empty() ? implicit_matrix(arguments.mpicxx, suites) : read_matrix(file, context.knowledge, suites);
   if (!arguments.device.empty())
     matrix.device = Word{arguments.device, "--device"}.one_of("device", device_choices());
+  if (!arguments.level.empty())
+    matrix.level = Word{arguments.level, "--level"}.one_of("level", level_choices());
   if (!arguments.placements.empty())
     matrix.placements = checked(arguments.placements, "placement", placement_choices());
   if (!arguments.faults.empty()) matrix.faults = checked(arguments.faults, "fault", fault_choices());

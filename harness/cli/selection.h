@@ -10,6 +10,7 @@ struct Arguments {
   std::string matrix;
   std::string mpicxx;
   std::string device;
+  std::string level;
   Strings suites;
   Strings stacks;
   Strings placements;

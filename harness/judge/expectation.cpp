@@ -6,13 +6,6 @@
 namespace gamut {
 namespace {
 
-bool predicts(const KnownIssue& issue, const CaseResult& result) {
-  return issue.verdict == result.verdict &&
-         (issue.diagnosis.empty() || contains(result.diagnoses, issue.diagnosis)) &&
-         (issue.symptom.empty() ||
-          Regex(issue.symptom).found_in(result.detail + "\n" + join(result.output, "\n")));
-}
-
 // A stack that meets a fault may print an error, return one, or abort with one. It may not hang or fall over.
 bool reports_fault(const CaseResult& result) {
   if (!is_failure(result.verdict) || result.verdict == Verdict::hang || result.did_harm ||
@@ -26,11 +19,19 @@ bool reports_fault(const CaseResult& result) {
 
 }  // namespace
 
+bool predicts(const KnownIssue& issue, const CaseResult& result) {
+  if (!result.sampled_out.empty()) return result.sampled_out == name(issue.verdict);
+  return issue.verdict == result.verdict &&
+         (issue.diagnosis.empty() || contains(result.diagnoses, issue.diagnosis)) &&
+         (issue.symptom.empty() ||
+          Regex(issue.symptom).found_in(result.detail + "\n" + join(result.output, "\n")));
+}
+
 void apply_expectations(CaseResult& result, const Configuration& configuration, bool strict) {
   result.known_issue.clear();
   result.stale_known_issue.clear();
   for (const KnownIssue& issue : configuration.known_issues) {
-    if (!any_glob_matches(issue.cases, result.name)) continue;
+    if (!issue.covers(result.name)) continue;
     if (predicts(issue, result)) {
       result.known_issue = issue.reason + " " + issue.evidence;
       result.stale_known_issue.clear();
@@ -43,6 +44,7 @@ void apply_expectations(CaseResult& result, const Configuration& configuration, 
   const bool only_tried = !configuration.blocked.empty() && !configuration.named;
   result.reported_fault = !configuration.fault.empty() && reports_fault(result);
   const bool excused = result.verdict == Verdict::unsupported || only_tried || result.reported_fault ||
+                       (result.advice && is_failure(result.verdict)) ||
                        (!strict && !result.known_issue.empty());
   result.expected = result.verdict == Verdict::pass || (excused && !result.required);
 }

@@ -33,7 +33,13 @@ struct CaseResult {
   Traffic traffic;
   std::map<std::string, double> metrics;
   Strings unmodelled;
-  bool did_harm = false;  // wrong data or misuse, which no fault on demand excuses
+  bool did_harm = false;    // wrong data or misuse, which no fault on demand excuses
+  std::string sampled_out;  // it was not run, since its known issue's sample had this verdict
+
+  // What the plan says of the case.
+  std::string section;
+  Strings calls;
+  bool advice = false;
 
   // What the user makes of it.
   bool expected = false;

@@ -138,8 +138,8 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index) {
 }
 
 std::optional<CaseResult> judge_finish(const Transcript& transcript) {
-  if (!transcript.stray_misuses.empty() && transcript.ending == Ending::complete) {
-    CaseResult misused = result_of(Verdict::fail, join(transcript.stray_misuses, "\n"));
+  if (!transcript.stray_failures.empty() && transcript.ending == Ending::complete) {
+    CaseResult misused = result_of(Verdict::fail, join(transcript.stray_failures, "\n"));
     misused.did_harm = true;
     return misused;
   }

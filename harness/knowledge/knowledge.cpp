@@ -19,7 +19,7 @@ std::string name_of(const TomlTable& entry) {
 
 MpiFamily read_mpi(const TomlTable& entry) {
   entry.allow_only({"name", "header", "info_command", "version", "built_with_cuda", "compiler_variable",
-                    "cuda_env", "bundle_files", "moved_env"});
+                    "cuda_env", "bundle_files", "moved_env", "announced_by", "conda_env"});
   return {name_of(entry),
           entry.required_word("header").regex(),
           entry.texts("info_command"),
@@ -28,7 +28,9 @@ MpiFamily read_mpi(const TomlTable& entry) {
           entry.text("compiler_variable"),
           entry.environment("cuda_env"),
           entry.texts("bundle_files"),
-          entry.environment("moved_env")};
+          entry.environment("moved_env"),
+          optional_regex(entry, "announced_by"),
+          entry.environment("conda_env")};
 }
 
 Transport read_transport(const TomlTable& entry) {

@@ -17,6 +17,8 @@ struct MpiFamily {
   Environment cuda_environment;
   Strings bundle_files;
   Environment moved_environment;
+  std::optional<Regex> announced_by;
+  Environment conda_environment;
 };
 
 struct Transport {

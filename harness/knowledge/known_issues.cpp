@@ -22,6 +22,8 @@ KnownIssue read_issue(const TomlTable& entry, const Knowledge& knowledge) {
   KnownIssue issue;
   issue.cases = entry.texts("cases");
   if (issue.cases.empty()) entry.reject("cases", "'cases' is missing or empty");
+  issue.except = entry.texts("except");
+  issue.sample = entry.texts("sample");
   issue.verdict = parse_verdict(
       entry.required_word("verdict").one_of("verdict", {"fail", "crash", "hang", "noisy", "blocked"}));
   if (const auto id = entry.word("diagnosis"))
@@ -42,7 +44,7 @@ KnownIssue read_issue(const TomlTable& entry, const Knowledge& knowledge) {
 
 KnownIssueEntry read_entry(const TomlTable& entry, const Knowledge& knowledge) {
   entry.allow_only({"cases", "when", "unless_env", "verdict", "diagnosis", "symptom", "reason", "evidence",
-                    "upstream", "intermittent"});
+                    "upstream", "intermittent", "except", "sample"});
   const TomlTable when = entry.table("when");
   when.allow_only({"mpi", "versions", "ucx", "stack", "transport", "device", "placement", "fault"});
   KnownIssueEntry known;

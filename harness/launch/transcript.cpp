@@ -51,7 +51,7 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
   }
   if (kind == "note" && is_strike(text)) strikes.insert(text);
   if (kind == "misuse") {
-    Strings& misuses = current != nullptr ? current->failures : stray_misuses;
+    Strings& misuses = current != nullptr ? current->failures : stray_failures;
     if (misuses.size() < kMostLikeLines) misuses.push_back(rank_name(from) + ": " + text);
     if (current != nullptr) current->did_harm = true;
     return false;
@@ -84,6 +84,7 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
   } else if (kind == "finalized") {
     finalized.insert(from);
   } else if (current == nullptr) {
+    if (kind == "failure") stray_failures.push_back(rank_name(from) + ": " + text);
     return false;
   } else if (kind == "failure") {
     current->failures.push_back(rank_name(from) + ": " + text);

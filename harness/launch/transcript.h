@@ -76,7 +76,7 @@ struct Transcript {
   std::set<std::string> unmodelled;
   std::set<std::string> shared_files;
   std::set<std::string> strikes;  // softgpu's notes of a fault that was asked for
-  Strings stray_misuses;          // outside any case
+  Strings stray_failures;         // outside any case
 
   Ending ending = Ending::complete;
   std::optional<Connection> first_to_die;

@@ -52,7 +52,8 @@ Strings read_flags(const TomlTable& entry, const std::string& key) {
 
 StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const fs::path& folder) {
   entry.allow_only({"name", "conda", "prefix", "modules", "mpicxx", "mpirun", "transports", "launchers",
-                    "require", "env", "cxxflags", "ldflags", "ucx", "ucx_tls", "optional", "prebuilt"});
+                    "require", "env", "cxxflags", "ldflags", "ucx", "ucx_tls", "optional", "prebuilt",
+                    "headers"});
   StackSpec stack;
   stack.name = checked_name(entry.required_word("name"));
   stack.where = entry.where();
@@ -64,6 +65,9 @@ StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const f
     stack.prefix = entry.required_word("prefix");
     stack.prefix->text = resolve(stack.prefix->text, folder);
   }
+  stack.headers = read_arguments(entry, "headers");
+  if (entry.has("headers") && (entry.has("mpicxx") || (!stack.prefix && stack.conda.empty())))
+    entry.reject("headers", "'headers' is for a stack from 'conda' or 'prefix' that has no 'mpicxx'");
   if (entry.has("prebuilt")) {
     if (!stack.prefix) entry.reject("prebuilt", "'prebuilt' needs 'prefix'");
     stack.prebuilt = entry.required_word("prebuilt");
@@ -103,7 +107,8 @@ std::vector<StackSpec> multiply_by_ucx(const StackSpec& stack, const TomlTable& 
 
 void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
   run.allow_only({"device", "suites", "placements", "launcher_args", "scratch", "hang_timeout",
-                  "suite_timeout", "known_issues", "faults", "gpus_per_node", "seed"});
+                  "suite_timeout", "known_issues", "faults", "gpus_per_node", "seed", "level"});
+  if (const auto level = run.word("level")) matrix.level = level->one_of("level", level_choices());
   if (const auto device = run.word("device")) matrix.device = device->one_of("device", device_choices());
   if (run.has("suites")) matrix.suites = run.choices("suites", "suite", matrix.suites);
   matrix.placements = run.choices("placements", "placement", placement_choices());

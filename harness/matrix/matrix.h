@@ -11,6 +11,7 @@ struct StackSpec {
   std::string name;
   std::string where;
   std::vector<Word> conda;
+  std::vector<Word> headers;  // conda specs of another MPI with the same ABI
   std::vector<Word> modules;
   std::optional<Word> prefix;  // absolute
   std::optional<Word> mpicxx;  // absolute, or a name to look up
@@ -29,6 +30,7 @@ struct StackSpec {
 struct Matrix {
   Strings origin;  // the arguments that give this matrix again
   std::string device = "auto";
+  std::string level = kStandard;
   Strings suites;
   Strings placements;  // none for the usual ones
   Strings faults{"none"};

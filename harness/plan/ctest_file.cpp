@@ -49,8 +49,9 @@ std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& 
   for (const Job& job : plan.jobs) {
     const Configuration& configuration = plan.configurations.at(job.configuration);
     const std::string test = literal(test_name(configuration, job));
-    const Strings labels{job.suite, configuration.transport, configuration.launcher, configuration.device,
-                         configuration.stack};
+    const Strings labels{
+        job.suite, configuration.transport, configuration.launcher, configuration.device, configuration.stack,
+        job.level};
     int processors = 1;
     for (const PlannedCase& planned : job.cases) processors = std::max(processors, planned.ranks);
     file += fmt::format("add_test({} {} work {})\n", test, literal(gamut), literal(out / job.folder));
@@ -58,13 +59,16 @@ std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& 
         "set_tests_properties({} PROPERTIES LABELS {} PROCESSORS {} TIMEOUT {} SKIP_RETURN_CODE {} "
         "FIXTURES_REQUIRED gamut)\n",
         test, literal(join(labels, ";")), processors, plan.limits.suite_seconds + kGraceSeconds, kSkipStatus);
+    // Each of these sees whether there is memory enough, so two must not look at once.
+    if (job.suite == "large")
+      file += fmt::format("set_tests_properties({} PROPERTIES RESOURCE_LOCK memory)\n", test);
     if (configuration.shares_gpus)
       file += fmt::format("set_tests_properties({} PROPERTIES RESOURCE_GROUPS {},gpus:1)\n", test,
                           configuration.gpus_used);
   }
   file += fmt::format("add_test({} {} record {})\n", kRecordTest, literal(gamut), literal(out));
-  file +=
-      fmt::format("set_tests_properties({} PROPERTIES FIXTURES_CLEANUP gamut TIMEOUT 600)\n", kRecordTest);
+  file += fmt::format("set_tests_properties({} PROPERTIES FIXTURES_CLEANUP gamut TIMEOUT 600 LABELS {})\n",
+                      kRecordTest, literal(join(level_choices(), ";")));
   return file;
 }
 

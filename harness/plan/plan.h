@@ -13,6 +13,13 @@ inline Strings fault_choices() {
   return {"none", "out-of-memory", "no-ipc", "no-peer-access"};
 }
 
+constexpr const char* kStandard = "standard";
+constexpr const char* kFull = "full";
+// Each includes those before it.
+inline Strings level_choices() {
+  return {"smoke", kStandard, kFull};
+}
+
 struct Limits {
   double hang_seconds = 20;     // without progress
   double suite_seconds = 1800;  // for one suite on one configuration
@@ -30,6 +37,12 @@ struct KnownIssue {
   std::string evidence;
   std::string where;
   bool intermittent = false;  // it strikes only some of its cases, depending on what ran before
+  Strings except{};           // among `cases`
+  Strings sample{};           // those that stand for the rest, below the level `full`
+
+  bool covers(const std::string& name) const {
+    return any_glob_matches(cases, name) && !any_glob_matches(except, name);
+  }
 };
 
 struct RankPlace {
@@ -79,6 +92,13 @@ struct Configuration {
 struct PlannedCase {
   std::string name;
   int ranks = 0;
+  int number = 0;            // in its suite's list, from 1
+  int gpus = 0;              // that a rank has to see, where it needs several
+  bool owns_launch = false;  // it runs alone, and answers for MPI_Init and MPI_Finalize too
+  bool lacks_call = false;   // so it will be `unsupported`
+  bool advice = false;
+  std::string section{};
+  Strings calls{};
 };
 
 // One suite on one configuration, which is one CTest test.
@@ -86,6 +106,7 @@ struct Job {
   std::size_t configuration = 0;  // index into the plan's
   std::string suite;
   std::string binary;
+  std::string level = kStandard;
   std::vector<PlannedCase> cases;
   std::string folder;  // within the output folder
   std::string inputs;  // changes when a binary or library that it runs does

@@ -10,14 +10,15 @@ namespace gamut {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where,
-                                   intermittent)
+                                   intermittent, except, sample)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, gpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher, placement, device, fault,
                                    gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,
                                    device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
                                    named, require, known_issues)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, cases, folder, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, lacks_call, advice,
+                                   section, calls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, level, cases, folder, inputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, absent_stacks,
                                    unmet_requirements)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, limits, strict, configuration, job)
@@ -41,7 +42,8 @@ Value load(const fs::path& file) {
 std::string fingerprint(const WorkOrder& order) {
   const Configuration& configuration = order.configuration;
   const nlohmann::json parts{order.limits,          configuration.launch, configuration.versions,
-                             configuration.blocked, order.job.cases,      order.job.inputs};
+                             configuration.blocked, order.job.cases,      order.job.inputs,
+                             order.job.level};
   return Digest().add(to_text(parts)).hex();
 }
 

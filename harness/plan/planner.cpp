@@ -60,7 +60,7 @@ class Planner {
       throw InputError(
           "only softgpu can inject a fault: add --device soft, or device = \"soft\" to the matrix");
     if (contains(matrix_.suites, kDriverSuite))
-      driver_ = prepare_driver_suite(options_.filters, installation_);
+      driver_ = prepare_driver_suite({options_.filters, matrix_.level}, installation_);
     for (const StackSpec& spec : matrix_.stacks) {
       if (needs_no_stack()) {
         check_requirements(spec, {});
@@ -89,8 +89,8 @@ class Planner {
 
   // Nothing for an optional stack that is not there.
   std::optional<Prepared> prepare(const StackSpec& spec) try {
-    return prepare_stack(spec, matrix_.mpi_suites(), options_.filters, knowledge_, installation_,
-                         options_.parallel_jobs);
+    return prepare_stack(spec, matrix_.mpi_suites(), {options_.filters, matrix_.level}, knowledge_,
+                         installation_, options_.parallel_jobs);
   } catch (const AbsentStack& absent) {
     announce(absent.what());
     plan_.absent_stacks.push_back(spec.name);
@@ -179,6 +179,8 @@ class Planner {
     const Launcher& launcher = find_launcher(point.launcher, stack);
     configuration.launch = launch_recipe(launcher, stack, switches);
     configuration.libmpi = prepared.built.at("probe").libmpi;
+    if (matrix_.seed != Matrix().seed)
+      configuration.launch.environment["GAMUT_SEED"] = std::to_string(matrix_.seed);
     gpus.give_to(configuration, options_.most_ranks);
     bind_ranks(configuration, launcher.local_rank_variable);
     announce("probing " + configuration.id);
@@ -250,6 +252,7 @@ class Planner {
       Job job;
       job.configuration = plan_.configurations.size();
       job.suite = suite;
+      job.level = matrix_.level;
       job.folder = folder_name(test_name(configuration, job));
       if (prepared.failure.empty()) {
         job.cases = prepared.cases.at(suite);
@@ -275,10 +278,12 @@ class Planner {
 
   void check_filters(const Prepared& prepared) const {
     for (const std::string& filter : options_.filters) {
-      if (prepared.failure.empty() && !matches_any(filter, cases_of_run(prepared))) {
-        throw InputError(
-            fmt::format("--filter '{}' matches no case; `gamut list --cases` prints their names", filter));
-      }
+      if (!prepared.failure.empty() || matches_any(filter, cases_of_run(prepared))) continue;
+      const bool is_deeper =
+          matches_any(filter, prepared.deeper_cases) || matches_any(filter, driver_.deeper_cases);
+      throw InputError(fmt::format("--filter '{}' matches no case{}", filter,
+                                   is_deeper ? " of the level " + matrix_.level + "; add --level full"
+                                             : "; `gamut list --cases` prints their names"));
     }
   }
 
@@ -290,6 +295,7 @@ class Planner {
       std::string problem =
           fmt::format("{}: require '{}' matches no case of this run", pattern.where, printable(pattern.text));
       if (!prepared.failure.empty()) problem += ", because " + spec.name + " is blocked";
+      if (matches_any(pattern.text, prepared.deeper_cases)) problem += ", whose level is " + matrix_.level;
       if (!names.empty()) problem += "; the nearest is '" + nearest(pattern.text, names) + "'";
       plan_.unmet_requirements.push_back(problem);
     }

@@ -1,17 +1,62 @@
 #include "harness/plan/reproducer.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
 namespace gamut {
+namespace {
+
+// More are given by their numbers, since one argument holds only 128 KiB.
+constexpr std::size_t kMostNames = 16;
+
+std::string by_names(const std::vector<const PlannedCase*>& cases) {
+  Strings tests;
+  for (const PlannedCase* planned : cases) {
+    std::string& test = tests.emplace_back(planned->name);
+    if (const std::size_t slash = test.find('/'); slash != std::string::npos) test[slash] = '.';
+  }
+  return "--gtest_filter=" + (tests.empty() ? "-*" : join(tests, ":"));
+}
+
+std::string by_numbers(const std::vector<const PlannedCase*>& cases) {
+  Strings ranges;
+  for (std::size_t first = 0, last = 0; first < cases.size(); first = ++last) {
+    while (last + 1 < cases.size() && cases[last + 1]->number == cases[last]->number + 1) ++last;
+    ranges.push_back(std::to_string(cases[first]->number) +
+                     (last == first ? "" : fmt::format("-{}", cases[last]->number)));
+  }
+  return "--gamut-numbers=" + join(ranges, ",");
+}
+
+std::vector<const PlannedCase*> planned_cases(const Job& job, const Strings& names) {
+  const std::set<std::string> wanted(names.begin(), names.end());
+  std::vector<const PlannedCase*> cases;
+  for (const PlannedCase& planned : job.cases) {
+    if (wanted.contains(planned.name)) cases.push_back(&planned);
+  }
+  return cases;
+}
+
+}  // namespace
+
+LaunchRecipe recipe_for(const WorkOrder& order, const Strings& cases) {
+  const Configuration& configuration = order.configuration;
+  LaunchRecipe recipe = configuration.launch;
+  // GPUs that CTest deals out may be another test's, and a placement says for itself who sees which.
+  if (cases.size() != 1 || configuration.shares_gpus || configuration.placement != "same-gpu") return recipe;
+  for (const PlannedCase* planned : planned_cases(order.job, cases)) {
+    if (planned->gpus > 1) recipe.environment["CUDA_VISIBLE_DEVICES"] = join(configuration.gpus, ",");
+  }
+  return recipe;
+}
 
 std::string reproducer(const WorkOrder& order, const Strings& cases) {
-  int ranks = 2;
-  Strings tests;
-  for (const PlannedCase& planned : order.job.cases) {
-    if (!contains(cases, planned.name)) continue;
-    ranks = std::max(ranks, planned.ranks);
-    tests.push_back(order.job.suite + "." + planned.name.substr(order.job.suite.size() + 1));
-  }
-  const std::string filter = "--gtest_filter=" + (tests.empty() ? "-*" : join(tests, ":"));
-  return order.configuration.launch.command(ranks, {order.job.binary, filter}).shell_line();
+  const std::vector<const PlannedCase*> chosen = planned_cases(order.job, cases);
+  int ranks = chosen.empty() ? 2 : 1;
+  for (const PlannedCase* planned : chosen) ranks = std::max(ranks, planned->ranks);
+  const std::string selection = chosen.size() > kMostNames ? by_numbers(chosen) : by_names(chosen);
+  return recipe_for(order, cases).command(ranks, {order.job.binary, selection}).shell_line();
 }
 
 }  // namespace gamut

@@ -26,6 +26,7 @@ std::string explanation(const CaseResult& result, const Knowledge& knowledge) {
       append(lines, {fmt::format("cause ({}): {}", id, diagnosis->cause), "fix: " + diagnosis->fix});
     }
   }
+  if (!result.section.empty()) lines.push_back("standard: MPI 4.1, section " + result.section);
   if (!result.known_issue.empty()) lines.push_back("known issue: " + result.known_issue);
   lines.push_back("reproduce: " + result.reproduce);
   return printable(join(lines, "\n"));
@@ -39,7 +40,10 @@ void add_case(pugi::xml_node suite, const std::string& class_name, const CaseRes
   set(test, "time", fmt::format("{:.3f}", result.seconds));
   if (result.verdict == Verdict::pass) return;
   pugi::xml_node outcome = test.append_child(outcome_element(result));
-  const char* note = result.required ? " (required)" : result.known_issue.empty() ? "" : " (known issue)";
+  const char* note = result.required              ? " (required)"
+                     : result.advice              ? " (advice)"
+                     : result.known_issue.empty() ? ""
+                                                  : " (known issue)";
   set(outcome, "message", fmt::format("{}{}: {}", name(result.verdict), note, first_lines(result.detail, 1)));
   if (!result.expected) set(outcome, "type", name(result.verdict));
   outcome.text() = explanation(result, knowledge).c_str();

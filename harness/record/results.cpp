@@ -80,33 +80,36 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
                            Unstarted unstarted) {
   Journal::Contents journal = Journal(job_folder).read();
   SuiteResults suite{order.job, journal.finished, {}};
-  Strings names;
-  for (const PlannedCase& planned : order.job.cases) names.push_back(planned.name);
-  if (names.empty() || journal.results.contains(order.job.launch_case()))
-    names.push_back(order.job.launch_case());
+  const PlannedCase launch{order.job.launch_case()};
+  const bool has_launch_result = order.job.cases.empty() || journal.results.contains(launch.name);
 
   CaseResult missing = missing_result(order, journal, knowledge);
   const bool left_out = !journal.started && unstarted == Unstarted::left_out;
   if (left_out && order.configuration.blocked.empty())
     missing.detail = "not run: ctest was told to leave its suite out";
   const bool can_launch = order.configuration.set_up_command.empty();
-  const auto add = [&](const std::string& name) {
+  const auto add = [&](const PlannedCase& planned) {
+    const std::string& name = planned.name;
     const auto found = journal.results.find(name);
     CaseResult& result = suite.cases.emplace_back(found != journal.results.end() ? found->second : missing);
     if (found == journal.results.end()) {
       result.name = name;
       result.reproduce = can_launch ? reproducer(order, {name}) : order.configuration.set_up_command;
     }
+    result.section = planned.section;
+    result.calls = planned.calls;
+    result.advice = planned.advice;
     apply_expectations(result, order.configuration, order.strict);
     if (left_out) result.expected = !result.required;
   };
-  std::ranges::for_each(names, add);
+  std::ranges::for_each(order.job.cases, add);
+  if (has_launch_result) add(launch);
   // Passes are not final until the job ends: it may be stuck in MPI_Finalize, or have cases to run again.
   if (journal.started && !journal.finished && suite.as_expected()) {
     std::erase_if(suite.cases,
                   [&](const CaseResult& result) { return result.name == order.job.launch_case(); });
     journal.results.erase(order.job.launch_case());
-    add(order.job.launch_case());
+    add(launch);
   }
   return suite;
 }
@@ -117,6 +120,7 @@ Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& 
   for (const Configuration& configuration : plan.configurations)
     results.configurations.push_back({configuration, {}});
   for (const Job& job : plan.jobs) {
+    results.level = job.level;
     results.configurations.at(job.configuration)
         .suites.push_back(collect_suite(work_order(plan, job), out / job.folder, knowledge, unstarted));
   }

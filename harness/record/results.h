@@ -27,6 +27,7 @@ struct Results {
   std::vector<ConfigurationResults> configurations;
   Strings unmet_requirements;
   Strings absent_stacks;
+  std::string level{};  // "" where no suite ran
 
   ExitStatus exit_status() const;
   // Where there is an MPI to test, passes of the driver suite are not enough.

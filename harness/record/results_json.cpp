@@ -30,6 +30,10 @@ Json case_json(const CaseResult& result, const Job& job) {
               {"diagnoses", result.diagnoses},
               {"seconds", std::round(result.seconds * 1000) / 1000}};
   if (result.required) object["required"] = true;
+  if (result.advice) object["advice"] = true;
+  add_unless_empty(object, "section", result.section);
+  add_unless_empty(object, "calls", result.calls);
+  add_unless_empty(object, "sampled_out", result.sampled_out);
   if (result.reported_fault) object["reported_fault"] = true;
   if (!result.traffic.path().empty()) {
     object["path"] = result.traffic.path();
@@ -104,11 +108,12 @@ std::string results_json(const Results& results, const Knowledge& knowledge) {
     }
     configurations.push_back(with_list(configuration_json(configuration), "cases", cases));
   }
-  const Json run{{"schema", kSchema},
-                 {"exit_status", static_cast<int>(results.exit_status())},
-                 {"unmet_requirements", results.unmet_requirements},
-                 {"absent_stacks", results.absent_stacks},
-                 {"diagnoses", diagnoses_json(results, knowledge)}};
+  Json run{{"schema", kSchema},
+           {"exit_status", static_cast<int>(results.exit_status())},
+           {"unmet_requirements", results.unmet_requirements},
+           {"absent_stacks", results.absent_stacks},
+           {"diagnoses", diagnoses_json(results, knowledge)}};
+  add_unless_empty(run, "level", results.level);
   return with_list(run, "configurations", configurations) + "\n";
 }
 

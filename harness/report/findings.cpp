@@ -28,6 +28,7 @@ std::string some_names(const Group& group) {
 std::string standing(const CaseResult& result) {
   if (result.required) return "UNEXPECTED: required to pass";
   if (!result.expected) return "UNEXPECTED";
+  if (result.advice && is_failure(result.verdict)) return "advice: the standard does not promise this";
   if (result.reported_fault) return "the fault was reported, as it may be";
   return result.known_issue.empty() ? "not asked for" : "known issue";
 }
@@ -35,10 +36,16 @@ std::string standing(const CaseResult& result) {
 std::string describe(const Group& group, const Knowledge& knowledge) {
   const CaseResult& first = *group.front();
   if (first.verdict == Verdict::unsupported && first.expected)
-    return fmt::format("  {} unsupported: {}\n", group.size(), first.detail);
+    return fmt::format("  {} unsupported: {}{}\n", group.size(), first.detail,
+                       first.detail == group.back()->detail ? "" : ", and the like");
+  if (!first.sampled_out.empty() && first.expected)
+    return fmt::format(
+        "  {} blocked: left out of the samples of known issues; --level full or --strict runs them\n",
+        group.size());
   std::string text = fmt::format("  {} {} ({})\n", group.size(), name(first.verdict), standing(first));
   text += field("cases:", some_names(group));
   text += field("seen:", first_lines(first.detail, kOutputLinesShown));
+  if (!first.section.empty()) text += field("standard:", "MPI 4.1, section " + first.section);
   if (first.diagnoses.empty() && !first.output.empty())
     text += field("output:", first_lines(join(first.output, "\n"), kOutputLinesShown));
   for (const std::string& id : first.diagnoses) {
@@ -53,6 +60,9 @@ std::string describe(const Group& group, const Knowledge& knowledge) {
 
 // Cases with the same diagnosis are one finding. Without one, they have to read alike.
 std::string likeness(const CaseResult& result) {
+  if (result.expected && !result.sampled_out.empty()) return "sampled out";
+  if (result.expected && result.detail.starts_with("this MPI has no ")) return "a lacking call";
+  if (result.expected && !result.known_issue.empty()) return name(result.verdict) + result.known_issue;
   const std::string cause =
       result.diagnoses.empty() ? line_shape(first_lines(result.detail, 1)) : join(result.diagnoses, " ");
   return join({name(result.verdict), standing(result), result.known_issue, cause}, "\n");

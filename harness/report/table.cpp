@@ -4,30 +4,12 @@
 
 #include <set>
 
+#include "harness/report/columns.h"
 #include "harness/report/findings.h"
 #include "harness/report/listing.h"
 
 namespace gamut {
 namespace {
-
-using Rows = std::vector<Strings>;
-
-std::string aligned(const Rows& rows, std::size_t first_numeric_column) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Strings& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Strings& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      line += i < first_numeric_column ? fmt::format("{:<{}}  ", row[i], widths[i])
-                                       : fmt::format("{:>{}}  ", row[i], widths[i]);
-    }
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
-}
 
 std::string verdict_counts(const Results& results) {
   Rows rows{{"configuration", "stack"}};
@@ -47,8 +29,8 @@ std::string verdict_counts(const Results& results) {
   return aligned(rows, 2);
 }
 
-// The gravest verdict among the cases that send from one kind of memory to the same kind. A leak is
-// left out, since the messages do arrive.
+// The gravest verdict among the plain messages from one kind of memory to the same kind. A leak is left out,
+// since the messages do arrive. The other calls have a table of their own.
 std::string memory_cell(const std::vector<SuiteResults>& suites, const std::string& kind) {
   constexpr std::array kGravestFirst{Verdict::crash,   Verdict::hang,        Verdict::fail, Verdict::noisy,
                                      Verdict::blocked, Verdict::unsupported, Verdict::pass};
@@ -56,8 +38,11 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
   std::map<Verdict, const CaseResult*> examples;
   Traffic traffic;
   for (const SuiteResults& suite : suites) {
+    if (suite.job.suite != "pingpong" && suite.job.suite != "ipc") continue;
     for (const CaseResult& result : suite.cases) {
-      if (!result.name.ends_with(ending) || result.name.starts_with("ipc/freed/")) continue;
+      if (!result.name.ends_with(ending) || !result.sampled_out.empty() ||
+          result.name.starts_with("ipc/freed/"))
+        continue;
       examples.emplace(result.verdict, &result);
       traffic.ipc_bytes += result.traffic.ipc_bytes;
       traffic.staged_bytes += result.traffic.staged_bytes;
@@ -125,6 +110,7 @@ std::string device_heading(const Results& results) {
   std::string text;
   for (const std::string& device : devices)
     text += fmt::format("Device: {} ({})\n", device, meanings.at(device));
+  if (!text.empty() && !results.level.empty()) text += "Level: " + results.level + "\n";
   return text.empty() ? "" : text + "\n";
 }
 

@@ -31,6 +31,11 @@ bool is_system_folder(const std::string& folder) {
   return Regex("^(/usr)?/(include|lib(64)?(/[^/]+-linux-gnu)?)$").found_in(folder);
 }
 
+Digest& add_files(Digest& digest, const fs::path& folder, std::string_view extension) {
+  for (const std::string& file : files_in(folder, extension)) digest.add(file).add(read_file(file));
+  return digest;
+}
+
 fs::path log_of(const fs::path& output) {
   return output.string() + ".log";
 }
@@ -39,59 +44,46 @@ class Builder {
  public:
   Builder(const Stack& stack, const StackSpec& spec, const Installation& installation)
       : stack_(stack), spec_(spec), installation_(installation), sources_(installation.share / "suites") {
-    Digest objects;
-    objects.add(stack.interface).add(compile_flags());
-    Strings inputs = files_in(installation.share / "kernels", ".h");
-    append(inputs, files_in(installation.share / "softgpu", ".h"));
-    for (const std::string& folder : names_in(sources_)) {
-      if (folder == kDriverSuite) continue;
-      append(inputs, files_in(sources_ / folder, ".h"));
-      append(inputs, files_in(sources_ / folder, ".cpp"));
-    }
-    for (const std::string& file : inputs) objects.add(file).add(read_file(file));
-    for (const std::string& library : installation.libraries) objects.add(file_stamp(library));
-    objects_ = installation.cache() / "objects" / objects.hex();
-
-    Digest binaries = objects;
-    binaries.add(file_stamp(stack.mpicxx))
-        .add(fs::canonical(stack.mpicxx).string())
-        .add(link_flags())
-        .add(assignments(stack.environment));
-    binaries_ = installation.cache() / "suites" / binaries.hex();
+    Digest shared;
+    shared.add(stack.interface).add(compile_flags());
+    for (const char* folder : {"kernels", "softgpu", "suites/support", "suites/support/model"})
+      add_files(shared, installation.share / folder, ".h");
+    objects_ = installation.cache() / "objects" / shared.hex();
   }
 
   std::map<std::string, BuiltSuite> build(const Strings& suites, unsigned parallel_jobs) const {
     const FileLock lock(objects_ / "lock");
-    fs::create_directories(binaries_);
-    std::vector<Step> compiles{compile_step(sources_ / "support" / "mpi_main.cpp")};
+    std::vector<Step> compiles;
+    for (const fs::path source : files_in(sources_ / "support", ".cpp")) {
+      if (source.filename().string().starts_with("mpi_")) compiles.push_back(compile_step(source));
+    }
+    const std::vector<Step> common = compiles;
     std::vector<Step> links;
     for (const std::string& suite : suites) {
-      Step& link = links.emplace_back(Step{binaries_ / suite, {compiles[0].output}});
-      for (const std::string& source : files_in(sources_ / suite, ".cpp")) {
-        link.arguments.push_back(compiles.emplace_back(compile_step(source)).output);
-      }
-      append(link.arguments, link_flags());
+      std::vector<Step> parts = common;
+      for (const std::string& source : files_in(sources_ / suite, ".cpp"))
+        parts.push_back(compiles.emplace_back(compile_step(source)));
+      links.push_back(link_step(suite, parts));
     }
     run("compiling", compiles, parallel_jobs);
     run("linking", links, parallel_jobs);
 
     std::map<std::string, BuiltSuite> built;
-    for (const std::string& suite : suites)
-      built[suite] = {binaries_ / suite, linked_libmpi(binaries_ / suite)};
+    for (std::size_t i = 0; i < suites.size(); ++i)
+      built[suites[i]] = {links[i].output, linked_libmpi(links[i].output)};
     return built;
   }
 
  private:
   Strings compile_flags() const {
-    Strings flags{"-std=c++17",
-                  "-O1",
-                  "-fPIC",
-                  "-DOMPI_SKIP_MPICXX",
-                  "-DMPICH_SKIP_MPICXX",
-                  "-I" + installation_.share.string()};
+    Strings flags{
+        "-std=c++17",
+        "-O0",  // the work is in the libraries
+        "-fPIC",      "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-I" + installation_.share.string()};
     for (const std::string& folder : installation_.include_dirs) {
       if (!is_system_folder(folder)) append(flags, {"-isystem", folder});
     }
+    append(flags, stack_.compile_flags);
     append(flags, spec_.cxxflags);
     return flags;
   }
@@ -108,6 +100,7 @@ class Builder {
       if (fs::is_directory(folder) && !is_system_folder(folder))
         append(flags, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
     }
+    append(flags, stack_.link_flags);
     // An MPI may link a driver that this machine lacks. This folder is not searched at run time.
     if (!installation_.softgpu.empty())
       append(flags, {"-Xlinker", "-rpath-link", "-Xlinker", installation_.softgpu});
@@ -116,11 +109,26 @@ class Builder {
   }
 
   Step compile_step(const fs::path& source) const {
-    Step step{
-        objects_ / fmt::format("{}-{}.o", source.parent_path().filename().string(), source.stem().string()),
-        compile_flags()};
+    Digest own;
+    add_files(own.add(source.string()).add(read_file(source)), source.parent_path(), ".h");
+    Step step{objects_ / fmt::format("{}-{}.o", source.stem().string(), own.hex()), compile_flags()};
     append(step.arguments, {"-c", source});
     return step;
+  }
+
+  Step link_step(const std::string& suite, const std::vector<Step>& parts) const {
+    Strings arguments;
+    for (const Step& part : parts) arguments.push_back(part.output);
+    append(arguments, link_flags());
+    Digest digest;
+    digest.add(arguments)
+        .add(file_stamp(stack_.mpicxx))
+        .add(fs::canonical(stack_.mpicxx).string())
+        .add(assignments(stack_.environment));
+    for (const std::string& library : installation_.libraries) digest.add(file_stamp(library));
+    const fs::path folder = installation_.cache() / "suites" / digest.hex();
+    fs::create_directories(folder);
+    return {folder / suite, arguments};
   }
 
   static std::string linked_libmpi(const fs::path& binary) {
@@ -167,7 +175,6 @@ class Builder {
   const Installation& installation_;
   fs::path sources_;
   fs::path objects_;  // shared by all stacks with the same mpi.h, compiler and flags
-  fs::path binaries_;
 };
 
 std::map<std::string, BuiltSuite> find_prebuilt(const Strings& suites, const Word& folder,

@@ -74,6 +74,7 @@ std::optional<fs::path> find_beside(const fs::path& wrapper, const Strings& name
 
 fs::path find_launcher(const StackSpec& spec, const Stack& stack, const Environment& search) {
   if (spec.mpirun) return find_named(*spec.mpirun, spec, search);
+  if (!spec.headers.empty()) return find_named({"mpiexec", spec.where}, spec, search);
   if (const auto found = find_beside(stack.mpicxx, {"mpirun", "mpiexec"})) return *found;
   throw SetupError(fmt::format("{}: there is no mpirun beside {}; name one with 'mpirun'", spec.where,
                                stack.mpicxx.string()));
@@ -82,6 +83,7 @@ fs::path find_launcher(const StackSpec& spec, const Stack& stack, const Environm
 void read_interface(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation,
                     Stack& stack) {
   Strings words{stack.mpicxx, "-x", "c++", "-E", "-P", "-dD", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"};
+  append(words, stack.compile_flags);
   append(words, spec.cxxflags);
   words.push_back(installation.share / "suites" / "support" / "mpi_interface.h");
   stack.compile_environment = merged(stack.environment, {{"LC_ALL", "C"}});
@@ -104,6 +106,14 @@ void read_interface(const StackSpec& spec, const Knowledge& knowledge, const Ins
   stack.family = &*family;
 }
 
+Environment within(const fs::path& prefix, Environment environment) {
+  constexpr std::string_view kPrefix = "{prefix}";
+  for (auto& [name, value] : environment) {
+    if (value.starts_with(kPrefix)) value.replace(0, kPrefix.size(), prefix);
+  }
+  return environment;
+}
+
 // For a stack that was moved here with its suites, and has no compiler.
 void read_prebuilt(const StackSpec& spec, const Knowledge& knowledge, const Environment& search,
                    Stack& stack) {
@@ -116,18 +126,32 @@ void read_prebuilt(const StackSpec& spec, const Knowledge& knowledge, const Envi
                                  spec.prebuilt->text));
   stack.family = &*family;
   stack.mpirun = find_named(spec.mpirun.value_or(Word{"mpirun", spec.where}), spec, search);
-  for (auto [name, value] : family->moved_environment) {
-    constexpr std::string_view kPrefix = "{prefix}";
-    if (value.starts_with(kPrefix)) value.replace(0, kPrefix.size(), stack.prefix);
-    stack.environment[name] = value;
+  stack.environment = merged(stack.environment, within(stack.prefix, family->moved_environment));
+}
+
+// Some MPIs have another's mpi.h, and show what they are only in what their programs print.
+void refine_family(const Knowledge& knowledge, Stack& stack) {
+  for (const MpiFamily& family : knowledge.mpis) {
+    if (!family.announced_by || !family.announced_by->found_in(stack.info + stack.launcher_version)) continue;
+    stack.family = &family;
+    stack.version = family.announced_by->capture(stack.info + stack.launcher_version).value_or("");
   }
+}
+
+// For an MPI that comes with neither headers nor a wrapper.
+void borrow_headers(const StackSpec& spec, const Installation& installation, Stack& stack) {
+  stack.mpicxx = find_named({installation.compiler, spec.where}, spec, {});
+  stack.compile_flags = {"-I" + (conda_environment(spec.headers, installation.cache()) / "include").string()};
+  stack.link_flags = {"-lmpi"};
 }
 
 void read_info(const Installation& installation, Stack& stack) {
   Strings words = stack.family->info_command;
-  const auto tool = words.empty()
-                        ? std::nullopt
-                        : find_beside(stack.mpicxx.empty() ? stack.mpirun : stack.mpicxx, {words[0]});
+  const auto tool =
+      words.empty()
+          ? std::nullopt
+          : find_beside(stack.mpicxx.empty() || !stack.link_flags.empty() ? stack.mpirun : stack.mpicxx,
+                        {words[0]});
   if (!tool) return;
   words[0] = *tool;
   // Components that link the driver are listed only where there is one.
@@ -174,13 +198,20 @@ Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Instal
   if (spec.prebuilt) {
     read_prebuilt(spec, knowledge, search, stack);
   } else {
-    stack.mpicxx = find_wrapper(spec, stack, search);
+    if (spec.headers.empty()) {
+      stack.mpicxx = find_wrapper(spec, stack, search);
+    } else {
+      borrow_headers(spec, installation, stack);
+    }
     read_interface(spec, knowledge, installation, stack);
     stack.mpirun = find_launcher(spec, stack, search);
   }
   read_info(installation, stack);
   const Captured version = capture({{stack.mpirun, "--version"}, stack.environment});
   stack.launcher_version = version.out + version.err;
+  refine_family(knowledge, stack);
+  if (!spec.conda.empty())
+    stack.environment = merged(stack.environment, within(stack.prefix, stack.family->conda_environment));
   return stack;
 }
 

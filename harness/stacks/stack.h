@@ -12,6 +12,9 @@ struct Stack {
   fs::path mpirun;
   Environment environment;  // what its programs need
   Environment compile_environment;
+  // Where `mpicxx` is a plain compiler, what a wrapper would add.
+  Strings compile_flags;
+  Strings link_flags;
   std::string interface;  // mpi.h as its compiler sees it
   const MpiFamily* family = nullptr;
   std::string info;  // what its info command printed

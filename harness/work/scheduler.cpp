@@ -6,6 +6,7 @@
 #include "harness/judge/expectation.h"
 #include "harness/judge/verdicts.h"
 #include "harness/plan/reproducer.h"
+#include "harness/work/sampling.h"
 
 namespace gamut {
 namespace {
@@ -22,16 +23,28 @@ Strings names_of(const std::vector<CaseResult>& results) {
   return names;
 }
 
+CaseResult renamed(CaseResult result, const std::string& name) {
+  result.name = name;
+  return result;
+}
+
 class Scheduler {
  public:
   Scheduler(const WorkOrder& order, const Knowledge& knowledge, const SchedulerPorts& ports)
-      : order_(order), knowledge_(knowledge), ports_(ports) {}
+      : order_(order), knowledge_(knowledge), ports_(ports) {
+    for (const PlannedCase& planned : order.job.cases) planned_[planned.name] = &planned;
+  }
 
   void run() {
-    for (const auto& [ranks, cases] : order_.job.cases_by_ranks()) {
-      ranks_ = ranks;
-      run_group(cases);
+    const std::vector<SampledFamily> families = sampled_families(order_);
+    std::set<std::string> waiting;
+    for (const SampledFamily& family : families) waiting.insert(family.rest.begin(), family.rest.end());
+    run_all([&](const std::string& name) { return !waiting.contains(name); });
+    for (const SampledFamily& family : families) {
+      if (over_ || !ended_as_predicted(family)) continue;
+      for (const std::string& name : family.rest) record(sampled_out(name, family));
     }
+    run_all([&](const std::string& name) { return waiting.contains(name) && !results_.contains(name); });
     for (const Incident& incident : incidents_) {
       const bool explained = std::ranges::any_of(
           incident.cases, [&](const std::string& name) { return printed_alone_.contains(name); });
@@ -40,17 +53,42 @@ class Scheduler {
   }
 
  private:
-  void run_group(const Strings& cases) {
-    // A case that is known to spoil a launch gets one of its own from the start.
-    Strings together;
-    for (const std::string& name : cases) {
-      const bool spoils =
-          std::ranges::any_of(order_.configuration.known_issues, [&](const KnownIssue& issue) {
-            return issue.verdict != Verdict::fail && !issue.intermittent &&
-                   any_glob_matches(issue.cases, name);
-          });
-      spoils ? queue_.push_back({name}) : together.push_back(name);
+  void run_all(const std::function<bool(const std::string&)>& is_due) {
+    for (auto [ranks, cases] : order_.job.cases_by_ranks()) {
+      std::erase_if(cases, std::not_fn(is_due));
+      ranks_ = ranks;
+      run_group(cases);
     }
+  }
+
+  bool ended_as_predicted(const SampledFamily& family) const {
+    return std::ranges::all_of(family.sample, [&](const std::string& name) {
+      return results_.contains(name) && predicts(*family.issue, results_.at(name));
+    });
+  }
+
+  static CaseResult sampled_out(const std::string& case_name, const SampledFamily& family) {
+    CaseResult result;
+    result.name = case_name;
+    result.sampled_out = name(family.issue->verdict);
+    result.detail = "not run: a known issue predicts '" + result.sampled_out +
+                    "', which its sample bore out, as in " + family.sample.front();
+    return result;
+  }
+
+  // A case that is known to spoil a launch gets one of its own from the start.
+  bool runs_alone(const PlannedCase& planned) const {
+    const auto spoils = [&](const KnownIssue& issue) {
+      return issue.verdict != Verdict::fail && !issue.intermittent && issue.covers(planned.name);
+    };
+    return !planned.lacks_call &&
+           (planned.owns_launch || std::ranges::any_of(order_.configuration.known_issues, spoils));
+  }
+
+  void run_group(const Strings& cases) {
+    Strings together;
+    for (const std::string& name : cases)
+      runs_alone(*planned_.at(name)) ? queue_.push_back({name}) : together.push_back(name);
     queue_.push_front(together);
 
     while (!over_ && !(queue_.empty() && doubtful_.empty())) {
@@ -74,8 +112,7 @@ class Scheduler {
     };
     // So that a finished case survives whatever happens to this process.
     hooks.case_ended = [&](const Transcript& so_far, std::size_t index) {
-      if (verdicts_.contains(so_far.cases.at(index).name) || judge_start(so_far, order_.configuration))
-        return;
+      if (results_.contains(so_far.cases.at(index).name) || judge_start(so_far, order_.configuration)) return;
       record(judge_case(so_far, index));
     };
     Transcript transcript = ports_.launch(ranks_, cases, hooks);
@@ -85,7 +122,9 @@ class Scheduler {
 
   void run_batch(const Strings& batch) {
     const Transcript transcript = launch(batch);
-    if (const auto failure = judge_start(transcript, order_.configuration)) return abandon(batch, *failure);
+    const bool is_owned = batch.size() == 1 && planned_.at(batch[0])->owns_launch;
+    if (const auto failure = judge_start(transcript, order_.configuration))
+      return is_owned ? record_unless_failed(renamed(*failure, batch[0])) : abandon(batch, *failure);
     if (transcript.cases.empty()) {
       CaseResult silence;
       silence.detail = "the ranks ran none of the cases that they were given";
@@ -98,20 +137,21 @@ class Scheduler {
       const CaseResult result = judge_case(transcript, index);
       std::erase(rest, result.name);
       const bool cut_short = over_ && broken_case(transcript) == index && result.verdict == Verdict::blocked;
-      if (cut_short && verdicts_.contains(result.name)) continue;
+      if (cut_short && results_.contains(result.name)) continue;
       record(result);
       if (transcript.cases[index].skip_reason.empty() || is_failure(result.verdict)) ran.push_back(result);
     }
     queue_.push_front(rest);
     if (auto failure = judge_finish(transcript); failure && !over_)
-      record_launch_failure(*failure, names_of(ran));
+      is_owned ? record_unless_failed(renamed(*failure, batch[0]))
+               : record_launch_failure(*failure, names_of(ran));
 
     place_errors(transcript, ran);
     Strings before;
     for (const CaseResult& result : ran) {
       // A launch that broke off may never have got to print what its earlier cases caused.
       if (result.verdict == Verdict::pass && broken_case(transcript) &&
-          verdicts_.at(result.name) == Verdict::pass)
+          results_.at(result.name).verdict == Verdict::pass)
         doubtful_.insert(result.name);
       if (is_failure(result.verdict) && !before.empty()) try_alone(result, before);
       before.push_back(result.name);
@@ -124,13 +164,14 @@ class Scheduler {
       CaseResult blocked = failure;
       blocked.name = name;
       blocked.verdict = Verdict::blocked;
-      if (!verdicts_.contains(name)) record(blocked);
+      if (!results_.contains(name)) record(blocked);
     }
   }
 
   // The failure stands either way. This only finds out what it takes to reproduce it.
   void try_alone(CaseResult result, Strings before) {
     result.diagnoses = diagnose(result, knowledge_);
+    result.advice = planned_.at(result.name)->advice;
     apply_expectations(result, order_.configuration, /*strict=*/false);
     if (result.expected || over_) return;
     const Transcript alone = launch({result.name});
@@ -241,9 +282,9 @@ class Scheduler {
     const auto weight = [](Verdict verdict) {
       return verdict == Verdict::noisy ? 1 : 2 * static_cast<int>(is_failure(verdict));
     };
-    const auto earlier = verdicts_.find(result.name);
-    if (earlier == verdicts_.end() || earlier->second == Verdict::pass ||
-        weight(result.verdict) > weight(earlier->second))
+    const auto earlier = results_.find(result.name);
+    if (earlier == results_.end() || earlier->second.verdict == Verdict::pass ||
+        weight(result.verdict) > weight(earlier->second.verdict))
       record(result);
   }
 
@@ -252,7 +293,7 @@ class Scheduler {
       result.diagnoses = diagnose(result, knowledge_);
       if (result.reproduce.empty()) result.reproduce = reproducer(order_, {result.name});
     }
-    verdicts_[result.name] = result.verdict;
+    results_[result.name] = result;
     ports_.record(result);
   }
 
@@ -263,7 +304,8 @@ class Scheduler {
   bool over_ = false;  // interrupted, or out of time
   std::deque<Strings> queue_;
   std::set<std::string> doubtful_;  // passed, but in a launch that did not end quietly
-  std::map<std::string, Verdict> verdicts_;
+  std::map<std::string, const PlannedCase*> planned_;
+  std::map<std::string, CaseResult> results_;
   bool tried_empty_launch_ = false;
   std::set<std::string> launch_noise_;  // the shapes of errors that need no case
   std::set<std::string> printed_alone_;

@@ -18,7 +18,7 @@ void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowl
       Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order.limits.suite_seconds));
   SchedulerPorts ports;
   ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
-    return launch({order.configuration.launch, order.job.binary, ranks, cases, order.limits, deadline, log},
+    return launch({recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline, log},
                   hooks);
   };
   ports.record = [&](const CaseResult& result) { journal.append(result); };

@@ -77,7 +77,9 @@ class LoneWorld : public World {
     return device;
   }
 
-  Facts initialize(int& /*argc*/, char**& /*argv*/) override { return {0, 1, "", std::nullopt}; }
+  Facts initialize(int& /*argc*/, char**& /*argv*/, Start /*start*/) override {
+    return {0, 1, "", std::nullopt};
+  }
   void finalize() override {}
   unsigned combine(unsigned flags, std::optional<std::chrono::seconds> /*patience*/) override {
     return flags;
@@ -142,8 +144,12 @@ int main(int argc, char** argv) {
     return EXIT_SUCCESS;
   }
   gamut::Catalog catalog;
-  for (const Rule& rule : rules)
-    catalog.add({rule.name, gamut::Ranks{1}, rule.memory, /*needs_gpu_aware_mpi=*/false, nullptr, rule.gpus});
+  for (const Rule& rule : rules) {
+    const auto level =
+        rule.name.rfind("driver/speed/", 0) == 0 ? gamut::Level::standard : gamut::Level::smoke;
+    catalog.add(
+        {rule.name, gamut::Ranks{1}, rule.memory, /*needs_gpu_aware_mpi=*/false, nullptr, rule.gpus, level});
+  }
   LoneWorld world(rules);
   return gamut::run_suite(argc, argv, catalog, world);
 }

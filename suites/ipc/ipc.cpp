@@ -92,9 +92,7 @@ void small_reallocations(Case& c, MemoryPair memory) {
 }
 
 bool any_rank_failed(Case& c) {
-  int failed = testing::Test::HasFailure() ? 1 : 0;
-  REQUIRE_MPI(MPI_Allreduce(MPI_IN_PLACE, &failed, 1, MPI_INT, MPI_MAX, c.comm()));
-  return failed != 0;
+  return on_any_rank(c, testing::Test::HasFailure());
 }
 
 // Freed memory stays in use while a peer maps it. A cache may keep some, but not until the program runs out.
@@ -127,14 +125,19 @@ void define_cases(Catalog& catalog) {
   define_handle_cases(catalog);
   auto pairs = pairs_of({Memory::device, Memory::async});
   pairs.insert(pairs.end(), {{Memory::pool, Memory::pool}, {Memory::vmm, Memory::vmm}});
-  catalog.add("ipc/transfer", Ranks{2}, pairs, repeated_transfer);
-  catalog.add("ipc/interior", Ranks{2}, pairs, interior_pointer);
-  catalog.add("ipc/reallocated", Ranks{2}, pairs, send_after_reallocation);
-  catalog.add("ipc/many_buffers", Ranks{2}, pairs, many_live_buffers);
+  const auto add = [&](const std::string& family, Ranks ranks, const Reach& reach,
+                       const Catalog::Body& body) {
+    catalog.add({"ipc/" + family, ranks, {"3.2"}}, reach, body);
+  };
+  const Reach device = over(like_pairs_of({Memory::device}));
+  add("transfer", Ranks{2}, over(pairs, Level::smoke), repeated_transfer);
+  add("interior", Ranks{2}, over(pairs, Level::smoke), interior_pointer);
+  add("reallocated", Ranks{2}, over(pairs, Level::smoke), send_after_reallocation);
+  add("many_buffers", Ranks{2}, over(pairs), many_live_buffers);
   // Last of those on two ranks, since it may leave the device full.
-  catalog.add("ipc/freed", Ranks{2}, like_pairs_of({Memory::device}), freed_memory_returns);
-  catalog.add("ipc/several_peers", Ranks{3}, pairs, several_peers);
-  catalog.add("ipc/small_reallocated", Ranks{4}, like_pairs_of({Memory::device}), small_reallocations);
+  add("freed", Ranks{2}, device, freed_memory_returns);
+  add("several_peers", Ranks{3}, over(pairs), several_peers);
+  add("small_reallocated", Ranks{4}, device, small_reallocations);
 }
 
 }  // namespace gamut

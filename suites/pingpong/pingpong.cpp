@@ -111,6 +111,11 @@ auto at_each_size(const Sizes& sizes, Exchange exchange) {
   };
 }
 
+void huge(Case& c, MemoryPair memory) {
+  Ends ends(c, memory, 64_MiB);
+  for (const Exchange exchange : {blocking, nonblocking, persistent}) exchange(c, ends);
+}
+
 void odd_offsets(Case& c, MemoryPair memory) {
   constexpr std::array<std::pair<std::size_t, std::size_t>, 5> kOffsets{
       {{1, 0}, {0, 1}, {3, 7}, {13, 13}, {4095, 257}}};
@@ -179,17 +184,34 @@ void define_cases(Catalog& catalog) {
   for (const Memory kind : {Memory::pool, Memory::vmm})
     main_pairs.insert(main_pairs.end(), {{kind, kind}, {kind, Memory::host}, {Memory::device, kind}});
 
-  catalog.add("pingpong/blocking", Ranks{2}, all_pairs, at_each_size(sweep_sizes(), blocking));
-  catalog.add("pingpong/nonblocking", Ranks{2}, main_pairs, at_each_size(sweep_sizes(), nonblocking));
-  catalog.add("pingpong/persistent", Ranks{2}, main_pairs, at_each_size(sweep_sizes(), persistent));
-  catalog.add("pingpong/expected", Ranks{2}, main_pairs,
-              at_each_size(one_size_per_protocol(), expected_arrival));
-  catalog.add("pingpong/unexpected", Ranks{2}, main_pairs,
-              at_each_size(one_size_per_protocol(), unexpected_arrival));
-  catalog.add("pingpong/offsets", Ranks{2}, main_pairs, odd_offsets);
-  catalog.add("pingpong/offsets", Ranks{2}, like_pairs_of({Memory::hostvmm}), odd_offsets);
-  catalog.add("pingpong/limits", Ranks{2}, like_pairs, at_each_size(sizes_at_limits(), blocking));
-  catalog.add("pingpong/speed", Ranks{2}, like_pairs, speed);
+  const auto add = [&](const std::string& family, const Subject& subject, const Reach& reach,
+                       const Catalog::Body& body) {
+    catalog.add({"pingpong/" + family, Ranks{2}, subject}, reach, body);
+  };
+  const Subject plain{"3.2", {"MPI_Send", "MPI_Recv"}};
+  Reach sweep = over(all_pairs);
+  for (auto& [pair, level] : sweep) {
+    if (pair.from == pair.to) level = Level::smoke;
+  }
+  Reach rarely = over(all_pairs);
+  for (auto& [pair, level] : rarely) {
+    if (pair.from != pair.to) level = Level::full;
+  }
+
+  add("blocking", plain, sweep, at_each_size(sweep_sizes(), blocking));
+  add("nonblocking", {"3.7", {"MPI_Isend", "MPI_Irecv"}}, over(main_pairs),
+      at_each_size(sweep_sizes(), nonblocking));
+  add("persistent", {"3.9", {"MPI_Send_init", "MPI_Recv_init"}}, over(main_pairs),
+      at_each_size(sweep_sizes(), persistent));
+  add("expected", {"3.7", {"MPI_Send", "MPI_Irecv"}}, over(main_pairs),
+      at_each_size(one_size_per_protocol(), expected_arrival));
+  add("unexpected", {"3.8.1", {"MPI_Isend", "MPI_Recv"}}, over(main_pairs),
+      at_each_size(one_size_per_protocol(), unexpected_arrival));
+  add("offsets", plain, over(main_pairs), odd_offsets);
+  add("offsets", plain, over(like_pairs_of({Memory::hostvmm})), odd_offsets);
+  add("limits", plain, over(like_pairs), at_each_size(sizes_at_limits(), blocking));
+  add("speed", plain, over(like_pairs), speed);
+  add("huge", plain, rarely, huge);
 }
 
 }  // namespace gamut

@@ -15,10 +15,10 @@ using Sizes = std::set<std::size_t>;
 constexpr std::array<std::size_t, 9> kProtocolLimits{128,    4_KiB,  8_KiB,   8256,   16_KiB,
                                                      32_KiB, 64_KiB, 128_KiB, 192_KiB};
 
-// From nothing to 64 MiB, with both sides of each limit and of each power of two to 4 MiB. UCX computes its
+// From nothing to 4 MiB, with both sides of each limit and of each power of two. UCX computes its
 // thresholds, and the powers of two bracket them wherever they fall.
 inline Sizes sweep_sizes() {
-  Sizes sizes{64_MiB};
+  Sizes sizes;
   const auto add_around = [&](std::size_t size) { sizes.insert({size - 1, size, size + 1}); };
   for (std::size_t size = 1; size <= 4_MiB; size *= 2) add_around(size);
   for (const std::size_t limit : kProtocolLimits) add_around(limit);

@@ -11,12 +11,25 @@
 #include "kernels/buffer.h"
 #include "suites/support/catalog.h"
 #include "suites/support/reporter.h"
+#include "suites/support/workspace.h"
 
 namespace gamut {
 
+// What outlives a case.
+struct LaunchState {
+  Workspace workspace;
+  std::function<void()> after_finalize;
+};
+
+// Thrown on every rank, it makes the case `blocked`.
+class CannotJudge : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 class Case {
  public:
-  Case(const std::string& name, MPI_Comm comm, Reporter& reporter) : comm_(comm), reporter_(reporter) {
+  Case(const std::string& name, MPI_Comm comm, Reporter& reporter, LaunchState& launch)
+      : comm_(comm), reporter_(reporter), launch_(launch) {
     for (const char c : name) number_ = number_ * 31 + static_cast<unsigned char>(c);
     PMPI_Comm_rank(comm, &rank_);
     PMPI_Comm_size(comm, &size_);
@@ -26,11 +39,27 @@ class Case {
   MPI_Comm comm() const { return comm_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
+  // The same case on another communicator, which has the same ranks in the same order.
+  Case over(MPI_Comm comm) const {
+    Case other = *this;
+    other.comm_ = comm;
+    return other;
+  }
 
   // Differs with the case, the sender and the message.
   Pattern pattern(int sender, int message) const {
     return {number_, static_cast<std::uint64_t>(sender), static_cast<std::uint64_t>(message)};
   }
+
+  // For the holes of a buffer. No two are alike, so that a hole that was copied shows.
+  Pattern background() { return pattern(rank_, backgrounds_++).guard(); }
+
+  // A buffer that earlier cases may have used.
+  std::shared_ptr<Buffer> borrow(Memory memory, std::size_t size) {
+    return launch_.workspace.lend(memory, size);
+  }
+  // For a case with a launch to itself. It fails if this throws.
+  void after_finalize(std::function<void()> action) { launch_.after_finalize = std::move(action); }
 
   // A case that goes too long without calling this is taken to hang.
   void progress() { reporter_.progress(); }
@@ -44,18 +73,40 @@ class Case {
  private:
   MPI_Comm comm_;
   Reporter& reporter_;
+  LaunchState& launch_;
+  int backgrounds_ = 0;
   std::uint64_t number_ = 0;
   int rank_ = 0;
   int size_ = 0;
 };
 
-inline void throw_on_mpi_error(int code, const char* call) {
-  if (code == MPI_SUCCESS) return;
+inline std::string mpi_error_text(int code) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
   PMPI_Error_string(code, text.data(), &length);
+  return text.data();
+}
+
+inline void throw_on_mpi_error(int code, const char* call) {
+  if (code == MPI_SUCCESS) return;
   const std::string spelled = call;
-  throw std::runtime_error(spelled.substr(0, spelled.find('(')) + " returned an error: " + text.data());
+  throw std::runtime_error(spelled.substr(0, spelled.find('(')) +
+                           " returned an error: " + mpi_error_text(code));
+}
+
+// Collective.
+inline bool on_any_rank(Case& c, bool holds) {
+  int any = static_cast<int>(holds);
+  throw_on_mpi_error(PMPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, c.comm()), "MPI_Allreduce");
+  return any != 0;
+}
+
+// For a case with Start::threads. If not, it is `unsupported`.
+inline bool has_thread_multiple(Case& c) {
+  int provided = 0;
+  PMPI_Query_thread(&provided);
+  if (provided < MPI_THREAD_MULTIPLE) c.unsupported("this MPI does not provide MPI_THREAD_MULTIPLE");
+  return provided >= MPI_THREAD_MULTIPLE;
 }
 
 // What is wrong with the status of a receive, or "" if nothing is.

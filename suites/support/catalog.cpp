@@ -1,31 +1,28 @@
 #include "suites/support/catalog.h"
 
+#include <cctype>
+
 namespace gamut {
 
-std::vector<MemoryPair> pairs_of(const std::vector<Memory>& kinds) {
-  std::vector<MemoryPair> pairs;
-  for (const Memory from : kinds) {
-    for (const Memory to : kinds) pairs.push_back({from, to});
-  }
-  return pairs;
-}
-
-std::vector<MemoryPair> like_pairs_of(const std::vector<Memory>& kinds) {
-  std::vector<MemoryPair> pairs;
-  pairs.reserve(kinds.size());
-  for (const Memory kind : kinds) pairs.push_back({kind, kind});
-  return pairs;
-}
-
-void Catalog::add(const std::string& family, Ranks ranks, const std::vector<MemoryPair>& pairs,
-                  const std::function<void(Case&, MemoryPair)>& body) {
-  for (const MemoryPair pair : pairs) {
-    add({family + "/" + std::string(name(pair.from)) + "_to_" + std::string(name(pair.to)),
-         ranks,
+void Catalog::add(const Family& family, const Reach& reach, const Body& body) {
+  for (const PairAtLevel& entry : reach) {
+    const MemoryPair pair = entry.pair;
+    add({family.name + "/" + std::string(name(pair.from)) + "_to_" + std::string(name(pair.to)),
+         family.ranks,
          {pair.from, pair.to},
-         lives_on_device(pair.from) || lives_on_device(pair.to),
-         [body, pair](Case& c) { body(c, pair); }});
+         !family.asks_the_mpi_itself && (lives_on_device(pair.from) || lives_on_device(pair.to)),
+         [body, pair](Case& c) { body(c, pair); },
+         family.gpus,
+         entry.level,
+         family.subject,
+         family.start});
   }
+}
+
+std::string family_name(const std::string& suite, const std::string& call, const std::string& variant) {
+  std::string word = call.substr(call.rfind("MPI_File_", 0) == 0 ? 9 : 4);
+  for (char& letter : word) letter = static_cast<char>(std::tolower(letter));
+  return suite + "/" + word + (variant.empty() ? "" : "/" + variant);
 }
 
 }  // namespace gamut

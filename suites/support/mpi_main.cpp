@@ -1,24 +1,29 @@
 // The main of every suite. It calls MPI through PMPI wherever the call is not what a case tests, so that
 // tools which intercept MPI see only the cases' traffic.
-#include <dlfcn.h>
-
 #include <iostream>
 #include <thread>
 
-#include "suites/support/case.h"
 #include "suites/support/runner.h"
+#include "suites/support/session.h"
 
 namespace gamut {
 namespace {
 
 class MpiWorld : public World {
  public:
-  Facts initialize(int& argc, char**& argv) override {
-    int provided = 0;  // funneled, because of the thread that watches the harness
-    REQUIRE_MPI(MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided));
+  Facts initialize(int& argc, char**& argv, Start start) override {
+    if (start == Start::session && !lacks("MPI_Session_init")) {
+      everyone_ = session_.emplace(MPI_INFO_NULL).comm();
+    } else {
+      // At least funneled, because of the thread that watches the harness.
+      const int wanted = start == Start::threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
+      int provided = 0;
+      REQUIRE_MPI(MPI_Init_thread(&argc, &argv, wanted, &provided));
+    }
+    PMPI_Comm_set_errhandler(everyone_, MPI_ERRORS_ARE_FATAL);
     Facts facts;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &facts.rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &facts.size);
+    PMPI_Comm_rank(everyone_, &facts.rank);
+    PMPI_Comm_size(everyone_, &facts.size);
     rank_ = facts.rank;
 
     std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
@@ -31,17 +36,27 @@ class MpiWorld : public World {
     return facts;
   }
 
-  void finalize() override { REQUIRE_MPI(MPI_Finalize()); }
+  void finalize() override {
+    launch_.workspace = {};
+    session_ ? session_->finalize() : REQUIRE_MPI(MPI_Finalize());
+    if (launch_.after_finalize) std::exchange(launch_.after_finalize, nullptr)();
+  }
+
+  // Of a static library, nothing can be found out.
+  bool lacks(const std::string& call) const override {
+    return dlsym(RTLD_DEFAULT, "PMPI_Init") != nullptr &&
+           dlsym(RTLD_DEFAULT, ("P" + call).c_str()) == nullptr;
+  }
 
   unsigned combine(unsigned flags, std::optional<std::chrono::seconds> patience) override {
     const auto start = std::chrono::steady_clock::now();
     unsigned combined = 0;
     MPI_Request request = MPI_REQUEST_NULL;
-    PMPI_Iallreduce(&flags, &combined, 1, MPI_UNSIGNED, MPI_BOR, MPI_COMM_WORLD, &request);
+    PMPI_Iallreduce(&flags, &combined, 1, MPI_UNSIGNED, MPI_BOR, everyone_, &request);
     for (int done = 0; PMPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
       if (patience && std::chrono::steady_clock::now() - start > *patience) {
         std::cerr << "rank " << rank_ << " gave up on this case, and its peers are still waiting for it\n";
-        PMPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+        PMPI_Abort(everyone_, EXIT_FAILURE);
       }
       std::this_thread::yield();
     }
@@ -50,22 +65,38 @@ class MpiWorld : public World {
 
   void run(const CaseDefinition& definition, Reporter& reporter) override {
     MPI_Comm comm = MPI_COMM_NULL;
-    PMPI_Comm_split(MPI_COMM_WORLD, rank_ < definition.ranks.count ? 0 : MPI_UNDEFINED, rank_, &comm);
+    PMPI_Comm_split(everyone_, rank_ < definition.ranks.count ? 0 : MPI_UNDEFINED, rank_, &comm);
     if (comm == MPI_COMM_NULL) return;
     PMPI_Comm_set_name(comm, definition.name.c_str());
     PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    handle_other_errors(MPI_ERRORS_RETURN);
     try {
-      Case c(definition.name, comm, reporter);
+      Case c(definition.name, comm, reporter, launch_);
       definition.body(c);
+      PMPI_Comm_free(&comm);
+    } catch (const CannotJudge& reason) {
+      reporter.skipped({Skip::blocked, reason.what()});
+      [&] { GTEST_SKIP() << reason.what(); }();
     } catch (const std::exception& error) {
       // The communicator stays: freeing it is collective, and the peers may never get there.
-      GTEST_FAIL_AT(nullptr, -1) << error.what();
+      launch_.workspace.retire_all();
+      [&] { GTEST_FAIL_AT(nullptr, -1) << error.what(); }();
     }
-    PMPI_Comm_free(&comm);
+    handle_other_errors(MPI_ERRORS_ARE_FATAL);
   }
 
  private:
+  // Those of calls that have no communicator. MPI 4 moved them from the one to the other.
+  void handle_other_errors(MPI_Errhandler handler) const {
+    if (session_) return;
+    PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    PMPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+  }
+
+  MPI_Comm everyone_ = MPI_COMM_WORLD;
+  std::optional<MpiSession> session_;
   int rank_ = 0;
+  LaunchState launch_;
 };
 
 }  // namespace

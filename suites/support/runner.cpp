@@ -2,12 +2,12 @@
 
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <iostream>
 #include <random>
-#include <set>
 
 #include "kernels/launch.h"
+#include "suites/support/core_sharing.h"
+#include "suites/support/options.h"
 #include "suites/support/reporter.h"
 
 namespace gamut {
@@ -26,13 +26,24 @@ struct Session {
   Reporter& reporter;
   World::Facts facts;
   Device device;
+  const CaseDefinition* sole_case;  // if only one was chosen
 };
+
+std::optional<std::string> lacking_call(const CaseDefinition& definition, const World& world) {
+  for (const std::string& call : definition.subject.all_calls()) {
+    if (world.lacks(call)) return call;
+  }
+  return std::nullopt;
+}
 
 std::optional<Skip> reason_to_skip(const CaseDefinition& definition, const Session& session) {
   const Device& device = session.device;
   const auto uses = [&](auto predicate) {
     return std::any_of(definition.memory.begin(), definition.memory.end(), predicate);
   };
+  if (const auto call = lacking_call(definition, session.world))
+    return Skip{Skip::unsupported, "this MPI has no " + *call};
+  ;
   if (device.kind == DeviceKind::none && uses([](Memory m) { return m != Memory::host; })) {
     return Skip{Skip::unsupported, "there is no CUDA device"};
   }
@@ -50,6 +61,8 @@ std::optional<Skip> reason_to_skip(const CaseDefinition& definition, const Sessi
   if (device.kind == DeviceKind::cuda && !has_gpu_kernels() && uses(lives_on_device)) {
     return Skip{Skip::blocked, "Gamut was built without nvcc, so it has no kernels for a GPU"};
   }
+  if (definition.start && session.sole_case != &definition)
+    return Skip{Skip::blocked, "it needs a launch to itself: name it alone, in full"};
   if (session.facts.size < definition.ranks.count) {
     return Skip{Skip::blocked, "it needs " + std::to_string(definition.ranks.count) + " ranks"};
   }
@@ -129,30 +142,6 @@ class FailureListener : public testing::EmptyTestEventListener {
   int failures_ = 0;
 };
 
-struct Options {
-  bool list = false;
-  std::optional<std::set<std::string>> cases;
-};
-
-// For what is left once GoogleTest has taken its own flags.
-Options parse_options(int argc, char** argv) {
-  constexpr std::string_view kCasesFlag = "--gamut-cases=";
-  Options options;
-  for (int i = 1; i < argc; ++i) {
-    const std::string argument = argv[i];
-    if (argument == "--gamut-list") {
-      options.list = true;
-    } else if (argument.rfind(kCasesFlag, 0) == 0) {
-      std::ifstream file(argument.substr(kCasesFlag.size()));
-      if (!file) throw std::runtime_error("cannot read " + argument.substr(kCasesFlag.size()));
-      options.cases.emplace(std::istream_iterator<std::string>(file), std::istream_iterator<std::string>());
-    } else {
-      throw std::runtime_error("unknown argument " + argument + "; see --help");
-    }
-  }
-  return options;
-}
-
 void register_cases(const Catalog& catalog, const Options& options, const Session& session) {
   for (const CaseDefinition& definition : catalog.cases()) {
     if (options.cases && options.cases->count(definition.name) == 0) continue;
@@ -184,21 +173,25 @@ void share_shuffle_seed(const Session& session) {
 int run(int argc, char** argv, const Catalog& catalog, World& world) {
   testing::InitGoogleTest(&argc, argv);
   if (argc == 2 && (argv[1] == std::string("--help") || argv[1] == std::string("-h"))) return EXIT_SUCCESS;
-  const Options options = parse_options(argc, argv);
+  const Options options = parse_options(argc, argv, catalog);
   if (options.list) {
     for (const CaseDefinition& definition : catalog.cases())
-      std::cout << definition.ranks.count << ' ' << definition.name << '\n';
+      std::cout << listing_line(definition, lacking_call(definition, world).has_value()) << '\n';
     return EXIT_SUCCESS;
   }
 
   Reporter reporter;
-  Session session{world, reporter, {}, {}};
+  Session session{world, reporter, {}, {}, sole_case(catalog, options, testing::GTEST_FLAG(filter))};
   register_cases(catalog, options, session);
   if (testing::GTEST_FLAG(list_tests)) return RUN_ALL_TESTS();
 
-  session.device = world.choose_device();
+  const Start start =
+      session.sole_case != nullptr ? session.sole_case->start.value_or(Start::usual) : Start::usual;
+  if (start != Start::device_last) session.device = world.choose_device();
   reporter.started(session.device);
-  session.facts = world.initialize(argc, argv);
+  session.facts = world.initialize(argc, argv, start);
+  if (start == Start::device_last) session.device = world.choose_device();
+  const CoreSharing core_sharing(session.facts.size);
   reporter.ready(session.facts, session.device);
   if (!reporter.has_harness() && session.facts.rank == 0 && session.device.kind == DeviceKind::soft) {
     std::cout << "The device is softgpu, a software model: this is not a GPU result.\n";
@@ -207,7 +200,12 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   share_shuffle_seed(session);
   const int status = RUN_ALL_TESTS();
   reporter.finalizing();
-  world.finalize();
+  try {
+    world.finalize();
+  } catch (const std::runtime_error& error) {
+    if (!reporter.has_harness()) throw;
+    reporter.failure(error.what(), /*fatal=*/true);
+  }
   reporter.finalized();
   // The harness has the failures already, and a launcher would add noise of its own about the status.
   if (reporter.has_harness()) return EXIT_SUCCESS;

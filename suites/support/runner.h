@@ -6,8 +6,9 @@
 namespace gamut {
 
 // The body of every suite's main. It takes GoogleTest's flags, and:
-//   --gamut-list        print each case's rank count and name, without starting MPI
-//   --gamut-cases=FILE  run the cases that FILE names, one a line
+//   --gamut-list          print a line about each case, without starting MPI
+//   --gamut-cases=FILE    run the cases that FILE names, one a line
+//   --gamut-numbers=LIST  run those on these lines of that list, as in 1-20,35
 int run_suite(int argc, char** argv, const Catalog& catalog, World& world);
 
 }  // namespace gamut

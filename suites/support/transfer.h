@@ -1,6 +1,8 @@
 // One checked message, by blocking calls. Its number is its tag.
 #pragma once
 
+#include <chrono>
+
 #include "suites/support/case.h"
 
 namespace gamut {
@@ -34,6 +36,26 @@ inline void transfer_checked(Case& c, Buffer& buffer, int message) {
   } else {
     receive_checked(c, buffer, 0, message);
   }
+}
+
+// Empty messages, by which ranks order what they do.
+constexpr int kSignalTag = 32767;
+
+inline void signal(Case& c, int to) {
+  REQUIRE_MPI(PMPI_Send(nullptr, 0, MPI_BYTE, to, kSignalTag, c.comm()));
+}
+
+inline void await_signal(Case& c, int from) {
+  REQUIRE_MPI(PMPI_Recv(nullptr, 0, MPI_BYTE, from, kSignalTag, c.comm(), MPI_STATUS_IGNORE));
+}
+
+// For one that must not come: a slow machine can hide a fault from this, but never feign one.
+inline bool is_signalled_soon(Case& c) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(5);
+  int found = 0;
+  while (found == 0 && std::chrono::steady_clock::now() < end)
+    REQUIRE_MPI(PMPI_Iprobe(MPI_ANY_SOURCE, kSignalTag, c.comm(), &found, MPI_STATUS_IGNORE));
+  return found != 0;
 }
 
 // The kind of memory that this rank needs where rank 0 sends and all others receive.

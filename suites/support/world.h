@@ -5,12 +5,12 @@
 #include <string>
 
 #include "kernels/device.h"
+#include "suites/support/catalog.h"
 #include "suites/support/process_facts.h"
 
 namespace gamut {
 
 class Reporter;
-struct CaseDefinition;
 
 // All that the runner asks of MPI. This lets support/ be compiled once for every stack, and serve
 // the driver suite, which has no MPI.
@@ -27,8 +27,9 @@ class World {
 
   // It comes first, as in applications: some MPIs look for a context only once.
   virtual Device choose_device() { return open_device(local_gpu()); }
-  virtual Facts initialize(int& argc, char**& argv) = 0;
+  virtual Facts initialize(int& argc, char**& argv, Start start) = 0;
   virtual void finalize() = 0;
+  virtual bool lacks(const std::string& /*call*/) const { return false; }
 
   // The bitwise or of all ranks' flags. With `patience`, aborts the job if they do not all come in time.
   virtual unsigned combine(unsigned flags, std::optional<std::chrono::seconds> patience) = 0;

@@ -1,0 +1,72 @@
+#include "harness/report/calls.h"
+
+#include <fmt/format.h>
+
+#include "harness/report/columns.h"
+#include "harness/report/listing.h"
+#include "harness/report/table.h"
+
+namespace gamut {
+namespace {
+
+constexpr const char* kMixed = "two kinds";
+
+constexpr const char* kLegend =
+    "A cell has the gravest verdict of its cases, and how many had it if others passed. In brackets is the "
+    "verdict\n"
+    "that a known issue predicts for cases that were left out of its sample. Advice is not counted.\n";
+
+// From a name that ends in a_to_b.
+std::string column_of(const std::string& name) {
+  const std::string pair = name.substr(name.rfind('/') + 1);
+  const std::size_t to = pair.find("_to_");
+  if (to == std::string::npos) return "";
+  return pair.substr(0, to) == pair.substr(to + 4) ? pair.substr(0, to) : kMixed;
+}
+
+std::string cell(const std::vector<const CaseResult*>& cases) {
+  const auto passes = std::ranges::count(cases, Verdict::pass, &CaseResult::verdict);
+  const auto worded = [&](const std::string& word, std::ptrdiff_t count) {
+    return passes == 0 ? word : fmt::format("{} {}/{}", word, count, cases.size());
+  };
+  for (const Verdict verdict : {Verdict::crash, Verdict::hang, Verdict::fail, Verdict::noisy}) {
+    const auto seen = std::ranges::count(cases, verdict, &CaseResult::verdict);
+    const auto predicted = std::ranges::count(cases, name(verdict), &CaseResult::sampled_out);
+    if (seen != 0) return worded(name(verdict), seen);
+    if (predicted != 0) return worded("(" + name(verdict) + ")", predicted);
+  }
+  if (const auto blocked = std::ranges::count(cases, Verdict::blocked, &CaseResult::verdict))
+    return worded("blocked", blocked);
+  if (passes != 0) return "pass";
+  return cases.empty() ? "-" : "unsupported";
+}
+
+std::string table_of(const ConfigurationResults& results) {
+  std::map<std::string, std::map<std::string, std::vector<const CaseResult*>>> by_call;
+  for (const SuiteResults& suite : results.suites) {
+    for (const CaseResult& result : suite.cases) {
+      for (const std::string& call : result.advice ? Strings() : result.calls)
+        by_call[call][column_of(result.name)].push_back(&result);
+    }
+  }
+  if (by_call.empty()) return "";
+  const Strings columns{"host", "pinned", "managed", "device", "async", "pool", "vmm", kMixed};
+  Rows rows{{"call"}};
+  append(rows[0], columns);
+  for (auto& [call, by_column] : by_call) {
+    Strings& row = rows.emplace_back(Strings{call});
+    for (const std::string& column : columns) row.push_back(cell(by_column[column]));
+  }
+  return fmt::format("\n{} ({})\n\n{}", results.configuration.id, stack_summary(results.configuration),
+                     aligned(rows, rows[0].size()));
+}
+
+}  // namespace
+
+std::string calls_table(const Results& results) {
+  std::string text = device_heading(results) + kLegend;
+  for (const ConfigurationResults& configuration : results.configurations) text += table_of(configuration);
+  return text;
+}
+
+}  // namespace gamut

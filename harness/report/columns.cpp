@@ -1,0 +1,26 @@
+#include "harness/report/columns.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gamut {
+
+std::string aligned(const Rows& rows, std::size_t first_numeric_column) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Strings& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Strings& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      line += i < first_numeric_column ? fmt::format("{:<{}}  ", row[i], widths[i])
+                                       : fmt::format("{:>{}}  ", row[i], widths[i]);
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  }
+  return text;
+}
+
+}  // namespace gamut

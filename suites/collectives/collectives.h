@@ -1,0 +1,103 @@
+// What the families of collective cases share. In a case named a_to_b, send buffers are of kind a and receive
+// buffers of kind b.
+#pragma once
+
+#include <vector>
+
+#include "suites/support/mirror.h"
+#include "suites/support/owned.h"
+#include "suites/support/procedure.h"
+
+namespace gamut {
+
+enum class Topology { none, inter, ring, line, flat_torus, graph, dist_graph };
+
+// One way to use a collective.
+struct Variant {
+  std::string name;
+  Reach reach;
+  Ranks ranks{3};
+  Topology topology = Topology::none;
+  bool in_place = false;
+  bool strided = false;  // the two sides have different layouts
+  bool every_root = false;
+  std::vector<std::size_t> counts{0, 1, 7, 300, 2100, 9001, 40001};
+
+  // Where there are many counts, the roots take turns.
+  std::vector<int> roots(std::size_t step) const;
+};
+
+// For a call that moves data or reduces it, without and with a topology.
+std::vector<Variant> dense_variants(Form form, bool has_in_place, bool has_inter, Level first);
+std::vector<Variant> neighbour_variants(Form form);
+
+// The communicator of a variant, and who is in it. Ranks are those of the case's own communicator.
+class Group {
+ public:
+  struct Neighbour {
+    int rank;  // or MPI_PROC_NULL
+    int slot;  // of that rank's send buffer, which comes here
+  };
+
+  Group(Case& c, Topology topology);
+
+  MPI_Comm comm() const { return comm_.get(); }
+  bool is_inter() const { return peers != own; }
+  // What this rank passes for `root`.
+  int root_argument(int root) const;
+  bool is_peer(int rank) const;
+
+  std::vector<int> own;    // this rank's group
+  std::vector<int> peers;  // the same, or the remote one
+  int index = 0;           // of this rank in its group
+  std::vector<Neighbour> sources;
+  int destinations = 0;
+
+ private:
+  void make_cartesian(Case& c, const std::vector<int>& sizes, const std::vector<int>& periodic);
+  void make_graph(Case& c);
+  void make_dist_graph(Case& c);
+
+  Owned<MPI_Comm> comm_{MPI_Comm_free};
+};
+
+// A call in one of its forms. A persistent one is set up before the buffers hold anything, and started twice.
+struct Collective {
+  // The arguments are those before the communicator.
+  template <typename... Arguments>
+  void operator()(const Arguments&... arguments) const {
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (form == Form::persistent) call(arguments..., comm, MPI_INFO_NULL, &request);
+    for (int start = 0; start < (form == Form::persistent ? 2 : 1); ++start) {
+      load(start);
+      if (form == Form::blocking) call(arguments..., comm);
+      if (form == Form::nonblocking) call(arguments..., comm, &request);
+      if (form == Form::persistent) REQUIRE_MPI(MPI_Start(&request));
+      if (form != Form::blocking) REQUIRE_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));
+      check();
+    }
+    if (form == Form::persistent) REQUIRE_MPI(MPI_Request_free(&request));
+  }
+
+  const Procedure& call;
+  Form form;
+  MPI_Comm comm;
+  std::function<void(int start)> load;
+  std::function<void()> check;
+};
+
+// Checks both, and says which call of the case it was. `root` is negative if there is none.
+void expect_as_imaged(Case& c, const Mirror& out, const Mirror& in, std::size_t count, int root);
+
+// A collective's sections of the standard, by form.
+using Sections = std::array<const char*, 3>;
+
+// Adds the call's variants in each form, and its `_c` form's plain use.
+using Driver = std::function<void(Case&, MemoryPair, const Procedure&, Form, const Variant&)>;
+void add_collective(Catalog& catalog, const std::string& stem, const Sections& sections,
+                    const std::function<std::vector<Variant>(Form)>& variants, const Driver& driver);
+
+void define_movement_cases(Catalog& catalog);
+void define_reduction_cases(Catalog& catalog);
+
+}  // namespace gamut

@@ -1,0 +1,52 @@
+// What the families of datatype cases share.
+#pragma once
+
+#include "suites/support/datatype.h"
+#include "suites/support/mirror.h"
+#include "suites/support/model/random_types.h"
+
+namespace gamut {
+
+// A buffer that is laid out by a datatype.
+struct TypedBuffer {
+  enum Role { sends, receives };
+
+  TypedBuffer(Case& c, Memory memory, const TypedCount& layout, Role role, const Pattern& message)
+      : TypedBuffer(c, memory, layout, role, bytes_of(message, type_map(layout.type).size() * layout.count)) {
+  }
+  TypedBuffer(Case& c, Memory memory, const TypedCount& layout, Role role, const Bytes& message)
+      : map(type_map(layout.type, layout.count)),
+        count(layout.count),
+        type(make_datatype(layout.type)),
+        lead((7 - std::min(map.true_lower_bound(), 0L)) / 8 * 8),
+        mirror(c, memory, image(c, role, message)) {}
+
+  // Where displacement 0 is.
+  std::uint8_t* origin() const { return mirror.data() + lead; }
+
+  const TypeMap map;
+  const int count;
+  const Datatype type;
+  const long lead;  // room for negative displacements
+  const Mirror mirror;
+
+ private:
+  Image image(Case& c, Role role, const Bytes& data) const {
+    Image made(lead + std::max(map.true_upper_bound(), 0L), c.background());
+    role == sends ? made.holds(map.runs(lead), data) : made.receives(map.runs(lead), data);
+    return made;
+  }
+};
+
+// What this rank found wrong.
+using Problems = std::vector<std::string>;
+
+// With the MPI's size and bounds of the type.
+Problems wrong_bounds(const TypeTree& tree);
+
+// With messages from rank 0 to rank 1: to and from the same layout, a plain one and a gapped one.
+Problems wrong_transfers(Case& c, MemoryPair memory, const TypedCount& layout);
+
+void define_packing_cases(Catalog& catalog);
+
+}  // namespace gamut

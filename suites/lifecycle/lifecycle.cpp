@@ -1,0 +1,195 @@
+// How MPI and CUDA start and end around each other. Each case has a launch to itself, and answers for all of
+// it.
+#include <future>
+#include <set>
+
+#include "suites/support/datatype.h"
+#include "suites/support/session.h"
+#include "suites/support/shared_file.h"
+#include "suites/support/transfer.h"
+
+namespace gamut {
+namespace {
+
+// A small message and a large one, from rank 0 to rank 1. The buffer is left holding the second.
+constexpr int kLastMessage = 1;
+void transfer_both_sizes(Case& c, Buffer& buffer) {
+  for (int message = 0; message <= kLastMessage; ++message) {
+    buffer.frame(message == 0 ? 61 : buffer.capacity());
+    transfer_checked(c, buffer, message);
+  }
+}
+
+void transfer(Case& c, MemoryPair memory) {
+  Buffer buffer(own_side(c, memory), 1_MiB);
+  transfer_both_sizes(c, buffer);
+}
+
+// To the next device, and back.
+void change_of_device(Case& c, MemoryPair memory) {
+  const int first = device_number();
+  for (const int device : {first, first + 1, first}) {
+    open_device(device);
+    transfer(c, memory);
+  }
+}
+
+void thread_without_context(Case& c, MemoryPair memory) {
+  if (!has_thread_multiple(c)) return;
+  Buffer buffer(own_side(c, memory), 1_MiB);
+  for (int message = 0; message <= kLastMessage; ++message) {
+    buffer.frame(message == 0 ? 61 : buffer.capacity());
+    c.rank() == 0 ? buffer.fill(c.pattern(0, message)) : buffer.poison(c.pattern(0, message));
+    std::async(std::launch::async, [&] {
+      c.rank() == 0 ? REQUIRE_MPI(MPI_Send(buffer.data(), buffer.count(), MPI_BYTE, 1, message, c.comm()))
+                    : REQUIRE_MPI(MPI_Recv(buffer.data(), buffer.count(), MPI_BYTE, 0, message, c.comm(),
+                                           MPI_STATUS_IGNORE));
+    }).get();
+    EXPECT_HOLDS(buffer, c.pattern(0, message));
+  }
+}
+
+// As in a program whose buffers belong to an object that outlives MPI. Their hooks and caches have to cope.
+auto after_finalize(bool resets) {
+  return [resets](Case& c, MemoryPair memory) {
+    auto buffer = std::make_shared<Buffer>(own_side(c, memory), 1_MiB);
+    transfer_both_sizes(c, *buffer);
+    c.after_finalize([resets, buffer, last = c.pattern(0, kLastMessage)]() mutable {
+      const Memory kind = buffer->memory();
+      if (const auto wrong = buffer->mismatch(last))
+        throw std::runtime_error("after MPI_Finalize: " + *wrong);
+      buffer.reset();
+      Buffer(kind, 1_MiB).fill(last);
+      if (resets) reset_device();
+    });
+  };
+}
+
+std::optional<std::string> value_in(MPI_Info info, const char* key) {
+  std::array<char, MPI_MAX_INFO_VAL + 1> value{};
+  int found = 0;
+  REQUIRE_MPI(MPI_Info_get(info, key, MPI_MAX_INFO_VAL, value.data(), &found));
+  return found != 0 ? std::optional<std::string>(value.data()) : std::nullopt;
+}
+
+template <typename Handle, typename Get>
+std::optional<std::string> value_of(Handle handle, Get get_info, const char* key) {
+  Owned<MPI_Info> info(MPI_Info_free);
+  get_info(handle, info.out());
+  return value_in(info.get(), key);
+}
+
+Owned<MPI_Info> info_with(const char* key, const char* value) {
+  Owned<MPI_Info> info(MPI_Info_free);
+  REQUIRE_MPI(MPI_Info_create(info.out()));
+  REQUIRE_MPI(MPI_Info_set(info.get(), key, value));
+  return info;
+}
+
+constexpr const char* kKinds = "mpi_memory_alloc_kinds";
+constexpr const char* kAssertedKinds = "mpi_assert_memory_alloc_kinds";
+
+bool declares_mpi_4_1(Case& c) {
+  std::pair<int, int> version;
+  REQUIRE_MPI(MPI_Get_version(&version.first, &version.second));
+  if (version < std::pair(4, 1)) c.unsupported("this MPI's version is before 4.1");
+  return version >= std::pair(4, 1);
+}
+
+// Every object of the world model gives the value that MPI_INFO_ENV has.
+void kinds_of_world(Case& c, MemoryPair /*memory*/) {
+  if (!declares_mpi_4_1(c)) return;
+  const std::optional<std::string> kinds = value_in(MPI_INFO_ENV, kKinds);
+  const auto expect_same = [&](const char* getter, auto handle) {
+    const std::optional<std::string> found = value_of(handle, Procedure(getter), kKinds);
+    if (!found || (kinds && found != kinds))
+      ADD_FAILURE() << getter << " gives " << kKinds << " as " << found.value_or("absent")
+                    << ", and MPI_INFO_ENV as " << kinds.value_or("absent");
+  };
+  if (!kinds) ADD_FAILURE() << "MPI_INFO_ENV has no " << kKinds;
+  expect_same("MPI_Comm_get_info", c.comm());
+  int cell = 0;
+  Owned<MPI_Win> window(MPI_Win_free);
+  REQUIRE_MPI(MPI_Win_create(&cell, sizeof cell, 1, MPI_INFO_NULL, c.comm(), window.out()));
+  expect_same("MPI_Win_get_info", window.get());
+  expect_same("MPI_File_get_info", SharedFile(c, {}).open(c.comm(), MPI_MODE_RDONLY).get());
+}
+
+// The MPI may ignore the assertion, but not alter it.
+void asserted_kinds(Case& c, MemoryPair memory) {
+  if (!declares_mpi_4_1(c)) return;
+  Owned<MPI_Comm> comm(MPI_Comm_free);
+  REQUIRE_MPI(MPI_Comm_dup_with_info(c.comm(), info_with(kAssertedKinds, "system").get(), comm.out()));
+  EXPECT_EQ(value_of(comm.get(), Procedure("MPI_Comm_get_info"), kAssertedKinds).value_or("system"),
+            "system");
+  Case asserting = c.over(comm.get());
+  transfer(asserting, memory);
+}
+
+// A kind that a session grants has to work in it.
+void granted_kinds(Case& c, MemoryPair memory) {
+  if (!declares_mpi_4_1(c)) return;
+  const std::string kind = memory.to == Memory::host ? "system" : "cuda";
+  MpiSession session(info_with(kKinds, kind.c_str()).get());
+  const auto granted = value_of(session.handle(), Procedure("MPI_Session_get_info"), kKinds);
+  EXPECT_TRUE(granted) << "MPI_Session_get_info gives no " << kKinds;
+  EXPECT_EQ(value_of(session.comm(), Procedure("MPI_Comm_get_info"), kKinds), granted)
+      << "of a communicator and its session";
+  if (("," + granted.value_or("") + ",").find("," + kind + ",") != std::string::npos) {
+    Case in_session = c.over(session.comm());
+    transfer(in_session, memory);
+  } else if (granted) {
+    c.unsupported("a session does not grant the kind " + kind);
+  }
+  session.finalize();
+}
+
+// A library's own session, begun and ended twice within the program's MPI.
+void session_within_world(Case& c, MemoryPair memory) {
+  for (int round = 0; round < 2; ++round) {
+    MpiSession session(MPI_INFO_NULL);
+    Case in_session = c.over(session.comm());
+    transfer(in_session, memory);
+    session.finalize();
+    transfer(c, memory);
+  }
+}
+
+// Each costs a launch, so `standard` has only one or two kinds.
+Reach on_device(Level first = Level::standard) {
+  Reach reach = alike(narrowly(first));
+  reach.erase(reach.begin());
+  return reach;
+}
+
+}  // namespace
+
+void define_cases(Catalog& catalog) {
+  const auto family = [](const std::string& name, const Subject& subject, Start start = Start::usual,
+                         int gpus = 0) {
+    return Family{"lifecycle/" + name, Ranks{2}, subject, start, gpus};
+  };
+  const Reach on_host = over(like_pairs_of({Memory::host}));
+  const Subject init{"11.2.1", {"MPI_Init_thread"}};
+  const Subject finalize{"11.2.2", {"MPI_Finalize"}};
+  const Subject sessions{"11.3", {"MPI_Session_init"}};
+  const Subject kinds{"11.4.3", {}, {"MPI_Session_init"}};
+  catalog.add(family("cuda_before_init", init), on_device(), transfer);
+  catalog.add(family("cuda_after_init", init, Start::device_last), on_device(), transfer);
+  catalog.add(family("change_of_device", {"3.2"}, Start::usual, 2), over(like_pairs_of({Memory::device})),
+              change_of_device);
+  catalog.add(family("thread_without_context", {"11.6"}, Start::threads), on_device(),
+              thread_without_context);
+  catalog.add(family("free_after_finalize", finalize), on_device(Level::smoke), after_finalize(false));
+  catalog.add(family("reset_after_finalize", finalize), on_device(), after_finalize(true));
+  catalog.add(family("session", sessions, Start::session), alike(narrowly()), transfer);
+  catalog.add(family("session_within_world", sessions), alike(narrowly()), session_within_world);
+
+  catalog.add({"lifecycle/alloc_kinds/world", Ranks{2}, kinds}, on_host, kinds_of_world);
+  catalog.add({"lifecycle/alloc_kinds/asserted", Ranks{2}, kinds}, on_host, asserted_kinds);
+  Family granted{"lifecycle/alloc_kinds/granted", Ranks{2}, kinds};
+  granted.asks_the_mpi_itself = true;
+  catalog.add(granted, over(like_pairs_of({Memory::host, Memory::managed, Memory::device})), granted_kinds);
+}
+
+}  // namespace gamut

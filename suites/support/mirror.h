@@ -1,0 +1,49 @@
+#pragma once
+
+#include "kernels/launch.h"
+#include "suites/support/case.h"
+#include "suites/support/model/image.h"
+
+namespace gamut {
+
+// A buffer of any kind of memory, with an image of what it has to hold. It is for what no single pattern
+// describes: holes, several senders, reductions.
+class Mirror {
+ public:
+  Mirror(Case& c, Memory memory, std::size_t size)
+      : buffer_(c.borrow(memory, size + 2 * Image::kMargin)), start_(buffer_->data()), memory_(memory) {}
+  Mirror(Case& c, Memory memory, Image image)
+      : Mirror(c, memory, image.before().size() - 2 * Image::kMargin) {
+    load(std::move(image));
+  }
+  // Over host memory that the MPI has allocated, with room for the margins.
+  explicit Mirror(void* start) : start_(static_cast<std::uint8_t*>(start)), memory_(Memory::host) {}
+
+  std::uint8_t* data() const { return start_ + Image::kMargin; }
+
+  // The image is no larger than the buffer.
+  void load(Image image) {
+    image_ = std::move(image);
+    upload(image_->before().data(), {start_, image_->before().size()}, memory_);
+  }
+
+  std::optional<std::string> mismatch() const {
+    Bytes found(image_.value().before().size());
+    download({start_, found.size()}, memory_, found.data());
+    return image_->mismatch(found);
+  }
+
+ private:
+  std::shared_ptr<Buffer> buffer_;
+  std::uint8_t* start_;
+  Memory memory_;
+  std::optional<Image> image_;
+};
+
+}  // namespace gamut
+
+// Like EXPECT_HOLDS.
+#define EXPECT_AS_IMAGED(mirror)                                    \
+  if (const auto gamut_wrong = (mirror).mismatch(); !gamut_wrong) { \
+  } else                                                            \
+    ADD_FAILURE() << *gamut_wrong

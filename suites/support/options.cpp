@@ -1,0 +1,78 @@
+#include "suites/support/options.h"
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <iterator>
+#include <sstream>
+
+namespace gamut {
+namespace {
+
+std::set<std::string> named_in(const std::string& path) {
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return {std::istream_iterator<std::string>(file), {}};
+}
+
+std::set<std::string> numbered(const std::string& list, const Catalog& catalog) {
+  std::set<std::string> names;
+  std::istringstream ranges(list);
+  for (std::string range; std::getline(ranges, range, ',');) {
+    std::istringstream ends(range);
+    std::size_t first = 0;
+    ends >> first;
+    std::size_t last = first;
+    if (!ends.eof() && ends.peek() == '-') ends.ignore() >> last;
+    if (ends.fail() || !ends.eof() || first == 0 || last < first || last > catalog.cases().size())
+      throw std::runtime_error("--gamut-numbers: '" + range + "' is no range of this suite's cases");
+    for (std::size_t number = first; number <= last; ++number) names.insert(catalog.cases()[number - 1].name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Options parse_options(int argc, char** argv, const Catalog& catalog) {
+  Options options;
+  for (int i = 1; i < argc; ++i) {
+    const std::string argument = argv[i];
+    const std::string value = argument.substr(argument.find('=') + 1);
+    if (argument == "--gamut-list") {
+      options.list = true;
+    } else if (argument == "--gamut-cases=" + value) {
+      options.cases = named_in(value);
+    } else if (argument == "--gamut-numbers=" + value) {
+      options.cases = numbered(value, catalog);
+    } else {
+      throw std::runtime_error("unknown argument " + argument + "; see --help");
+    }
+  }
+  return options;
+}
+
+const CaseDefinition* sole_case(const Catalog& catalog, const Options& options,
+                                const std::string& gtest_filter) {
+  std::string name = gtest_filter;
+  std::replace(name.begin(), name.end(), '.', '/');
+  if (options.cases && options.cases->size() == 1) name = *options.cases->begin();
+  for (const CaseDefinition& definition : catalog.cases()) {
+    if (definition.name == name) return &definition;
+  }
+  return nullptr;
+}
+
+std::string listing_line(const CaseDefinition& definition, bool lacks_call) {
+  constexpr std::array kLevels{"smoke", "standard", "full"};
+  const Subject& subject = definition.subject;
+  std::ostringstream line;
+  line << definition.ranks.count << ' ' << definition.name << ' '
+       << kLevels.at(static_cast<std::size_t>(definition.level)) << ' ' << definition.gpus << ' '
+       << definition.start.has_value() << ' ' << subject.is_advice << ' ' << lacks_call << ' '
+       << (subject.section.empty() ? "-" : subject.section);
+  for (const std::string& call : subject.calls) line << ' ' << call;
+  for (const std::string& call : subject.other_calls) line << " +" << call;
+  return line.str();
+}
+
+}  // namespace gamut

@@ -1,0 +1,26 @@
+// A suite's command line.
+#pragma once
+
+#include <set>
+
+#include "suites/support/catalog.h"
+
+namespace gamut {
+
+struct Options {
+  bool list = false;
+  std::optional<std::set<std::string>> cases;
+};
+
+// For what is left once GoogleTest has taken its own flags.
+Options parse_options(int argc, char** argv, const Catalog& catalog);
+
+// The case that the command line names, if it names just one, and without wildcards.
+const CaseDefinition* sole_case(const Catalog& catalog, const Options& options,
+                                const std::string& gtest_filter);
+
+// Ranks, name, level, GPUs; whether it runs alone, is advice, and lacks a call; section or "-"; and its
+// calls, the other ones with a plus.
+std::string listing_line(const CaseDefinition& definition, bool lacks_call);
+
+}  // namespace gamut
