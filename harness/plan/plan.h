@@ -95,7 +95,8 @@ struct PlannedCase {
   int number = 0;            // in its suite's list, from 1
   int gpus = 0;              // that a rank has to see, where it needs several
   bool owns_launch = false;  // it runs alone, and answers for MPI_Init and MPI_Finalize too
-  bool lacks_call = false;   // so it will be `unsupported`
+  bool needs_gpu_aware_mpi = false;
+  bool is_unsupported = false;  // as far as the plan can tell; the ranks have the last word
   bool advice = false;
   std::string section{};
   Strings calls{};

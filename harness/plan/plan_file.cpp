@@ -16,8 +16,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher
                                    gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,
                                    device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
                                    named, require, known_issues)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, lacks_call, advice,
-                                   section, calls)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, needs_gpu_aware_mpi,
+                                   is_unsupported, advice, section, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, level, cases, folder, inputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, absent_stacks,
                                    unmet_requirements)

@@ -248,6 +248,9 @@ class Planner {
     for (const KnownIssueEntry& entry : known_issues_) {
       if (entry.applies_to(configuration)) configuration.known_issues.push_back(entry.issue);
     }
+    const auto claim = configuration.claims.find("query_cuda_support");
+    const bool is_gpu_aware =
+        configuration.device != "none" && claim != configuration.claims.end() && claim->second;
     for (const std::string& suite : suites) {
       Job job;
       job.configuration = plan_.configurations.size();
@@ -257,6 +260,8 @@ class Planner {
       if (prepared.failure.empty()) {
         job.cases = prepared.cases.at(suite);
         if (job.cases.empty()) continue;
+        for (PlannedCase& planned : job.cases)
+          planned.is_unsupported |= planned.needs_gpu_aware_mpi && !is_gpu_aware;
         job.binary = prepared.built.at(suite).binary;
         Strings stamps{file_stamp(job.binary), file_stamp(configuration.libmpi),
                        file_stamp(installation_.gamut)};

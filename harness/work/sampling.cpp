@@ -33,7 +33,8 @@ std::vector<SampledFamily> sampled_families(const WorkOrder& order) {
   for (const PlannedCase& planned : order.job.cases) {
     const auto first = std::ranges::find_if(
         issues, [&](const KnownIssue& issue) { return is_sampled(issue) && issue.covers(planned.name); });
-    if (first != issues.end() && !planned.lacks_call) covered[first - issues.begin()].push_back(planned.name);
+    if (first != issues.end() && !planned.is_unsupported)
+      covered[first - issues.begin()].push_back(planned.name);
   }
   std::vector<SampledFamily> families;
   for (std::size_t i = 0; i < issues.size(); ++i) {

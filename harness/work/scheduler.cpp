@@ -81,7 +81,7 @@ class Scheduler {
     const auto spoils = [&](const KnownIssue& issue) {
       return issue.verdict != Verdict::fail && !issue.intermittent && issue.covers(planned.name);
     };
-    return !planned.lacks_call &&
+    return !planned.is_unsupported &&
            (planned.owns_launch || std::ranges::any_of(order_.configuration.known_issues, spoils));
   }
 

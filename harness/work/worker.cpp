@@ -6,6 +6,19 @@
 #include "harness/work/scheduler.h"
 
 namespace gamut {
+namespace {
+
+// To wait for the whole of hang_timeout would only confirm what is known.
+Seconds longest_stall(const Configuration& configuration, const Strings& cases) {
+  const auto predicts_hang = [&](const KnownIssue& issue) {
+    return issue.verdict == Verdict::hang && !issue.intermittent && issue.covers(cases[0]);
+  };
+  const bool is_known = cases.size() == 1 && !any_glob_matches(configuration.require, cases[0]) &&
+                        std::ranges::any_of(configuration.known_issues, predicts_hang);
+  return is_known ? Seconds(2) : Seconds::max();
+}
+
+}  // namespace
 
 void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge) {
   const Journal journal(folder);
@@ -18,7 +31,8 @@ void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowl
       Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order.limits.suite_seconds));
   SchedulerPorts ports;
   ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
-    return launch({recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline, log},
+    return launch({recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline, log,
+                   order.strict ? Seconds::max() : longest_stall(order.configuration, cases)},
                   hooks);
   };
   ports.record = [&](const CaseResult& result) { journal.append(result); };

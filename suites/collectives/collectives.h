@@ -23,9 +23,12 @@ struct Variant {
   bool every_root = false;
   std::vector<std::size_t> counts{0, 1, 7, 300, 2100, 9001, 40001};
 
-  // Where there are many counts, the roots take turns.
+  // Unless every root is wanted, they take turns.
   std::vector<int> roots(std::size_t step) const;
 };
+
+// Each block of a layout with holes is a copy of its own on a device, so such layouts stay shorter.
+constexpr std::size_t kMostWithHoles = 9001;
 
 // For a call that moves data or reduces it, without and with a topology.
 std::vector<Variant> dense_variants(Form form, bool has_in_place, bool has_inter, Level first);

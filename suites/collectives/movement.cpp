@@ -52,7 +52,7 @@ class Side {
   // In the v and w forms the blocks differ in length, some are empty, and they lie in reverse order with
   // gaps. In the w form they differ in type too. `is_single` is for a side that can have only one.
   Side(std::vector<Share> all, Blocks blocks, bool is_single, std::size_t usual, bool strided, int at_least)
-      : shares(std::move(all)), count(0), type(MPI_INT) {
+      : shares(std::move(all)), count(blocks == Blocks::equal ? usual : 0), type(MPI_INT) {
     const bool is_listed = blocks != Blocks::equal && !is_single;
     std::vector<std::size_t> starts(shares.size());
     for (std::size_t step = 0; step < shares.size(); ++step) {
@@ -152,6 +152,7 @@ struct Step {
   int root;
 
   std::size_t count() const { return variant.counts[number]; }
+  bool has_holes() const { return variant.strided || movement.blocks == Blocks::w; }
   bool is_in_place() const { return variant.in_place && (!movement.has_root() || c.rank() == root); }
 
   Bytes data(Share share, int start) const {
@@ -188,6 +189,7 @@ struct Step {
   }
 
   void run(MemoryPair memory, const Procedure& procedure, Form form) const {
+    if (has_holes() && count() > kMostWithHoles) return;
     const Shape shape = movement.shape;
     const Traffic traffic = traffic_of(movement, group, root);
     const Side s(traffic.sends, movement.blocks, shape != Shape::scatter && shape != Shape::alltoall, count(),

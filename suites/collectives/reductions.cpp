@@ -127,6 +127,7 @@ struct Step {
   }
 
   void run(MemoryPair memory, const Procedure& procedure, Form form) const {
+    if (variant.strided && variant.counts[number] > kMostWithHoles) return;
     Mirror out(c, memory.from, length() * reducer.model.extent());
     Mirror in(c, memory.to, length() * reducer.model.extent());
     const Collective call{procedure, form, group.comm(), [&](int start) { load(out, in, start); },

@@ -7,11 +7,16 @@
 namespace gamut {
 namespace {
 
-std::array<TypedCount, 3> layouts() {
-  using namespace types;
-  const TypeTree record =
-      structure({{3, 0}, {2, 16}, {3, 32}, {1, 36}}, {basic(4), basic(8), basic(1), basic(2)});
-  return {{{basic(8), 33}, {record, 5}, {vector(3, 30, -37, basic(4)), 300}}};
+using Layouts = std::vector<TypedCount>;
+
+Layouts uniform_layouts() {
+  return {{types::basic(8), 33}, {types::vector(3, 30, -37, types::basic(4)), 300}};
+}
+
+Layouts mixed_layouts() {
+  using types::basic;
+  return {
+      {types::structure({{3, 0}, {2, 16}, {3, 32}, {1, 36}}, {basic(4), basic(8), basic(1), basic(2)}), 5}};
 }
 
 // The position within a packed buffer, whose type depends on the call.
@@ -25,10 +30,10 @@ struct Position {
 
 // The packed form is the MPI's own, so it travels as MPI_PACKED, and the peer uses the layout itself. Both go
 // through host memory, so that only the call under test sees the two kinds.
-void pack_or_unpack(Case& c, MemoryPair memory, const Procedure& call, bool packs) {
+void pack_or_unpack(Case& c, MemoryPair memory, const Procedure& call, bool packs, const Layouts& layouts) {
   const int tester = packs ? 0 : 1;
   const auto role = c.rank() == 0 ? TypedBuffer::sends : TypedBuffer::receives;
-  for (const TypedCount& layout : layouts()) {
+  for (const TypedCount& layout : layouts) {
     const Memory typed_memory = packs ? memory.from : memory.to;
     const TypedBuffer typed(c, c.rank() == tester ? typed_memory : Memory::host, layout, role,
                             c.pattern(0, layout.count));
@@ -109,8 +114,8 @@ void convert(Case& c, MemoryPair memory, const Procedure& call, bool packs, cons
 }
 
 // Each of the four basic types keeps its size, and becomes big-endian.
-void external_layouts(Case& c, MemoryPair memory, const Procedure& call, bool packs) {
-  for (const TypedCount& layout : layouts()) {
+void external_layouts(Case& c, MemoryPair memory, const Procedure& call, bool packs, const Layouts& layouts) {
+  for (const TypedCount& layout : layouts) {
     const TypeMap map = type_map(layout.type, layout.count);
     const Datatype type = make_datatype(layout.type);
     const long origin = -map.true_lower_bound();
@@ -164,24 +169,27 @@ std::vector<std::pair<const char*, External>> converted_types() {
 }  // namespace
 
 void define_packing_cases(Catalog& catalog) {
-  for (const std::string suffix : {"", "_c"}) {
-    for (const bool packs : {true, false}) {
-      const Reach reach = suffix.empty() ? broadly() : narrowly();
-      const std::string stem = packs ? "MPI_Pack" : "MPI_Unpack";
-      const std::string plain = stem + suffix;
-      const std::string external = stem + "_external" + suffix;
-      catalog.add({family_name("datatypes", plain), Ranks{2}, {"5.2", {plain}}}, reach,
-                  [=](Case& c, MemoryPair memory) { pack_or_unpack(c, memory, Procedure(plain), packs); });
-      catalog.add(
-          {family_name("datatypes", external), Ranks{2}, {"5.3", {external}}}, reach,
-          [=](Case& c, MemoryPair memory) { external_layouts(c, memory, Procedure(external), packs); });
-      if (!suffix.empty()) continue;
-      for (const auto& type : converted_types()) {
-        catalog.add({family_name("datatypes", external, type.first), Ranks{2}, {"14.5.2", {external}}},
-                    over(like_pairs_of({Memory::host})), [=](Case& c, MemoryPair memory) {
-                      convert(c, memory, Procedure(external), packs, type.second);
-                    });
+  for (const bool packs : {true, false}) {
+    const std::string plain = packs ? "MPI_Pack" : "MPI_Unpack";
+    const std::string external = plain + "_external";
+    const auto add = [&](const std::string& suffix, const char* variant, const Layouts& layouts,
+                         const Reach& reach) {
+      for (const bool is_external : {false, true}) {
+        const std::string call = (is_external ? external : plain) + suffix;
+        const auto driver = is_external ? external_layouts : pack_or_unpack;
+        catalog.add(
+            {family_name("datatypes", call, variant), Ranks{2}, {is_external ? "5.3" : "5.2", {call}}}, reach,
+            [=](Case& c, MemoryPair memory) { driver(c, memory, Procedure(call), packs, layouts); });
       }
+    };
+    add("", "", uniform_layouts(), broadly());
+    add("", "struct", mixed_layouts(), narrowly());
+    add("_c", "", uniform_layouts(), host_and_device());
+    for (const auto& type : converted_types()) {
+      catalog.add({family_name("datatypes", external, type.first), Ranks{2}, {"14.5.2", {external}}},
+                  over(like_pairs_of({Memory::host})), [=](Case& c, MemoryPair memory) {
+                    convert(c, memory, Procedure(external), packs, type.second);
+                  });
     }
   }
 }

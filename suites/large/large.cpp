@@ -194,14 +194,13 @@ void define_cases(Catalog& catalog) {
     catalog.add({family_name("large", call, variant), Ranks{2}, {row.section, {call}}}, reach,
                 [=](Case& c, MemoryPair memory) { move_message(c, memory, call, row.driver); });
   };
-  Reach everywhere = narrowly(Level::full);
-  everywhere.front().level = Level::standard;
+
   for (const Row& row :
        {Row{"MPI_Send", "3.2", send}, Row{"MPI_Bcast", "6.4", broadcast},
         Row{"MPI_Ibcast", "6.12.2", begin_broadcast}, Row{"MPI_Allreduce", "6.9.6", allreduce},
         Row{"MPI_Allgatherv", "6.7", allgatherv}, Row{"MPI_Put", "12.3.1", one_sided<0>},
         Row{"MPI_Get", "12.3.2", one_sided<1>}, Row{"MPI_File_write_at", "14.4.2", through_file}}) {
-    add(row.call, "", row, row.driver == send ? everywhere : host_and_device(Level::full));
+    add(row.call, "", row, row.driver == send ? narrowly(Level::full) : host_and_device(Level::full));
     add(row.call + std::string("_c"), "", row, host_and_device(Level::full));
   }
   add("MPI_Send", "one_element", {"", "5.1.5", one_large_element}, host_and_device(Level::full));

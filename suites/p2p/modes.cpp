@@ -35,7 +35,7 @@ void send_in_mode(Case& c, MemoryPair memory, const Procedure& send, Form form, 
     if (mode == Mode::buffered) await_signal(c, 0);
     if (mode == Mode::synchronous) {
       REQUIRE_MPI(MPI_Probe(0, message, c.comm(), MPI_STATUS_IGNORE));
-      EXPECT_FALSE(is_signalled_soon(c)) << "a synchronous send completed before its receive was posted";
+      if (is_signalled_soon(c)) ADD_FAILURE() << "a synchronous send completed before its receive was posted";
     }
     MPI_Request receive = begin_receive(c, *in, 0, message);
     if (mode == Mode::ready) signal(c, 0);

@@ -170,8 +170,8 @@ void receive_partitions(Case& c, Memory memory, std::size_t size, int starts, in
     for (int arrived = 0; arrived == 0;) Procedure("MPI_Parrived")(request, 0, &arrived);
     Bytes first(part);
     download({in->data(), part}, memory, first.data());
-    EXPECT_TRUE(first == bytes_of(c.pattern(0, start), part))
-        << "MPI_Parrived said yes before the data was there";
+    if (first != bytes_of(c.pattern(0, start), part))
+      ADD_FAILURE() << "MPI_Parrived said yes before the data was there";
     REQUIRE_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));
     EXPECT_HOLDS(*in, c.pattern(0, start)) << ", in start " << start;
   }

@@ -274,13 +274,14 @@ void contended(Case& c, MemoryPair memory) {
   std::vector<long> own(kTickets);
   download({drawn.data(), kTickets * sizeof(long)}, memory.from, reinterpret_cast<std::uint8_t*>(own.data()));
   if (const auto wrong = window.mismatch()) ADD_FAILURE() << *wrong << ", in the counter";
-  EXPECT_TRUE(std::is_sorted(own.begin(), own.end())) << "one rank's operations took effect out of order";
+  if (!std::is_sorted(own.begin(), own.end()))
+    ADD_FAILURE() << "one rank's operations took effect out of order";
   std::vector<long> all(own.size() * c.size());
   std::vector<long> each_once(all.size());
   PMPI_Allgather(own.data(), kTickets, MPI_LONG, all.data(), kTickets, MPI_LONG, c.comm());
   std::sort(all.begin(), all.end());
   std::iota(each_once.begin(), each_once.end(), 0);
-  EXPECT_TRUE(all == each_once) << "a value of the counter was fetched twice, or not at all";
+  if (all != each_once) ADD_FAILURE() << "a value of the counter was fetched twice, or not at all";
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ std::string listing_line(const CaseDefinition& definition, bool lacks_call) {
   line << definition.ranks.count << ' ' << definition.name << ' '
        << kLevels.at(static_cast<std::size_t>(definition.level)) << ' ' << definition.gpus << ' '
        << definition.start.has_value() << ' ' << subject.is_advice << ' ' << lacks_call << ' '
-       << (subject.section.empty() ? "-" : subject.section);
+       << definition.needs_gpu_aware_mpi << ' ' << (subject.section.empty() ? "-" : subject.section);
   for (const std::string& call : subject.calls) line << ' ' << call;
   for (const std::string& call : subject.other_calls) line << " +" << call;
   return line.str();

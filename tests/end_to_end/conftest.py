@@ -9,6 +9,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from score import build_injector
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GAMUT_BUILD", SOURCE / "build"))
@@ -92,15 +93,6 @@ class Gamut:
 def gamut(tmp_path, monkeypatch):
     monkeypatch.delenv("GAMUT_MATRIX", raising=False)
     return Gamut(tmp_path)
-
-
-def build_injector(wrapper, folder):
-    library = folder / "injector.so"
-    source = SOURCE / "tests" / "injector" / "injector.cpp"
-    flags = ["-std=c++17", "-shared", "-fPIC", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"]
-    built = shell(wrapper, *flags, source, "-o", library, "-ldl", env={**os.environ, "OMPI_CXX": "c++"})
-    assert built.returncode == 0, built.stderr
-    return library
 
 
 def injected(library, faults):

@@ -1,9 +1,10 @@
 // Breaks an MPI on purpose, to show that the suites and the harness notice. It is preloaded into the ranks.
 // GAMUT_INJECT is a list such as "corrupt:pingpong/blocking/host_to_host,crash:MPI_Finalize": each fault with
-// the case that it strikes in, which it knows by the name of the communicator.
-#include <dlfcn.h>
+// the case that it strikes in, which it knows by the name of the communicator. Those are in this file. The
+// other files have the faults of faults.toml, which are named without a case.
+#include "injector.h"
+
 #include <fcntl.h>
-#include <mpi.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,9 +27,7 @@ bool owes_error = false;
 bool stalls_in_finalize = false;
 
 bool armed(const std::string& fault, const std::string& place) {
-  const char* list = std::getenv("GAMUT_INJECT");
-  return list != nullptr &&
-         ("," + std::string(list) + ",").find("," + fault + ":" + place + ",") != std::string::npos;
+  return injector::is_on(fault + ":" + place);
 }
 
 std::string case_of(MPI_Comm comm) {
@@ -111,7 +110,9 @@ int MPI_Finalize() {
   disturb("MPI_Finalize");
   if (owes_error) print_error_once();
   if (stalls_in_finalize) pause();
-  return PMPI_Finalize();
+  const int result = PMPI_Finalize();
+  if (injector::is_on("finalize_resets_device")) injector::call("cudaDeviceReset");
+  return result;
 }
 
 int MPI_Send(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm) {
@@ -123,18 +124,18 @@ int MPI_Send(const void* buf, int count, MPI_Datatype datatype, int dest, int ta
     if (armed("shorten", place)) --count;
     if (armed("scribble", place)) *static_cast<unsigned char*>(const_cast<void*>(buf)) ^= 1;
   }
-  return PMPI_Send(buf, count, datatype, dest, tag, comm);
+  return injector::send(buf, count, datatype, dest, tag, comm);
 }
 
 int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request* request) {
   if (count >= kSmallestVictim && armed("shorten", case_of(comm))) --count;
-  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+  return injector::begin_send(buf, count, datatype, dest, tag, comm, request);
 }
 
 int MPI_Recv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
              MPI_Status* status) {
-  const int result = PMPI_Recv(buf, count, datatype, source, tag, comm, status);
+  const int result = injector::receive(buf, count, datatype, source, tag, comm, status);
   if (count >= kSmallestVictim) damage(case_of(comm), buf, count);
   return result;
 }

@@ -16,6 +16,8 @@ struct Simulation {
   std::size_t delay = 0;
   bool needs_company = false;  // the first case of a launch never prints
   int launches = 0;
+  WorkOrder order{};
+  std::map<std::string, CaseResult> results{};
 
   Transcript launch(const Strings& cases, const LaunchHooks& hooks) {
     ++launches;
@@ -44,15 +46,14 @@ struct Simulation {
   }
 
   std::map<std::string, Verdict> run(const Knowledge& knowledge) {
-    WorkOrder order;
-    order.configuration = FakeRanks::configuration();
+    order.configuration.device = FakeRanks::configuration().device;
     order.job.suite = "s";
     for (const auto& [name, verdict] : truth) order.job.cases.push_back({name, 2});
     std::map<std::string, Verdict> found;
     run_cases(
         order, knowledge,
         {[&](int /*ranks*/, const Strings& cases, const LaunchHooks& hooks) { return launch(cases, hooks); },
-         [&](const CaseResult& result) { found[result.name] = result.verdict; }});
+         [&](const CaseResult& result) { found[result.name] = (results[result.name] = result).verdict; }});
     return found;
   }
 };
@@ -76,6 +77,41 @@ TEST(Scheduler, CasesThatPassShareOneLaunch) {
   Simulation simulation{{{"s/a", Verdict::pass}, {"s/b", Verdict::unsupported}, {"s/c", Verdict::pass}}};
   EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
   EXPECT_EQ(simulation.launches, 1);
+}
+
+// Ten cases that a known issue says will crash, and one that it does not cover.
+Simulation known_to_crash(Verdict truly) {
+  Simulation simulation{{{"s/sound", Verdict::pass}}};
+  for (char digit = '0'; digit <= '9'; ++digit) simulation.truth[std::string("s/bad") + digit] = truly;
+  KnownIssue& issue = simulation.order.configuration.known_issues.emplace_back();
+  issue.cases = {"s/bad*"};
+  issue.verdict = Verdict::crash;
+  return simulation;
+}
+
+TEST(Scheduler, RunsOnlyASampleOfAFamilyThatIsKnownToCrashAndWhatIsRequired) {
+  Simulation simulation = known_to_crash(Verdict::crash);
+  simulation.order.configuration.require = {"s/bad4"};
+  auto expected = simulation.truth;
+  for (const char digit : std::string("1235678")) expected[std::string("s/bad") + digit] = Verdict::blocked;
+  EXPECT_EQ(simulation.run(shipped_knowledge()), expected);
+  EXPECT_EQ(simulation.launches, 4);
+  EXPECT_EQ(simulation.results.at("s/bad1").sampled_out, "crash");
+}
+
+TEST(Scheduler, RunsTheWholeFamilyIfItsSampleEndsOtherwise) {
+  Simulation simulation = known_to_crash(Verdict::crash);
+  simulation.truth["s/bad9"] = Verdict::pass;
+  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+}
+
+TEST(Scheduler, SamplesNothingAtTheFullLevelOrWhenStrict) {
+  for (const bool strict : {false, true}) {
+    Simulation simulation = known_to_crash(Verdict::crash);
+    simulation.order.strict = strict;
+    if (!strict) simulation.order.job.level = kFull;
+    EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  }
 }
 
 TEST(Scheduler, AnErrorThatNoCasePrintsAloneIsNotLost) {

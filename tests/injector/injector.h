@@ -1,0 +1,71 @@
+// What the injector's files share. faults.toml describes each fault that needs no place.
+#pragma once
+
+#include <dlfcn.h>
+#include <mpi.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+#include <vector>
+
+namespace injector {
+
+using Bytes = std::vector<unsigned char>;
+
+inline bool is_on(const std::string& fault) {
+  const char* list = std::getenv("GAMUT_INJECT");
+  return list != nullptr && ("," + std::string(list) + ",").find("," + fault + ",") != std::string::npos;
+}
+
+// Of a function that may be missing from the headers, or from the process. Then it returns 1.
+template <typename... Arguments>
+int call(const char* function, Arguments... arguments) {
+  const auto found = reinterpret_cast<int (*)(Arguments...)>(dlsym(RTLD_DEFAULT, function));
+  return found != nullptr ? found(arguments...) : 1;
+}
+
+enum class PointerAttribute { memory_type = 2, is_managed = 8 };
+
+inline unsigned attribute_of(const void* pointer, PointerAttribute attribute) {
+  unsigned value = 0;
+  return call("cuPointerGetAttribute", &value, attribute, pointer) == 0 ? value : 0;
+}
+
+inline bool is_on_device(const void* pointer) {
+  return attribute_of(pointer, PointerAttribute::memory_type) == 2;
+}
+
+// These three take any kind of memory.
+inline void copy(void* to, const void* from, std::size_t size) {
+  if (!is_on_device(to) && !is_on_device(from)) return static_cast<void>(std::memmove(to, from, size));
+  call("cuMemcpy", to, from, size);
+  call("cuCtxSynchronize");
+}
+
+inline Bytes read(const void* from, std::size_t size) {
+  Bytes bytes(size);
+  copy(bytes.data(), from, size);
+  return bytes;
+}
+
+inline void flip_bit(void* buffer, long offset) {
+  void* byte = static_cast<char*>(buffer) + offset;
+  const unsigned char flipped = read(byte, 1)[0] ^ 1;
+  copy(byte, &flipped, 1);
+}
+
+inline long size_of(int count, MPI_Datatype type) {
+  int size = 0;
+  PMPI_Type_size(type, &size);
+  return static_cast<long>(size) * count;
+}
+
+// The calls that injector.cpp passes on to messages.cpp.
+int send(const void* buf, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm);
+int begin_send(const void* buf, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm,
+               MPI_Request* request);
+int receive(void* buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm, MPI_Status* status);
+
+}  // namespace injector
