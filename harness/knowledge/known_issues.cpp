@@ -24,8 +24,7 @@ KnownIssue read_issue(const TomlTable& entry, const Knowledge& knowledge) {
   if (issue.cases.empty()) entry.reject("cases", "'cases' is missing or empty");
   issue.except = entry.texts("except");
   issue.sample = entry.texts("sample");
-  issue.verdict = parse_verdict(
-      entry.required_word("verdict").one_of("verdict", {"fail", "crash", "hang", "noisy", "blocked"}));
+  issue.memory = entry.choices("memory", "kind of memory", memory_choices());
   if (const auto id = entry.word("diagnosis"))
     issue.diagnosis = id->one_of("diagnosis", knowledge.diagnosis_ids());
   if (const auto symptom = entry.word("symptom")) {
@@ -44,7 +43,7 @@ KnownIssue read_issue(const TomlTable& entry, const Knowledge& knowledge) {
 
 KnownIssueEntry read_entry(const TomlTable& entry, const Knowledge& knowledge) {
   entry.allow_only({"cases", "when", "unless_env", "verdict", "diagnosis", "symptom", "reason", "evidence",
-                    "upstream", "intermittent", "except", "sample"});
+                    "upstream", "intermittent", "except", "memory", "sample"});
   const TomlTable when = entry.table("when");
   when.allow_only({"mpi", "versions", "ucx", "stack", "transport", "device", "placement", "fault"});
   KnownIssueEntry known;
@@ -90,7 +89,14 @@ std::vector<KnownIssueEntry> read_known_issues(const fs::path& file, const Knowl
   const TomlTable root = TomlTable::load(file);
   root.allow_only({"known_issue"});
   std::vector<KnownIssueEntry> entries;
-  for (const TomlTable& entry : root.tables("known_issue")) entries.push_back(read_entry(entry, knowledge));
+  for (const TomlTable& entry : root.tables("known_issue")) {
+    const KnownIssueEntry known = read_entry(entry, knowledge);
+    const Strings verdicts =
+        entry.choices("verdict", "verdict", {"fail", "crash", "hang", "noisy", "blocked"});
+    if (verdicts.empty()) entry.reject("verdict", "'verdict' is missing or empty");
+    for (const std::string& verdict : verdicts)
+      entries.emplace_back(known).issue.verdict = parse_verdict(verdict);
+  }
   return entries;
 }
 

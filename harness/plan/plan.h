@@ -20,6 +20,17 @@ inline Strings level_choices() {
   return {"smoke", kStandard, kFull};
 }
 
+inline Strings memory_choices() {
+  return {"host", "pinned", "managed", "device", "async", "pool", "vmm"};
+}
+
+// The two kinds of a case whose name ends in a_to_b, or none.
+inline Strings memory_of(const std::string& name) {
+  const std::string pair = name.substr(name.rfind('/') + 1);
+  const std::size_t to = pair.find("_to_");
+  return to == std::string::npos ? Strings() : Strings{pair.substr(0, to), pair.substr(to + 4)};
+}
+
 struct Limits {
   double hang_seconds = 20;     // without progress
   double suite_seconds = 1800;  // for one suite on one configuration
@@ -38,10 +49,13 @@ struct KnownIssue {
   std::string where;
   bool intermittent = false;  // it strikes only some of its cases, depending on what ran before
   Strings except{};           // among `cases`
+  Strings memory{};           // if any, a case must have one of these kinds on either side
   Strings sample{};           // those that stand for the rest, below the level `full`
 
   bool covers(const std::string& name) const {
-    return any_glob_matches(cases, name) && !any_glob_matches(except, name);
+    const auto is_listed = [&](const std::string& kind) { return contains(memory, kind); };
+    return any_glob_matches(cases, name) && !any_glob_matches(except, name) &&
+           (memory.empty() || std::ranges::any_of(memory_of(name), is_listed));
   }
 };
 

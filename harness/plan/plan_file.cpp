@@ -10,7 +10,7 @@ namespace gamut {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where,
-                                   intermittent, except, sample)
+                                   intermittent, except, memory, sample)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, gpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher, placement, device, fault,
                                    gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,

@@ -16,12 +16,10 @@ constexpr const char* kLegend =
     "verdict\n"
     "that a known issue predicts for cases that were left out of its sample. Advice is not counted.\n";
 
-// From a name that ends in a_to_b.
 std::string column_of(const std::string& name) {
-  const std::string pair = name.substr(name.rfind('/') + 1);
-  const std::size_t to = pair.find("_to_");
-  if (to == std::string::npos) return "";
-  return pair.substr(0, to) == pair.substr(to + 4) ? pair.substr(0, to) : kMixed;
+  const Strings kinds = memory_of(name);
+  if (kinds.empty()) return "";
+  return kinds[0] == kinds[1] ? kinds[0] : kMixed;
 }
 
 std::string cell(const std::vector<const CaseResult*>& cases) {
@@ -50,7 +48,8 @@ std::string table_of(const ConfigurationResults& results) {
     }
   }
   if (by_call.empty()) return "";
-  const Strings columns{"host", "pinned", "managed", "device", "async", "pool", "vmm", kMixed};
+  Strings columns = memory_choices();
+  columns.emplace_back(kMixed);
   Rows rows{{"call"}};
   append(rows[0], columns);
   for (auto& [call, by_column] : by_call) {

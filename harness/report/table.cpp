@@ -58,7 +58,7 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
 }
 
 std::string by_memory(const Results& results) {
-  const Strings kinds{"host", "pinned", "managed", "device", "async", "pool", "vmm"};
+  const Strings kinds = memory_choices();
   Rows rows{{"configuration", "host", "pinned", "managed", "device (cudaMalloc)", "async (cudaMallocAsync)",
              "pool", "vmm"}};
   bool any = false;

@@ -11,8 +11,9 @@ import re
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
+
+import tomllib
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("GAMUT_BUILD", HERE.parents[1] / "build"))
@@ -43,7 +44,11 @@ def problems(functions, covered, left_out):
     return [
         *(f"{name} has no case" for name in sorted(functions - covered - excused)),
         *(f"{name} has a case, but is listed as left out" for name in sorted(covered & excused)),
-        *(f"{pattern} is listed as left out, but is not in mpi.h" for pattern in left_out if not matches(pattern)),
+        *(
+            f"{pattern} is listed as left out, but is not in mpi.h"
+            for pattern in left_out
+            if not matches(pattern)
+        ),
     ]
 
 
@@ -51,7 +56,10 @@ def build_suites():
     with tempfile.TemporaryDirectory() as folder:
         matrix = Path(folder) / "matrix.toml"
         matrix.write_text(f'[[stack]]\nname = "s"\n{STACK}\n')
-        return [Path(line.removeprefix("s: ")) for line in output_of(BUILD / "bin" / "gamut", "build", matrix).splitlines()]
+        return [
+            Path(line.removeprefix("s: "))
+            for line in output_of(BUILD / "bin" / "gamut", "build", matrix).splitlines()
+        ]
 
 
 def calls_of_standard_cases(binary):
@@ -65,7 +73,9 @@ def header_of(binary):
 
 
 def main():
-    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
+    argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    ).parse_args()
     binaries = build_suites()
     functions = functions_with_buffers(header_of(binaries[0]))
     covered = set().union(*map(calls_of_standard_cases, binaries))
@@ -74,7 +84,7 @@ def main():
     for group in groups:
         print(f"left out: {', '.join(group['calls'])}\n  {group['reason']}")
     print(*found, sep="\n")
-    print(f"{len(functions & covered)} of the {len(functions)} functions that take a `void *` have a case at the level standard")
+    print(f"{len(functions & covered)} of {len(functions)} functions that take a `void *` have a case")
     return 1 if found or not functions else 0
 
 

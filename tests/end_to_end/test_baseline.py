@@ -1,11 +1,12 @@
 """The committed baseline still describes the default matrix."""
 
+import gzip
 import json
 
 import jsonschema
 from conftest import SCHEMA, SOURCE, need_programs, need_softgpu
 
-BASELINE = SOURCE / "results" / "baselines" / "default.json"
+BASELINE = SOURCE / "results" / "baselines" / "default.json.gz"
 
 
 def steady_verdict(case):
@@ -28,19 +29,16 @@ def outcomes(results):
 def test_a_sample_of_the_default_matrix_agrees_with_its_baseline(gamut):
     need_programs("micromamba")
     need_softgpu()
-    baseline = json.loads(BASELINE.read_text())
+    baseline = json.loads(gzip.decompress(BASELINE.read_bytes()))
     jsonschema.validate(baseline, SCHEMA)
     gamut.matrix = SOURCE / "ci" / "matrices" / "default.toml"
-    sample = gamut.run(
-        "pingpong/blocking/host_to_*",
-        "*/device_to_device",
-        "driver/init/*",
-        options=["--device", "soft"],
-        status=0,
-    )
+    sample = gamut.run(options=["--device", "soft", "--level", "smoke"], status=0)
     found, recorded = outcomes(sample.json), outcomes(baseline)
     assert {configuration for configuration, _ in found} == {configuration for configuration, _ in recorded}
-    assert {key: verdict for key, (verdict, _) in found.items()} == {key: recorded[key][0] for key in found}
+    # Which cases stand for a known issue depends on those that are chosen.
+    run_in_both = [key for key in found if "blocked" not in (found[key][0], recorded[key][0])]
+    assert len(run_in_both) > 0.9 * len(found)
+    assert {key: found[key][0] for key in run_in_both} == {key: recorded[key][0] for key in run_in_both}
     for key in found:
         if key[1] == "ipc/transfer/device_to_device":
             assert found[key] == recorded[key]

@@ -48,7 +48,8 @@ def run_cut_off(folder, script, path):
 
 def test_a_bundle_runs_its_stack_with_no_compiler_or_mpi(gamut):
     gamut.write(
-        OPEN_MPI_4 + f'\ntransports = ["smcuda"]\nrequire = "{DEVICE}"\nenv = {{ NOTE = \'a "b" \\c\' }}'
+        OPEN_MPI_4 + f'\ntransports = ["smcuda"]\nrequire = "{DEVICE}"\nenv = {{ NOTE = \'a "b" \\c\' }}',
+        run='suites = ["pingpong", "driver"]',
     )
     folder = unpack(gamut, "site", gamut.matrix)
     bare = gamut.folder / "bare"

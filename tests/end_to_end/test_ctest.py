@@ -75,6 +75,17 @@ def test_ctest_runs_the_matrix_and_leaves_the_same_records(gamut, ctest):
         assert (chosen.returncode, started(chosen)) == (0, [good, "record"])
 
 
+def test_a_levels_label_chooses_the_level(gamut, ctest):
+    gamut.write(MPICH, run='suites = ["datatypes"]')
+    counts = []
+    for level, arguments in (("smoke", ["-L", "smoke"]), ("standard", []), ("full", ["-L", "^full$", "-N"])):
+        assert "soft/datatypes" in ctest(*arguments).stdout
+        results = Results(ctest.build / "results")
+        assert results.json["level"] == level
+        counts.append(len(results.cases))
+    assert counts[0] < counts[1] < counts[2]
+
+
 def test_rerun_failed_finds_a_failure_whose_number_has_changed(gamut, ctest):
     bad = MPICH + 'require = ["ipc/transfer/device_to_device"]'
     gamut.write(bad, run=IPC_ONLY)

@@ -12,9 +12,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import tomllib
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("GAMUT_BUILD", HERE.parents[1] / "build"))
@@ -35,7 +36,9 @@ def build_injector(wrapper, folder):
     sources = "".join(f'#include "{source.name}"\n' for source in sorted(HERE.glob("*.cpp")))
     flags = ["-std=c++17", "-shared", "-fPIC", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", f"-I{HERE}"]
     command = [wrapper, *flags, "-x", "c++", "-", "-x", "none", "-o", library, "-ldl"]
-    subprocess.run(command, input=sources, text=True, env={**os.environ, "OMPI_CXX": "c++"}, check=True, timeout=300)
+    subprocess.run(
+        command, input=sources, text=True, env={**os.environ, "OMPI_CXX": "c++"}, check=True, timeout=300
+    )
     return library
 
 
@@ -54,7 +57,11 @@ def run(folder, filters, environment):
 
 
 def passing(configuration):
-    return {case["name"] for case in configuration["cases"] if case["verdict"] == "pass" and not case.get("advice")}
+    return {
+        case["name"]
+        for case in configuration["cases"]
+        if case["verdict"] == "pass" and not case.get("advice")
+    }
 
 
 def score(faults, whole, folder):
@@ -69,23 +76,35 @@ def score(faults, whole, folder):
     sound = passing(clean) & passing(run(folder / "idle", filters_of(faults), {"LD_PRELOAD": str(library)}))
 
     def catch(fault):
-        results = run(folder / fault, filters_of([fault]), {"LD_PRELOAD": str(library), "GAMUT_INJECT": fault})
-        return next((case for case in results["cases"] if case["name"] in sound and case["verdict"] in FAILURES), None)
+        results = run(
+            folder / fault, filters_of([fault]), {"LD_PRELOAD": str(library), "GAMUT_INJECT": fault}
+        )
+        return next(
+            (case for case in results["cases"] if case["name"] in sound and case["verdict"] in FAILURES), None
+        )
 
     caught = 0
     with ThreadPoolExecutor(1 if whole else 2) as pool:
         for fault, case in zip(faults, pool.map(catch, faults), strict=True):
             caught += case is not None
-            outcome = f"{case['name']}: {case['verdict']}: {case['detail'].splitlines()[0][:90]}" if case else "MISSED"
+            outcome = (
+                f"{case['name']}: {case['verdict']}: {case['detail'].splitlines()[0][:90]}"
+                if case
+                else "MISSED"
+            )
             print(f"{fault:<26}{outcome}", flush=True)
     print(f"{caught} of {len(faults)} faults caught, in Open MPI {clean['versions']['mpi']} on softgpu")
     return caught == len(faults)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("faults", nargs="*", default=["*"], metavar="GLOB", help="only these faults")
-    parser.add_argument("--whole", action="store_true", help="run all of `standard` for each, not only its own cases")
+    parser.add_argument(
+        "--whole", action="store_true", help="run all of `standard` for each, not only its own cases"
+    )
     arguments = parser.parse_args()
     faults = [name for name in FAULTS if any(fnmatch.fnmatch(name, glob) for glob in arguments.faults)]
     if not faults:

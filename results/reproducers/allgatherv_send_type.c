@@ -1,0 +1,24 @@
+// MPI_Allgatherv hangs if the ranks' send types differ in size, though their signatures match (MPI 4.1, 6.7).
+// Ranks: 3. It exits 0 if the MPI is right.
+#include <mpi.h>
+#include <stdio.h>
+
+enum { N = 300 };
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  int rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  static int sent[N], received[3 * N];
+  const int counts[3] = {N, N, N}, places[3] = {0, N, 2 * N};
+  MPI_Datatype all;
+  MPI_Type_contiguous(N, MPI_INT, &all);
+  MPI_Type_commit(&all);
+  sent[N - 1] = rank + 1;
+  MPI_Allgatherv(sent, rank == 0 ? 1 : N, rank == 0 ? all : MPI_INT, received, counts, places, MPI_INT,
+                 MPI_COMM_WORLD);
+  const int wrong = received[N - 1] != 1 || received[3 * N - 1] != 3;
+  if (wrong) printf("wrong data\n");
+  MPI_Finalize();
+  return wrong;
+}

@@ -1,0 +1,24 @@
+// MPI_Get_accumulate with a strided target fetches wrong data, or crashes (MPI 4.1, 12.3.4).
+// Ranks: 2. It exits 0 if the MPI is right.
+#include <mpi.h>
+#include <stdio.h>
+
+int main(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  int rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  int cells[6] = {1, 0, 2, 0, 3, 0}, sent[3] = {0}, fetched[3] = {0};
+  MPI_Datatype spaced;
+  MPI_Type_create_resized(MPI_INT, 0, 8, &spaced);
+  MPI_Type_commit(&spaced);
+  MPI_Win window;
+  MPI_Win_create(cells, sizeof cells, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  MPI_Win_fence(0, window);
+  MPI_Get_accumulate(sent, 3, MPI_INT, fetched, 3, MPI_INT, 1 - rank, 0, 3, spaced, MPI_SUM, window);
+  MPI_Win_fence(0, window);
+  MPI_Win_free(&window);
+  const int wrong = fetched[0] != 1 || fetched[1] != 2 || fetched[2] != 3;
+  if (wrong) printf("fetched %d %d %d\n", fetched[0], fetched[1], fetched[2]);
+  MPI_Finalize();
+  return wrong;
+}
