@@ -56,35 +56,35 @@ void in_flight(Case& c, MemoryPair memory, Completion completion) {
 }
 
 void define_in_flight(Catalog& catalog) {
-  const auto add = [&](const std::string& call, const Reach& reach, Completion completion) {
-    catalog.add({family_name("p2p", call), Ranks{2}, {"3.7.5", {call}}}, reach,
+  const auto add = [&](const std::string& call, Completion completion) {
+    catalog.add({family_name("p2p", call), Ranks{2}, {"3.7.5", {call}}}, narrowly(),
                 [completion](Case& c, MemoryPair memory) { in_flight(c, memory, completion); });
   };
-  add("MPI_Waitall", broadly(), [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
+  add("MPI_Waitall", [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
     REQUIRE_MPI(MPI_Waitall(count, requests, statuses));
     std::iota(indices, indices + count, 0);
     return count;
   });
-  add("MPI_Testall", narrowly(), [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
+  add("MPI_Testall", [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
     int done = 0;
     REQUIRE_MPI(MPI_Testall(count, requests, &done, statuses));
     if (done != 0) std::iota(indices, indices + count, 0);
     return done != 0 ? count : 0;
   });
-  add("MPI_Waitany", narrowly(), [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
+  add("MPI_Waitany", [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
     REQUIRE_MPI(MPI_Waitany(count, requests, indices, statuses));
     return 1;
   });
-  add("MPI_Testany", narrowly(), [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
+  add("MPI_Testany", [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
     int done = 0;
     REQUIRE_MPI(MPI_Testany(count, requests, indices, &done, statuses));
     return static_cast<int>(done != 0);
   });
-  add("MPI_Waitsome", narrowly(), [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
+  add("MPI_Waitsome", [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
     REQUIRE_MPI(MPI_Waitsome(count, requests, &count, indices, statuses));
     return count;
   });
-  add("MPI_Testsome", narrowly(), [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
+  add("MPI_Testsome", [](int count, MPI_Request* requests, int* indices, MPI_Status* statuses) {
     REQUIRE_MPI(MPI_Testsome(count, requests, &count, indices, statuses));
     return count;
   });

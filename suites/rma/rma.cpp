@@ -153,17 +153,19 @@ class Step {
 
 void add(Catalog& catalog, const std::string& variant, const Scenario& scenario, const Reach& reach,
          const Subject& subject) {
-  catalog.add({family_name("rma", scenario.access.call, variant), Ranks{2}, subject}, reach,
-              [scenario](Case& c, MemoryPair memory) {
-                if (scenario.reduction.is_missing(c)) return;
-                const std::size_t most = *std::max_element(scenario.counts.begin(), scenario.counts.end());
-                Window window(c, scenario.flavour, scenario.window_call, scenario.sync, memory.to,
-                              (kStart + 2 * most * scenario.reduction.model().extent()) / 64 * 64 + 64 +
-                                  scenario.excess);
-                for (std::size_t number = 0; number < scenario.counts.size(); ++number)
-                  Step(c, memory.from, scenario, window, static_cast<int>(number)).run();
-                window.detach();
-              });
+  catalog.add(
+      {family_name("rma", scenario.access.call, variant), Ranks{2}, subject}, reach,
+      [scenario](Case& c, MemoryPair memory) {
+        if (scenario.reduction.is_missing(c) || (scenario.flavour == Flavour::shared && !shares_memory(c)))
+          return;
+        const std::size_t most = *std::max_element(scenario.counts.begin(), scenario.counts.end());
+        Window window(
+            c, scenario.flavour, scenario.window_call, scenario.sync, memory.to,
+            (kStart + 2 * most * scenario.reduction.model().extent()) / 64 * 64 + 64 + scenario.excess);
+        for (std::size_t number = 0; number < scenario.counts.size(); ++number)
+          Step(c, memory.from, scenario, window, static_cast<int>(number)).run();
+        window.detach();
+      });
 }
 
 // The MPI chooses the memory of the windows that it allocates.

@@ -17,6 +17,15 @@ Owned<MPI_Group> group_of(Case& c, int rank) {
 
 }  // namespace
 
+bool shares_memory(Case& c) {
+  Owned<MPI_Comm> node(MPI_Comm_free);
+  int size = 0;
+  REQUIRE_MPI(MPI_Comm_split_type(c.comm(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out()));
+  REQUIRE_MPI(MPI_Comm_size(node.get(), &size));
+  if (size != c.size()) c.unsupported("the MPI says that the ranks share no memory");
+  return size == c.size();
+}
+
 // The window includes the image's margins.
 Window::Window(Case& c, Flavour flavour, const std::string& call, Sync sync, Memory memory, std::size_t size)
     : c_(c), flavour_(flavour), sync_(sync), addresses_(c.size()) {

@@ -9,6 +9,9 @@ namespace gamut {
 enum class Flavour { create, allocate, shared, dynamic };
 enum class Sync { fence, pscw, lock, flush };
 
+// Whether the MPI lets all ranks have a shared window. If not, the case is `unsupported`.
+bool shares_memory(Case& c);
+
 class Window {
  public:
   // `call` makes it. Only a created or a dynamic one can be of another kind than host memory.
