@@ -33,7 +33,8 @@ std::string standing(const CaseResult& result) {
   return result.known_issue.empty() ? "not asked for" : "known issue";
 }
 
-std::string describe(const Group& group, const Knowledge& knowledge) {
+// A diagnosis is spelt out once. What is known and has no new one gets a short entry, since there are many.
+std::string describe(const Group& group, const Knowledge& knowledge, std::set<std::string>& explained) {
   const CaseResult& first = *group.front();
   if (first.verdict == Verdict::unsupported && first.expected)
     return fmt::format("  {} unsupported: {}{}\n", group.size(), first.detail,
@@ -44,7 +45,11 @@ std::string describe(const Group& group, const Knowledge& knowledge) {
         group.size());
   std::string text = fmt::format("  {} {} ({})\n", group.size(), name(first.verdict), standing(first));
   text += field("cases:", some_names(group));
-  text += field("seen:", first_lines(first.detail, kOutputLinesShown));
+  const auto is_explained = [&](const std::string& id) { return explained.contains(id); };
+  if (first.expected && !first.known_issue.empty() && std::ranges::all_of(first.diagnoses, is_explained))
+    return text + field("known:", first.known_issue);
+  explained.insert(first.diagnoses.begin(), first.diagnoses.end());
+  text += field("seen:", first_lines(first.detail, first.expected ? 1 : kOutputLinesShown));
   if (!first.section.empty()) text += field("standard:", "MPI 4.1, section " + first.section);
   if (first.diagnoses.empty() && !first.output.empty())
     text += field("output:", first_lines(join(first.output, "\n"), kOutputLinesShown));
@@ -88,7 +93,10 @@ std::string findings(const ConfigurationResults& results, const Knowledge& knowl
     }
   }
   std::string text;
-  for (const Group& group : groups) text += describe(group, knowledge);
+  std::set<std::string> explained;
+  std::ranges::stable_partition(
+      groups, [](const Group& group) { return group.front()->expected; });  // the rest last, in sight
+  for (const Group& group : groups) text += describe(group, knowledge, explained);
   for (const auto& [where, group] : stale)
     text += fmt::format("  the known issue at {} no longer holds for {}\n", where, some_names(group));
   if (!unmodelled.empty())
