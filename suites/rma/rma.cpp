@@ -199,8 +199,10 @@ void define_windows_and_epochs(Catalog& catalog, const Scenario& usual) {
       const Reach reach = is_plain   ? broadly(is_smoke ? Level::smoke : Level::standard)
                           : is_users ? narrowly()
                                      : into_host();
+      Subject subject{access.section, {access.call}, {row.call}};
+      if (row.flavour == Flavour::dynamic) subject.other_calls.emplace_back("MPI_Win_detach");
       add(catalog, row.name + ("_" + std::string(name)), {access, sync, row.flavour, row.call}, reach,
-          {access.section, {access.call}, {row.call}});
+          subject);
     }
     if (access.call != "MPI_Put" || row.flavour == Flavour::dynamic) continue;
     const Reach reach = is_users ? host_and_device() : over(like_pairs_of({Memory::host}));

@@ -15,17 +15,11 @@ std::function<void()> at_unlock;
 
 extern "C" {
 
-int MPI_Put(const void* origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
-            MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win) {
-  return PMPI_Put(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count,
-                  is_on("target_type_ignored") ? origin_datatype : target_datatype, win);
-}
-
 int MPI_Accumulate(const void* origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
                    MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op,
                    MPI_Win win) {
   return PMPI_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count,
-                         target_datatype,
+                         is_on("target_type_ignored") ? origin_datatype : target_datatype,
                          is_on("long_accumulate_replaces") && origin_count > 4096 ? MPI_REPLACE : op, win);
 }
 

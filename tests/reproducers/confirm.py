@@ -1,0 +1,78 @@
+#!/usr/bin/env python3
+"""Runs each program of results/reproducers on each configuration of a run, and compares it with the cases.
+
+A defect is confirmed where a case failed under a known issue that cites the program, and the program fails too.
+Prints a Markdown table. Exit status: 0 if every program was confirmed somewhere, otherwise 1.
+"""
+
+import argparse
+import json
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PROGRAMS = sorted((Path(__file__).resolve().parents[2] / "results" / "reproducers").glob("*.c"))
+PATIENCE_SECONDS = "8"
+
+
+def launcher_of(configuration):
+    """The launch line of a case that did not pass, up to its number of ranks."""
+    words = next(shlex.split(case["reproduce"]) for case in configuration["cases"] if "reproduce" in case)
+    return words[: words.index("-n")]
+
+
+def compiler_of(configuration, configurations):
+    libmpi = Path(configuration["libmpi"])
+    if libmpi.is_relative_to("/usr/lib"):
+        return [f"mpicc.{configuration['mpi']}"]
+    # Intel MPI's runtime has no headers, but MPICH's ABI.
+    mpichs = [other for other in configurations if other["mpi"] == "mpich"]
+    folders = (Path(owner["libmpi"]).parents[1] / "include" for owner in [configuration, *mpichs])
+    headers = next(folder for folder in folders if (folder / "mpi.h").exists())
+    return ["cc", f"-I{headers}", "-Wl,--no-as-needed", libmpi, f"-Wl,-rpath,{libmpi.parent}"]
+
+
+def fails(program, compiler, launcher, folder):
+    """None if the MPI lacks a call."""
+    binary = folder / program.stem
+    if subprocess.run([*compiler, "-w", program, "-o", binary], capture_output=True).returncode != 0:
+        return None
+    ranks = re.search(r"Ranks: (\d+)", program.read_text())[1]
+    command = ["timeout", "-k", "3", PATIENCE_SECONDS, *launcher, "-n", ranks, binary]
+    return subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode != 0
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("results", type=Path, help="the results.json of a run on this machine")
+    parser.add_argument("programs", nargs="*", metavar="NAME", help="only these programs")
+    arguments = parser.parse_args()
+    configurations = [
+        configuration
+        for configuration in json.loads(arguments.results.read_text())["configurations"]
+        if any("reproduce" in case for case in configuration["cases"])
+    ]
+    unconfirmed = 0
+    print("| program | it and a case fail | only a case | only the program |\n|---|---|---|---|")
+    for program in PROGRAMS:
+        if arguments.programs and program.stem not in arguments.programs:
+            continue
+        stacks = {(True, True): [], (True, False): [], (False, True): []}
+        for configuration in configurations:
+            cited = any(program.name in case.get("known_issue", "") for case in configuration["cases"])
+            with tempfile.TemporaryDirectory() as folder:
+                compiler = compiler_of(configuration, configurations)
+                failed = fails(program, compiler, launcher_of(configuration), Path(folder))
+            stacks.get((cited, bool(failed)), []).append(configuration["stack"])
+        unconfirmed += not stacks[True, True]
+        print("|", " | ".join([program.name, *map(", ".join, stacks.values())]), "|", flush=True)
+    return 1 if unconfirmed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
