@@ -9,15 +9,19 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  static int sent[N], received[3 * N];
-  const int counts[3] = {N, N, N}, places[3] = {0, N, 2 * N};
-  MPI_Datatype all;
-  MPI_Type_contiguous(N, MPI_INT, &all);
-  MPI_Type_commit(&all);
-  sent[N - 1] = rank + 1;
-  MPI_Allgatherv(sent, rank == 0 ? 1 : N, rank == 0 ? all : MPI_INT, received, counts, places, MPI_INT,
-                 MPI_COMM_WORLD);
-  const int wrong = received[N - 1] != 1 || received[3 * N - 1] != 3;
+  int wrong = 0;
+  // Releases change algorithm at different sizes.
+  for (int n = 10; n <= N; n *= 30) {
+    int sent[N] = {0}, received[3 * N];
+    const int counts[3] = {n, n, n}, places[3] = {0, n, 2 * n};
+    MPI_Datatype all;
+    MPI_Type_contiguous(n, MPI_INT, &all);
+    MPI_Type_commit(&all);
+    sent[n - 1] = rank + 1;
+    MPI_Allgatherv(sent, rank == 0 ? 1 : n, rank == 0 ? all : MPI_INT, received, counts, places, MPI_INT,
+                   MPI_COMM_WORLD);
+    wrong |= received[n - 1] != 1 || received[3 * n - 1] != 3;
+  }
   if (wrong) printf("wrong data\n");
   MPI_Finalize();
   return wrong;

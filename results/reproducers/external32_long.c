@@ -5,10 +5,13 @@
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  MPI_Aint size;
+  long value = 1;
+  char packed[8];
+  MPI_Aint position = 0, size;
+  MPI_Pack_external("external32", &value, 1, MPI_LONG, packed, sizeof packed, &position);
   MPI_Pack_external_size("external32", 1, MPI_LONG, &size);
-  const int wrong = size != 4;
-  if (wrong) printf("it takes %ld bytes\n", (long)size);
+  const int wrong = position != 4 || size != 4;
+  if (wrong) printf("it takes %ld bytes, and is said to take %ld\n", (long)position, (long)size);
   MPI_Finalize();
   return wrong;
 }

@@ -1,4 +1,4 @@
-// A persistent gather gives wrong data (MPI 4.1, 6.13.3).
+// A persistent gather takes the root's data when it is made, and not when it starts (MPI 4.1, 6.13.3).
 // Ranks: 3. It exits 0 if the MPI is right.
 #include <mpi.h>
 #include <stdio.h>
@@ -7,13 +7,14 @@ int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  int sent = rank + 1, received[3] = {0};
+  int sent = 0, received[3] = {0};
   MPI_Request request;
-  MPI_Gather_init(&sent, 1, MPI_INT, received, 1, MPI_INT, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  MPI_Gather_init(&sent, 1, MPI_INT, received, 1, MPI_INT, 1, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  sent = rank + 1;
   MPI_Start(&request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   MPI_Request_free(&request);
-  const int wrong = rank == 0 && (received[0] != 1 || received[1] != 2 || received[2] != 3);
+  const int wrong = rank == 1 && (received[0] != 1 || received[1] != 2 || received[2] != 3);
   if (wrong) printf("gathered %d %d %d\n", received[0], received[1], received[2]);
   MPI_Finalize();
   return wrong;

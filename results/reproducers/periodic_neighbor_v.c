@@ -1,4 +1,4 @@
-// Where both neighbours are one rank, MPI_Neighbor_alltoallv swaps their blocks (MPI 4.1, 8.6.2).
+// Where both neighbours are one rank, MPI_Ineighbor_alltoallv swaps their blocks (MPI 4.1, 8.6.2).
 // Ranks: 2. It exits 0 if the MPI is right.
 #include <mpi.h>
 #include <stdio.h>
@@ -10,7 +10,9 @@ int main(int argc, char** argv) {
   MPI_Cart_create(MPI_COMM_WORLD, 1, &two, &periodic, 0, &ring);
   int sent[2] = {10, 20}, received[2] = {0};
   const int counts[2] = {1, 1}, places[2] = {0, 1};
-  MPI_Neighbor_alltoallv(sent, counts, places, MPI_INT, received, counts, places, MPI_INT, ring);
+  MPI_Request request;
+  MPI_Ineighbor_alltoallv(sent, counts, places, MPI_INT, received, counts, places, MPI_INT, ring, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
   const int wrong = received[0] != 20 || received[1] != 10;
   if (wrong) printf("received %d and %d, not 20 and 10\n", received[0], received[1]);
   MPI_Finalize();

@@ -9,9 +9,11 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   int sent[3] = {1, 2, 3}, received = 0;
   MPI_Request request;
-  MPI_Scatter_init(sent, 1, MPI_INT, &received, 1, MPI_INT, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
-  MPI_Start(&request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Scatter_init(sent, 1, MPI_INT, &received, 1, MPI_INT, 1, MPI_COMM_WORLD, MPI_INFO_NULL, &request);
+  for (int start = 0; start < 2; ++start) {
+    MPI_Start(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
   MPI_Request_free(&request);
   const int wrong = received != rank + 1;
   if (wrong) printf("rank %d received %d\n", rank, received);

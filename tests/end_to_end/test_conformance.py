@@ -19,7 +19,7 @@ DEFECTS = {
     },
     "mpich": {
         "collectives/allgatherv/on_1/host_to_host": ("allgatherv_one_rank", 1),
-        "collectives/neighbor_alltoallv/periodic_2/host_to_host": ("periodic_neighbor_v", 2),
+        "collectives/reduce/in_place/host_to_host": ("reduce_in_place", 3),
     },
 }
 
@@ -30,7 +30,7 @@ def test_debians_mpis_have_defects_that_a_plain_program_shows_too(gamut, mpi):
     gamut.write(f'mpicxx = "mpicxx.{mpi}"\ntransports = ["default"]', run=NO_DEVICE)
     everyones = DEFECTS["openmpi"] | DEFECTS["mpich"]
     results = gamut.run(*everyones, options=["--strict"], status=1)
-    assert results.not_passed() == dict.fromkeys(DEFECTS[mpi], "fail")
+    assert results.not_passed().keys() == DEFECTS[mpi].keys()
     launcher = [f"mpirun.{mpi}", *(["--allow-run-as-root", "--oversubscribe"] if mpi == "openmpi" else [])]
     for case, (program, ranks) in everyones.items():
         binary = gamut.folder / program

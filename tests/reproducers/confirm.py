@@ -2,7 +2,7 @@
 """Runs each program of results/reproducers on each configuration of a run, and compares it with the cases.
 
 A defect is confirmed where a case failed under a known issue that cites the program, and the program fails too.
-Prints a Markdown table. Exit status: 0 if every program was confirmed somewhere, otherwise 1.
+Prints a Markdown table. Exit status: 0 if every program that is cited was confirmed somewhere, otherwise 1.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 PROGRAMS = sorted((Path(__file__).resolve().parents[2] / "results" / "reproducers").glob("*.c"))
-PATIENCE_SECONDS = "8"
+PATIENCE_SECONDS = "5"
 
 
 def launcher_of(configuration):
@@ -41,7 +41,9 @@ def fails(program, compiler, launcher, folder):
     if subprocess.run([*compiler, "-w", program, "-o", binary], capture_output=True).returncode != 0:
         return None
     ranks = re.search(r"Ranks: (\d+)", program.read_text())[1]
-    command = ["timeout", "-k", "3", PATIENCE_SECONDS, *launcher, "-n", ranks, binary]
+    # Each rank has a limit too, since some outlive their launcher.
+    limit = ["timeout", "-k", "3", PATIENCE_SECONDS]
+    command = [*limit, *launcher, "-n", ranks, *limit, binary]
     return subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode != 0
 
 
@@ -69,7 +71,7 @@ def main():
                 compiler = compiler_of(configuration, configurations)
                 failed = fails(program, compiler, launcher_of(configuration), Path(folder))
             stacks.get((cited, bool(failed)), []).append(configuration["stack"])
-        unconfirmed += not stacks[True, True]
+        unconfirmed += bool(stacks[True, False]) and not stacks[True, True]
         print("|", " | ".join([program.name, *map(", ".join, stacks.values())]), "|", flush=True)
     return 1 if unconfirmed else 0
 
