@@ -94,8 +94,9 @@ std::string findings(const ConfigurationResults& results, const Knowledge& knowl
   }
   std::string text;
   std::set<std::string> explained;
-  std::ranges::stable_partition(
-      groups, [](const Group& group) { return group.front()->expected; });  // the rest last, in sight
+  // The unexpected come last, where they are in sight.
+  std::stable_partition(groups.begin(), groups.end(),
+                        [](const Group& group) { return group.front()->expected; });
   for (const Group& group : groups) text += describe(group, knowledge, explained);
   for (const auto& [where, group] : stale)
     text += fmt::format("  the known issue at {} no longer holds for {}\n", where, some_names(group));

@@ -180,7 +180,7 @@ void receive_partitions(Case& c, Memory memory, std::size_t size, int starts, in
 
 auto partitioned(int receiving_partitions) {
   return [=](Case& c, MemoryPair memory) {
-    for (const std::size_t size : {std::size_t{12 * 5}, 12 * (30_KiB + 1)}) {
+    for (const std::size_t size : {std::size_t{12} * 5, 12 * (30_KiB + 1)}) {
       c.rank() == 0 ? send_partitions(c, memory.from, size, 2)
                     : receive_partitions(c, memory.to, size, 2, receiving_partitions);
     }

@@ -85,7 +85,8 @@ def test_a_random_type_that_fails_is_shrunk_and_the_seed_chooses_others(gamut, b
     details = []
     for seed in ("1", "2"):
         results = gamut.run("datatypes/random/*/host_to_host", options=["--seed", seed], status=1)
-        failed = [results.cases[name] for name in results.not_passed()]
+        # One type of the second seed also crashes this MPICH's own MPI_Get_elements.
+        failed = [case for case in results.cases.values() if case["verdict"] == "fail"]
         details.append([case["detail"] for case in failed])
         for case in failed:
             assert re.search(r"with 1 of indexed_block\(\d at -?\d+, \d at -?\d+, \w+\)", case["detail"])

@@ -10,7 +10,7 @@ import pytest
 from conftest import Results, need_softgpu, shell
 
 HOST = "pingpong/*/host_to_host"
-BLOCKING, NONBLOCKING, PERSISTENT, EXPECTED, UNEXPECTED, OFFSETS, LIMITS, SPEED = FAMILIES = [
+BLOCKING, NONBLOCKING, PERSISTENT, EXPECTED, UNEXPECTED, OFFSETS, LIMITS, HUGE, SPEED = FAMILIES = [
     f"pingpong/{family}/host_to_host"
     for family in (
         "blocking",
@@ -20,6 +20,7 @@ BLOCKING, NONBLOCKING, PERSISTENT, EXPECTED, UNEXPECTED, OFFSETS, LIMITS, SPEED 
         "unexpected",
         "offsets",
         "limits",
+        "huge",
         "speed",
     )
 ]

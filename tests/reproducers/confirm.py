@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs each program of results/reproducers on each configuration of a run, and compares it with the cases.
 
-A defect is confirmed where a case failed under a known issue that cites the program, and the program fails too.
+A defect is confirmed where a case failed under a known issue that cites the program, and that fails too.
 Prints a Markdown table. Exit status: 0 if every program that is cited was confirmed somewhere, otherwise 1.
 """
 
