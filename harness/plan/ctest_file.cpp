@@ -54,6 +54,7 @@ std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& 
         job.level};
     int processors = 1;
     for (const PlannedCase& planned : job.cases) processors = std::max(processors, planned.ranks);
+    if (job.level == level_choices().front()) processors = 1;  // it mostly waits for the MPI to start and end
     file += fmt::format("add_test({} {} work {})\n", test, literal(gamut), literal(out / job.folder));
     file += fmt::format(
         "set_tests_properties({} PROPERTIES LABELS {} PROCESSORS {} TIMEOUT {} SKIP_RETURN_CODE {} "
