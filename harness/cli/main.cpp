@@ -122,7 +122,7 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(1);
   app.footer(
       "Exit status: 0 nothing unexpected; 1 an unexpected verdict or an unmet `require`;\n2 bad usage or a "
-      "bad file; 3 nothing could be tested.");
+      "bad file; 3 nothing could be tested, or nothing passed.");
   Arguments arguments;
   arguments.plan.parallel_jobs = usable_cores();
   std::string folder;

@@ -47,6 +47,8 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   if (!arguments.stacks.empty()) {
     Strings names;
     for (const StackSpec& stack : matrix.stacks) names.push_back(lower_case(stack.name));
+    if (file.empty() && !contains(names, lower_case(arguments.stacks.front())))
+      throw InputError("--stack chooses among the stacks of a matrix file, and none was given");
     const Strings wanted = checked(arguments.stacks, "stack", names);
     std::erase_if(matrix.stacks,
                   [&](const StackSpec& stack) { return !contains(wanted, lower_case(stack.name)); });

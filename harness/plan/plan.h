@@ -144,6 +144,7 @@ struct Plan {
   std::vector<Job> jobs;
   Strings absent_stacks;       // optional, and not on this machine
   Strings unmet_requirements;  // patterns of `require` that match no case
+  unsigned seed = 1;
 };
 
 // One job's share of the plan.

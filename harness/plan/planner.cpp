@@ -48,6 +48,7 @@ class Planner {
       : matrix_(matrix), options_(options), knowledge_(knowledge), installation_(installation) {
     plan_.limits = matrix.limits;
     plan_.strict = options.strict;
+    plan_.seed = matrix.seed;
     known_issues_ = read_known_issues(fs::canonical(installation.share / "known-issues.toml"), knowledge);
     for (const fs::path& file : matrix.known_issue_files) {
       for (KnownIssueEntry& entry : read_known_issues(file, knowledge))
@@ -286,9 +287,11 @@ class Planner {
       if (!prepared.failure.empty() || matches_any(filter, cases_of_run(prepared))) continue;
       const bool is_deeper =
           matches_any(filter, prepared.deeper_cases) || matches_any(filter, driver_.deeper_cases);
-      throw InputError(fmt::format("--filter '{}' matches no case{}", filter,
-                                   is_deeper ? " of the level " + matrix_.level + "; add --level full"
-                                             : "; `gamut list --cases` prints their names"));
+      throw InputError(
+          fmt::format("--filter '{}' matches no case{}", filter,
+                      is_deeper ? " of the level " + matrix_.level + "; add --level " +
+                                      (matrix_.level == kStandard ? kFull : std::string("standard, or full"))
+                                : "; `gamut list --cases` prints their names"));
     }
   }
 

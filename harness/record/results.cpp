@@ -116,7 +116,7 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
 
 Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
                         Unstarted unstarted) {
-  Results results{{}, plan.unmet_requirements, plan.absent_stacks};
+  Results results{{}, plan.unmet_requirements, plan.absent_stacks, plan.seed};
   for (const Configuration& configuration : plan.configurations)
     results.configurations.push_back({configuration, {}});
   for (const Job& job : plan.jobs) {

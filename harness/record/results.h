@@ -27,6 +27,7 @@ struct Results {
   std::vector<ConfigurationResults> configurations;
   Strings unmet_requirements;
   Strings absent_stacks;
+  unsigned seed = 1;
   std::string level{};  // "" where no suite ran
 
   ExitStatus exit_status() const;

@@ -112,6 +112,7 @@ std::string results_json(const Results& results, const Knowledge& knowledge) {
            {"exit_status", static_cast<int>(results.exit_status())},
            {"unmet_requirements", results.unmet_requirements},
            {"absent_stacks", results.absent_stacks},
+           {"seed", results.seed},
            {"diagnoses", diagnoses_json(results, knowledge)}};
   add_unless_empty(run, "level", results.level);
   return with_list(run, "configurations", configurations) + "\n";

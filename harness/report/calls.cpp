@@ -12,9 +12,11 @@ namespace {
 constexpr const char* kMixed = "two kinds";
 
 constexpr const char* kLegend =
-    "A cell has the gravest verdict of its cases, and how many had it if others passed. In brackets is the "
-    "verdict\n"
-    "that a known issue predicts for cases that were left out of its sample. Advice is not counted.\n";
+    "A cell has the gravest verdict of its cases, and how many had it if others passed. What is in brackets "
+    "was\n"
+    "not run: a known issue predicts it, and its sample bore that out. A dash means no case at this level. "
+    "In\n"
+    "'two kinds', the two sides have different memory. Advice is not counted.\n";
 
 std::string column_of(const std::string& name) {
   const Strings kinds = memory_of(name);
@@ -24,13 +26,14 @@ std::string column_of(const std::string& name) {
 
 std::string cell(const std::vector<const CaseResult*>& cases) {
   const auto passes = std::ranges::count(cases, Verdict::pass, &CaseResult::verdict);
-  const auto worded = [&](const std::string& word, std::ptrdiff_t count) {
-    return passes == 0 ? word : fmt::format("{} {}/{}", word, count, cases.size());
+  const auto worded = [&](const std::string& word, std::ptrdiff_t count, std::ptrdiff_t more = 0) {
+    const std::string unseen = more == 0 ? "" : fmt::format("(+{})", more);
+    return passes == 0 ? word : fmt::format("{} {}{}/{}", word, count, unseen, cases.size());
   };
   for (const Verdict verdict : {Verdict::crash, Verdict::hang, Verdict::fail, Verdict::noisy}) {
     const auto seen = std::ranges::count(cases, verdict, &CaseResult::verdict);
     const auto predicted = std::ranges::count(cases, name(verdict), &CaseResult::sampled_out);
-    if (seen != 0) return worded(name(verdict), seen);
+    if (seen != 0) return worded(name(verdict), seen, predicted);
     if (predicted != 0) return worded("(" + name(verdict) + ")", predicted);
   }
   if (const auto blocked = std::ranges::count(cases, Verdict::blocked, &CaseResult::verdict))

@@ -26,9 +26,10 @@ std::string describe(const Configuration& configuration) {
 std::string describe(const Job& job, const Configuration& configuration, bool with_cases) {
   std::string text;
   for (const auto& [ranks, cases] : job.cases_by_ranks()) {
-    text += fmt::format("  {}: {} case{} on {} rank{}\n    {}\n", job.suite, cases.size(),
-                        cases.size() == 1 ? "" : "s", ranks, ranks == 1 ? "" : "s",
-                        configuration.launch.command(ranks, {job.binary}).shell_line());
+    text += fmt::format(
+        "  {}: {} case{} on {} rank{}\n    {}\n", job.suite, cases.size(), cases.size() == 1 ? "" : "s",
+        ranks, ranks == 1 ? "" : "s",
+        configuration.launch.command(ranks, {job.binary, "--gamut-level=" + job.level}).shell_line());
     if (with_cases) text += "      " + join(cases, "\n      ") + "\n";
   }
   return text;

@@ -81,6 +81,8 @@ std::string outcome(const Results& results) {
   std::string text;
   for (const std::string& stack : results.absent_stacks)
     text += "Left out: " + stack + " is optional, and not on this machine.\n";
+  if (known != 0)
+    text += "results.json has the symptom and a reproducer of each known issue; --strict prints them.\n";
   for (const std::string& requirement : results.unmet_requirements) text += requirement + "\n";
   switch (results.exit_status()) {
     case kAsExpected:

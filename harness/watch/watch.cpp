@@ -125,7 +125,7 @@ std::string describe_path(const CaseResult& result, const std::string& device) {
 
 Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out, const Knowledge& knowledge,
               const Installation& installation) {
-  Results results{{}, {}, plan.absent_stacks};
+  Results results{{}, {}, plan.absent_stacks, plan.seed};
   for (const Configuration& configuration : plan.configurations) {
     Job job;
     job.suite = "watch";

@@ -9,6 +9,14 @@
 namespace gamut {
 namespace {
 
+constexpr std::array kLevels{"smoke", "standard", "full"};
+
+Level level_named(const std::string& word) {
+  const auto* found = std::find(kLevels.begin(), kLevels.end(), word);
+  if (found == kLevels.end()) throw std::runtime_error("--gamut-level takes smoke, standard or full");
+  return static_cast<Level>(found - kLevels.begin());
+}
+
 std::set<std::string> named_in(const std::string& path) {
   std::ifstream file(path);
   if (!file) throw std::runtime_error("cannot read " + path);
@@ -40,6 +48,8 @@ Options parse_options(int argc, char** argv, const Catalog& catalog) {
     const std::string value = argument.substr(argument.find('=') + 1);
     if (argument == "--gamut-list") {
       options.list = true;
+    } else if (argument == "--gamut-level=" + value) {
+      options.level = level_named(value);
     } else if (argument == "--gamut-cases=" + value) {
       options.cases = named_in(value);
     } else if (argument == "--gamut-numbers=" + value) {
@@ -63,7 +73,6 @@ const CaseDefinition* sole_case(const Catalog& catalog, const Options& options,
 }
 
 std::string listing_line(const CaseDefinition& definition, bool lacks_call) {
-  constexpr std::array kLevels{"smoke", "standard", "full"};
   const Subject& subject = definition.subject;
   std::ostringstream line;
   line << definition.ranks.count << ' ' << definition.name << ' '

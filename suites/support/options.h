@@ -9,6 +9,7 @@ namespace gamut {
 
 struct Options {
   bool list = false;
+  Level level = Level::full;
   std::optional<std::set<std::string>> cases;
 };
 

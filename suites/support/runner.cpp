@@ -144,7 +144,8 @@ class FailureListener : public testing::EmptyTestEventListener {
 
 void register_cases(const Catalog& catalog, const Options& options, const Session& session) {
   for (const CaseDefinition& definition : catalog.cases()) {
-    if (options.cases && options.cases->count(definition.name) == 0) continue;
+    if (definition.level > options.level || (options.cases && options.cases->count(definition.name) == 0))
+      continue;
     const std::size_t slash = definition.name.find('/');
     testing::RegisterTest(definition.name.substr(0, slash).c_str(), definition.name.substr(slash + 1).c_str(),
                           nullptr, nullptr, __FILE__, __LINE__, [&definition, &session]() -> CollectiveTest* {

@@ -7,6 +7,7 @@ namespace gamut {
 
 // The body of every suite's main. It takes GoogleTest's flags, and:
 //   --gamut-list          print a line about each case, without starting MPI
+//   --gamut-level=LEVEL   run only the cases of smoke or standard
 //   --gamut-cases=FILE    run the cases that FILE names, one a line
 //   --gamut-numbers=LIST  run those on these lines of that list, as in 1-20,35
 int run_suite(int argc, char** argv, const Catalog& catalog, World& world);

@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -88,7 +89,7 @@ def score(faults, whole, folder):
         for fault, case in zip(faults, pool.map(catch, faults), strict=True):
             caught += case is not None
             outcome = (
-                f"{case['name']}: {case['verdict']}: {case['detail'].splitlines()[0][:90]}"
+                f"{case['name']}: {case['verdict']}: {textwrap.shorten(case['detail'].splitlines()[0], 100)}"
                 if case
                 else "MISSED"
             )
@@ -101,14 +102,15 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("faults", nargs="*", default=["*"], metavar="GLOB", help="only these faults")
+    parser.add_argument("faults", nargs="*", default=["*"], metavar="GLOB", help="only these of faults.toml")
     parser.add_argument(
         "--whole", action="store_true", help="run all of `standard` for each, not only its own cases"
     )
     arguments = parser.parse_args()
     faults = [name for name in FAULTS if any(fnmatch.fnmatch(name, glob) for glob in arguments.faults)]
-    if not faults:
-        give_up(f"no fault of {HERE / 'faults.toml'} has such a name")
+    for glob in arguments.faults:
+        if not fnmatch.filter(FAULTS, glob):
+            give_up(f"'{glob}' matches no fault of {HERE / 'faults.toml'}")
     if not (BUILD / "bin" / "gamut").exists():
         give_up(f"there is no gamut in {BUILD}; run ci/run-matrix first, or set GAMUT_BUILD")
     with tempfile.TemporaryDirectory() as folder:

@@ -54,15 +54,21 @@ def main():
     parser.add_argument("results", type=Path, help="the results.json of a run on this machine")
     parser.add_argument("programs", nargs="*", metavar="NAME", help="only these programs")
     arguments = parser.parse_args()
+    results = arguments.results / "results.json" if arguments.results.is_dir() else arguments.results
+    if not results.is_file():
+        parser.error(f"there is no {results}")
+    chosen = {Path(name).stem for name in arguments.programs}
+    for unknown in chosen - {program.stem for program in PROGRAMS}:
+        parser.error(f"results/reproducers has no {unknown}.c")
     configurations = [
         configuration
-        for configuration in json.loads(arguments.results.read_text())["configurations"]
+        for configuration in json.loads(results.read_text())["configurations"]
         if any("reproduce" in case for case in configuration["cases"])
     ]
     unconfirmed = 0
     print("| program | it and a case fail | only a case | only the program |\n|---|---|---|---|")
     for program in PROGRAMS:
-        if arguments.programs and program.stem not in arguments.programs:
+        if chosen and program.stem not in chosen:
             continue
         stacks = {(True, True): [], (True, False): [], (False, True): []}
         for configuration in configurations:

@@ -92,7 +92,7 @@ TEST(Image, TellsEachKindOfWrongByteApart) {
   for (const int offset : {-1, 3, 9, 17}) found[Image::kMargin + offset] ^= 1;
   EXPECT_THAT(image.mismatch(found), Optional(AllOf(HasSubstr("wrong, first at offset 17"),
                                                     HasSubstr("only to be read, first at offset 3"),
-                                                    HasSubstr("holes, first at offset 9"),
+                                                    HasSubstr("arrive, first at offset 9"),
                                                     HasSubstr("outside the buffer, first at offset -1"))));
 }
 

@@ -97,7 +97,7 @@ std::optional<std::string> Image::mismatch(const Bytes& found) const {
   std::optional<std::string> problems;
   for (const auto& [role, what] : {std::pair{Role::written, "wrong"},
                                    {Role::kept, "changed that were only to be read"},
-                                   {Role::hole, "written into holes"},
+                                   {Role::hole, "written where nothing was to arrive"},
                                    {Role::margin, "written outside the buffer"}}) {
     if (const std::string problem = describe(found, role, what); !problem.empty())
       problems = (problems ? *problems + "; " : "") + problem;
