@@ -87,7 +87,8 @@ class Step {
     const Contributions remote = contributions(peer_);
     const std::size_t spacing = model_.extent() * (scenario_.strided ? 2 : 1);
     const Runs places = repeated(model_.runs(1), count_, spacing, kStart);
-    Image exposed = model_.image((kStart + count_ * spacing) / model_.extent(), c_.background());
+    const std::size_t elements = (kStart + count_ * spacing + model_.extent() - 1) / model_.extent();
+    Image exposed = model_.image(elements, c_.background());
     exposed.holds(places, own.operands[0]);
     exposed.becomes(places, outcome(own));
     window_.load(exposed);
