@@ -12,11 +12,10 @@ namespace {
 constexpr const char* kMixed = "two kinds";
 
 constexpr const char* kLegend =
-    "A cell has the gravest verdict of its cases, and how many had it if others passed. What is in brackets "
-    "was\n"
-    "not run: a known issue predicts it, and its sample bore that out. A dash means no case at this level. "
-    "In\n"
-    "'two kinds', the two sides have different memory. Advice is not counted.\n";
+    "A cell has the gravest verdict of its cases, and how many had it if others passed.\n"
+    "What is in brackets was not run: a known issue predicts it, and its sample bore that out.\n"
+    "A dash means no case at this level. In 'two kinds', the two sides have different memory.\n"
+    "Advice is not counted.\n";
 
 std::string column_of(const std::string& name) {
   const Strings kinds = memory_of(name);

@@ -30,7 +30,7 @@ def test_debians_mpis_have_defects_that_a_plain_program_shows_too(gamut, mpi):
     gamut.write(f'mpicxx = "mpicxx.{mpi}"\ntransports = ["default"]', run=NO_DEVICE)
     everyones = DEFECTS["openmpi"] | DEFECTS["mpich"]
     results = gamut.run(*everyones, options=["--strict"], status=1)
-    assert results.not_passed().keys() == DEFECTS[mpi].keys()
+    assert results.not_passed() == {case: "crash" if "in_place" in case else "fail" for case in DEFECTS[mpi]}
     launcher = [f"mpirun.{mpi}", *(["--allow-run-as-root", "--oversubscribe"] if mpi == "openmpi" else [])]
     for case, (program, ranks) in everyones.items():
         binary = gamut.folder / program
@@ -85,8 +85,9 @@ def test_a_random_type_that_fails_is_shrunk_and_the_seed_chooses_others(gamut, b
     details = []
     for seed in ("1", "2"):
         results = gamut.run("datatypes/random/*/host_to_host", options=["--seed", seed], status=1)
-        # One type of the second seed also crashes this MPICH's own MPI_Get_elements.
-        failed = [case for case in results.cases.values() if case["verdict"] == "fail"]
+        failed = [results.cases[name] for name in results.not_passed()]
+        if seed == "2":  # one of its types trips this MPICH without any fault
+            assert "get_elements_x.c" in failed.pop(0)["output"][0]
         details.append([case["detail"] for case in failed])
         for case in failed:
             assert re.search(r"with 1 of indexed_block\(\d at -?\d+, \d at -?\d+, \w+\)", case["detail"])
