@@ -30,6 +30,7 @@ add_custom_target(tools)
 add_subdirectory(softgpu)
 add_subdirectory(kernels)
 add_subdirectory(suites)
+add_subdirectory(standins)
 add_subdirectory(harness)
 
 enable_testing()

@@ -20,7 +20,17 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 add_library(gamut_harness STATIC
   bundle/bundle.cpp
   bundle/packer.cpp
+  doctor/doctor.cpp
   judge/diagnose.cpp
+  judge/start_up.cpp
+  knowledge/diagnosis.cpp
+  knowledge/launcher.cpp
+  launch/stacks.cpp
+  logs/log_reader.cpp
+  logs/log_report.cpp
+  logs/log_scanner.cpp
+  plan/launching.cpp
+  work/way_round.cpp
   judge/expectation.cpp
   judge/verdicts.cpp
   knowledge/installation.cpp
@@ -69,6 +79,7 @@ add_library(gamut_harness STATIC
   work/sampling.cpp
   work/scheduler.cpp
   work/worker.cpp)
+set_source_files_properties(logs/log_reader.cpp logs/log_scanner.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_harness
   PUBLIC fmt::fmt Threads::Threads

@@ -46,6 +46,8 @@ void add_harness(Packer& packer, const Installation& installation, const fs::pat
   for (const char* part : {"data", "suites"})
     packer.add_folder(installation.share / part, fs::path("share/gamut") / part);
   packer.add(installation.share / "known-issues.toml", "share/gamut/known-issues.toml", "");
+  if (fs::exists(installation.root / "lib/standins"))
+    packer.add_folder(installation.root / "lib/standins", "lib/standins");
   if (installation.softgpu.empty()) return;
   // softgpu joins other programs, and takes the C++ library that they have.
   packer.add_folder(installation.softgpu, "lib/softgpu");
@@ -64,10 +66,13 @@ std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files
                      toml_line("known_issues", known_issue_files);
   text += fmt::format("seed = {}\nhang_timeout = {}\nsuite_timeout = {}\n", matrix.seed,
                       matrix.limits.hang_seconds, matrix.limits.suite_seconds);
+  text += toml_line("wrapper", matrix.wrapper);
+  if (matrix.nodes) text += fmt::format("nodes = {}\n", *matrix.nodes);
   if (matrix.gpus_per_node) text += fmt::format("gpus_per_node = {}\n", *matrix.gpus_per_node);
   text += "\n[[stack]]\nname = " + toml(spec.name) + "\nprefix = \"stack\"\nprebuilt = \"suites\"\n" +
           toml_line("transports", spec.transports) + toml_line("ucx_tls", spec.ucx_tls) +
-          toml_line("require", require);
+          toml_line("require", require) + toml_line("must_load", spec.must_load) +
+          (spec.is_gpu_aware ? "gpu_aware = true\n" : "");
   for (const auto& [name, value] : spec.environment) text += "env." + name + " = " + toml(value) + "\n";
   return text;
 }

@@ -8,7 +8,10 @@
 #include <iostream>
 
 #include "harness/bundle/bundle.h"
+#include "harness/doctor/doctor.h"
 #include "harness/launch/descendants.h"
+#include "harness/logs/log_reader.h"
+#include "harness/logs/log_report.h"
 #include "harness/plan/ctest_file.h"
 #include "harness/plan/plan_file.h"
 #include "harness/record/results.h"
@@ -44,6 +47,7 @@ std::string selection(const Arguments& arguments) {
   add("--suite", arguments.suites);
   add("--transport", arguments.plan.transports);
   add("--filter", arguments.plan.filters);
+  add("--launcher", arguments.launchers);
   add("--placement", arguments.placements);
   add("--fault", arguments.faults);
   if (!arguments.level.empty()) add("--level", {arguments.level});
@@ -240,6 +244,21 @@ int bundle_command(const Arguments& arguments) {
                               : make_bundle(archive, chosen_matrix(arguments, context), context.knowledge,
                                             context.installation, arguments.plan.parallel_jobs));
   return kAsExpected;
+}
+
+int doctor_command(const Arguments& arguments) {
+  const Context context;
+  return doctor(chosen_matrix(arguments, context), chosen_options(arguments, context), context.knowledge,
+                context.installation);
+}
+
+int diagnose_command(const std::string& log, bool as_json) {
+  const Context context;
+  LogScanner scanner(context.knowledge);
+  read_log(log, [&](std::uint64_t number, const std::string& text) { scanner.add(number, text); });
+  const LogFindings found = scanner.finish();
+  std::cout << (as_json ? log_report_json(found) : log_report(found));
+  return shows_failure(found) ? kUnexpected : kAsExpected;
 }
 
 int plan_command(const Arguments& arguments) {

@@ -10,6 +10,8 @@ int list_command(const Arguments& arguments);
 int build_command(const Arguments& arguments);
 int watch_command(Arguments arguments, const WatchRequest& request);
 int bundle_command(const Arguments& arguments);
+int doctor_command(const Arguments& arguments);
+int diagnose_command(const std::string& log, bool as_json);
 
 // These three are what CTest calls.
 int plan_command(const Arguments& arguments);

@@ -64,8 +64,13 @@ CLI::App& add_launching_command(CLI::App& app, const char* name, const char* hel
   CLI::App& command = add_matrix_command(app, name, help, arguments);
   add_repeatable(command, "--transport", arguments.plan.transports, "NAME",
                  "Only this transport; may be repeated");
+  add_repeatable(
+      command, "--launcher", arguments.launchers, "NAME",
+      "In place of the matrix's: mpirun, srun, srun-pmi2, srun-pmix, flux and so on; may be repeated");
+  command.add_option("--wrapper", arguments.wrapper, "Around each rank, as in 'valgrind -q'")
+      ->type_name("COMMAND");
   add_repeatable(command, "--placement", arguments.placements, "NAME",
-                 "same-gpu, same-node or isolated; may be repeated");
+                 "same-gpu, same-node, isolated or cross-node; may be repeated");
   add_repeatable(command, "--fault", arguments.faults, "NAME",
                  "On soft: none, out-of-memory, no-ipc or no-peer-access; may be repeated");
   command
@@ -132,7 +137,8 @@ void reject_unknown_command(CLI::App& app, const std::string& word) {
   const bool known =
       !app.get_subcommands([&](const CLI::App* command) { return command->get_name() == word; }).empty();
   if (!known && !word.starts_with('-'))
-    Word{word, "usage"}.reject(unknown_word("command", word, {"run", "list", "build", "watch", "bundle"}));
+    Word{word, "usage"}.reject(
+        unknown_word("command", word, {"run", "list", "build", "watch", "bundle", "doctor", "diagnose"}));
 }
 
 int dispatch(int argc, char** argv) {
@@ -160,6 +166,14 @@ int dispatch(int argc, char** argv) {
   WatchRequest watched;
   const CLI::App& watch = add_watch_command(app, arguments, watched);
   const CLI::App& bundle = add_bundle_command(app, arguments);
+  const CLI::App& doctor = add_launching_command(
+      app, "doctor", "Say in seconds what each stack can do, and what is wrong", arguments);
+  CLI::App& diagnose = *app.add_subcommand("diagnose", "Name the cause of a failure from anyone's log");
+  std::string log;
+  diagnose.add_option("log", log, "The log; '-' is standard input")->required()->type_name("FILE");
+  bool as_json = false;
+  diagnose.add_flag("--json", as_json, "Print the findings as JSON");
+  diagnose.footer("Exit status: 0 no error in the log; 1 an error, known or not; 2 it cannot be read.");
 
   // For CTest, and so left out of the help.
   CLI::App& plan = *add_planning_command(app, "plan", "", arguments).group("");
@@ -180,6 +194,8 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? kAsExpected : kBadInput;
   }
   if (watch.parsed()) return watch_command(arguments, watched);
+  if (doctor.parsed()) return doctor_command(arguments);
+  if (diagnose.parsed()) return diagnose_command(log, as_json);
   if (bundle.parsed()) return bundle_command(arguments);
   if (run.count("--out") + plan.count("--out") == 0) arguments.out = "gamut-results";
   if (run.parsed()) return run_command(arguments);

@@ -1,5 +1,7 @@
 #include "harness/cli/selection.h"
 
+#include <unistd.h>
+
 #include "harness/bundle/bundle.h"
 #include "harness/support/errors.h"
 
@@ -33,13 +35,23 @@ void choose_part(const std::string& flag, const std::string& prefix, std::option
   append(matrix.origin, {flag, chosen.text});
 }
 
+void choose_launch(const Arguments& arguments, Matrix& matrix) {
+  const Strings launchers = checked(arguments.launchers, "launcher", names_of(matrix.launchers));
+  for (StackSpec& stack : matrix.stacks) stack.launchers = launchers.empty() ? stack.launchers : launchers;
+  for (const std::string& launcher : launchers) append(matrix.origin, {"--launcher", launcher});
+  if (!arguments.wrapper.empty()) matrix.wrapper = split(arguments.wrapper, ' ');
+  // Other nodes do not see this one's temporary folder, but most likely do see where the user is.
+  if (matrix.limits.scratch.empty() && matrix.leaves_node() && access(".", W_OK) == 0)
+    matrix.limits.scratch = fs::current_path();
+}
+
 }  // namespace
 
 Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   const std::string file = matrix_file(arguments, context.installation);
   const Strings suites = context.installation.suites();
-  Matrix matrix =
-      file.empty() ? implicit_matrix(arguments.mpicxx, suites) : read_matrix(file, context.knowledge, suites);
+  Matrix matrix = file.empty() ? implicit_matrix(arguments.mpicxx, context.knowledge, suites)
+                               : read_matrix(file, context.knowledge, suites);
   if (!arguments.device.empty())
     matrix.device = Word{arguments.device, "--device"}.one_of("device", device_choices());
   if (!arguments.level.empty())
@@ -54,8 +66,8 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   choose_part("--kokkos", arguments.kokkos, &StackSpec::kokkos, matrix);
   if (!arguments.suites.empty()) matrix.suites = checked(arguments.suites, "suite", suites);
   // Whoever picks out a stack or a transport is not asking about the driver.
-  const bool about_mpi =
-      !arguments.stacks.empty() || !arguments.plan.transports.empty() || matrix.device == "none";
+  const bool about_mpi = !arguments.stacks.empty() || !arguments.launchers.empty() ||
+                         !arguments.plan.transports.empty() || matrix.device == "none";
   if (about_mpi && arguments.suites.empty() && matrix.suites.size() > 1) matrix.suites = matrix.mpi_suites();
   if (!arguments.stacks.empty()) {
     Strings names;
@@ -71,15 +83,20 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
       return !contains(wanted, lower_case(stack.name)) && !contains(wanted, lower_case(stack.entry));
     });
   }
+  choose_launch(arguments, matrix);
   return matrix;
+}
+
+PlanOptions chosen_options(const Arguments& arguments, const Context& context) {
+  PlanOptions options = arguments.plan;
+  options.transports = checked(options.transports, "transport", context.knowledge.transport_names());
+  return options;
 }
 
 Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context) {
   if (matrix.limits.scratch.empty() && !variable("TMPDIR").empty())
     scratch_folder({variable("TMPDIR"), "TMPDIR"}, fs::current_path());
-  PlanOptions options = arguments.plan;
-  options.transports = checked(options.transports, "transport", context.knowledge.transport_names());
-  return make_plan(matrix, options, context.knowledge, context.installation);
+  return make_plan(matrix, chosen_options(arguments, context), context.knowledge, context.installation);
 }
 
 Plan chosen_plan(const Arguments& arguments, const Context& context) {

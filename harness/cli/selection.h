@@ -16,6 +16,8 @@ struct Arguments {
   std::string scratch;
   Strings suites;
   Strings stacks;
+  Strings launchers;
+  std::string wrapper;
   Strings placements;
   Strings faults;
   std::optional<unsigned> seed;
@@ -32,6 +34,7 @@ struct Context {
 };
 
 Matrix chosen_matrix(const Arguments& arguments, const Context& context);
+PlanOptions chosen_options(const Arguments& arguments, const Context& context);
 Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context);
 Plan chosen_plan(const Arguments& arguments, const Context& context);
 

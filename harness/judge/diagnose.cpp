@@ -5,7 +5,11 @@ namespace gamut {
 bool is_error_line(const std::string& line, const Knowledge& knowledge) {
   const std::string text = printable(line);
   const auto found = [&](const Regex& pattern) { return pattern.found_in(text); };
-  return std::ranges::any_of(knowledge.errors, found) && std::ranges::none_of(knowledge.harmless, found);
+  const auto excuses = [&](const Diagnosis& rule) {
+    return rule.severity == Severity::harmless && !rule.grounds(found).empty();
+  };
+  return std::ranges::any_of(knowledge.errors, found) && std::ranges::none_of(knowledge.harmless, found) &&
+         std::ranges::none_of(knowledge.diagnoses, excuses);
 }
 
 bool is_stack_line(const std::string& line, const Knowledge& knowledge) {
@@ -19,24 +23,34 @@ Strings diagnose(const Strings& lines, const Knowledge& knowledge) {
   };
   Strings ids;
   for (const Diagnosis& diagnosis : knowledge.diagnoses) {
-    const bool applies = std::ranges::all_of(diagnosis.all_of, found) ||
-                         (!diagnosis.or_all_of.empty() && std::ranges::all_of(diagnosis.or_all_of, found));
-    if (applies && !contains(ids, diagnosis.id)) ids.push_back(diagnosis.id);
+    const bool names_cause = diagnosis.severity == Severity::error || diagnosis.severity == Severity::warning;
+    if (names_cause && !diagnosis.grounds(found).empty() && !contains(ids, diagnosis.id))
+      ids.push_back(diagnosis.id);
   }
+  std::ranges::stable_sort(ids, {}, [&, all = ids](const std::string& id) {
+    const Diagnosis& diagnosis = *knowledge.find_diagnosis(id);
+    return std::pair(diagnosis.severity, diagnosis.follows_any(all));
+  });
   return ids;
 }
 
-Strings diagnose(const CaseResult& result, const Knowledge& knowledge) {
+Strings diagnose(const CaseResult& result, const std::string& transport, const Knowledge& knowledge) {
   Strings lines = split(result.detail, '\n');
   append(lines, result.output);
   append(lines, result.notes);
+  lines.push_back("in the case " + result.name + " on the transport " + transport);
   return diagnose(lines, knowledge);
 }
 
 std::string evidence(const Diagnosis& diagnosis, const Strings& lines) {
-  const auto line = std::ranges::find_if(
-      lines, [&](const std::string& text) { return diagnosis.all_of.front().found_in(text); });
-  return line == lines.end() ? "" : *line;
+  for (const std::vector<Regex>* patterns : {&diagnosis.all_of, &diagnosis.any_of, &diagnosis.or_all_of}) {
+    for (const Regex& pattern : *patterns) {
+      const auto line =
+          std::ranges::find_if(lines, [&](const std::string& text) { return pattern.found_in(text); });
+      if (line != lines.end()) return *line;
+    }
+  }
+  return "";
 }
 
 }  // namespace gamut

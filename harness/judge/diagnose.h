@@ -10,11 +10,12 @@ bool is_error_line(const std::string& line, const Knowledge& knowledge);
 // Whether a line of a program's standard output is one of the stack's.
 bool is_stack_line(const std::string& line, const Knowledge& knowledge);
 
-// The ids of the diagnoses that apply.
+// The ids of the errors and warnings that apply, causes first.
 Strings diagnose(const Strings& lines, const Knowledge& knowledge);
-Strings diagnose(const CaseResult& result, const Knowledge& knowledge);
+// Rules also see the line "in the case NAME on the transport NAME".
+Strings diagnose(const CaseResult& result, const std::string& transport, const Knowledge& knowledge);
 
-// The line that best shows what a diagnosis found: the first that its first pattern matches.
+// The line that best shows what a diagnosis found.
 std::string evidence(const Diagnosis& diagnosis, const Strings& lines);
 
 }  // namespace gamut

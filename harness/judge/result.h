@@ -28,6 +28,7 @@ struct CaseResult {
   Strings output;  // the stack's, where it bears on the verdict
   Strings notes;   // softgpu's, which can stand in for a message that the stack garbles
   Strings diagnoses;
+  std::vector<TriedWay> ways_round;
   std::string reproduce;
   double seconds = 0;
   Traffic traffic;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <stdexcept>
 #include <string>
 
@@ -21,6 +22,12 @@ inline Verdict parse_verdict(const std::string& word) {
   if (found == kVerdictNames.end()) throw std::invalid_argument("'" + word + "' is not a verdict");
   return static_cast<Verdict>(found - kVerdictNames.begin());
 }
+
+// A known way round a failure, and the verdict that it led to.
+struct TriedWay {
+  std::map<std::string, std::string> environment;
+  Verdict verdict = Verdict::blocked;
+};
 
 // The case ran, and the verdict is about the stack.
 inline bool was_tested(Verdict verdict) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/judge/start_up.h"
+
 namespace gamut {
 namespace {
 
@@ -38,6 +40,8 @@ CaseResult judge_ending(const Transcript& transcript, std::string_view when) {
 
 CaseResult judge_launch(const Transcript& transcript, std::string_view when, int phase) {
   CaseResult result = judge_ending(transcript, when);
+  if (result.verdict == Verdict::hang) result.detail += describe_arrivals(transcript);
+  if (phase == Transcript::kStart) result.detail += describe_locked_memory(transcript);
   result.output = excerpt(transcript.output_from(phase));
   result.notes.assign(transcript.strikes.begin(), transcript.strikes.end());
   result.unmodelled.assign(transcript.unmodelled.begin(), transcript.unmodelled.end());
@@ -54,13 +58,17 @@ std::string wrong_rank(const RankFacts& rank, int launched, const Configuration&
     return fmt::format("the device is to be '{}', but rank {} has {}", configuration.device, rank.rank,
                        rank.device == "none" ? "no GPU: " + rank.gpu : "'" + rank.device + "'");
   }
+  for (const std::string& library : configuration.must_load) {
+    if (!rank.libraries.contains(library))
+      return fmt::format("rank {} did not load {}, which 'must_load' names", rank.rank, library);
+  }
   if (!rank.foreign_cuda.empty())
     return fmt::format("rank {} loaded {} beside softgpu, and the two cannot be mixed", rank.rank,
                        rank.foreign_cuda);
   return "";
 }
 
-// The ranks share a node, and are spread over as many GPUs as they were given.
+// Unless they are to cross nodes, the ranks share one, and are spread over as many GPUs as they were given.
 std::string wrong_placement(const Transcript& transcript, const Configuration& configuration) {
   std::set<std::string> hosts;
   std::set<std::string> places;
@@ -70,7 +78,9 @@ std::string wrong_placement(const Transcript& transcript, const Configuration& c
   }
   const std::size_t wanted =
       std::min(transcript.ranks.size(), std::max<std::size_t>(configuration.gpus_used, 1));
-  if (!transcript.all_ready() || (hosts.size() == 1 && places.size() == wanted)) return "";
+  const bool is_met = configuration.placement == kCrossNode ? hosts.size() > 1 || transcript.ranks.size() == 1
+                                                            : hosts.size() == 1 && places.size() == wanted;
+  if (is_met || !transcript.all_ready() || transcript.jobs > 1) return "";
   return fmt::format("the placement is to be {}, but the ranks are on {}", configuration.placement,
                      join({places.begin(), places.end()}, " and "));
 }
@@ -101,15 +111,16 @@ std::optional<CaseResult> judge_start(const Transcript& transcript, const Config
                                  libmpi, configuration.libmpi));
   }
   for (const auto& [connection, rank] : transcript.ranks) {
-    const std::string problem = wrong_rank(rank, transcript.ranks_launched, configuration);
+    const std::string problem = wrong_rank(rank, transcript.ranks_launched / transcript.jobs, configuration);
     if (!problem.empty()) return result_of(Verdict::blocked, problem);
   }
   if (const std::string problem = wrong_placement(transcript, configuration); !problem.empty())
     return result_of(Verdict::blocked, problem);
   if (transcript.all_ready() && transcript.phase() != Transcript::kStart) return std::nullopt;
   if (!transcript.device.empty())
-    return judge_launch(transcript, transcript.all_ready() ? "before the first case" : "in MPI_Init",
-                        Transcript::kStart);
+    return judge_launch(
+        transcript, transcript.all_ready() ? "in the first barrier, before the first case" : "in MPI_Init",
+        Transcript::kStart);
   CaseResult result = judge_launch(transcript, "before any rank had started", Transcript::kStart);
   if (result.verdict == Verdict::crash) result.verdict = Verdict::blocked;
   return result;
@@ -126,6 +137,8 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index) {
   CaseResult result = result_of(Verdict::pass, "");
   if (broken_case(transcript) == index) {
     result = judge_ending(transcript, "in this case");
+    if (result.verdict == Verdict::hang && transcript.has_stacks())
+      result.detail += describe_arrivals(transcript);
     if (!trace.faults.empty()) result.detail = trace.faults.front();
   } else if (!transcript.ended_everywhere(trace)) {
     result = result_of(Verdict::blocked, "not every rank reported the end of this case");
@@ -143,6 +156,7 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index) {
   result.seconds = trace.duration.count();
   result.traffic = {trace.ipc_bytes, trace.staged_bytes};
   result.metrics = trace.metrics;
+  result.metrics.merge(phase_times(transcript));
   result.facts = trace.facts;
   result.did_harm = trace.did_harm;
   if (trace.output) judge_output(*trace.output, result);

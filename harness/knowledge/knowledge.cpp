@@ -34,29 +34,26 @@ MpiFamily read_mpi(const TomlTable& entry) {
 }
 
 Transport read_transport(const TomlTable& entry) {
-  entry.allow_only({"name", "mpi", "offered_if", "env", "confirm_env", "confirmed_by"});
-  return {name_of(entry),           lower_case(entry.text("mpi")),    entry.regexes("offered_if"),
-          entry.environment("env"), entry.environment("confirm_env"), entry.regexes("confirmed_by")};
+  entry.allow_only({"name", "mpi", "offered_if", "env", "confirm_env", "confirmed_by", "one_node_env",
+                    "hardware", "stand_in", "stand_in_library", "own_cases"});
+  return {name_of(entry),
+          lower_case(entry.text("mpi")),
+          entry.regexes("offered_if"),
+          entry.environment("env"),
+          entry.environment("confirm_env"),
+          entry.regexes("confirmed_by"),
+          entry.environment("one_node_env"),
+          entry.text("hardware"),
+          entry.text("stand_in"),
+          entry.text("stand_in_library"),
+          entry.texts("own_cases")};
 }
 
-Launcher read_launcher(const TomlTable& entry) {
-  entry.allow_only({"name", "recognized_by", "args", "env", "local_rank"});
-  if (!Regex(R"(^([A-Za-z_]\w*)?$)").found_in(entry.text("local_rank")))
-    entry.reject("local_rank", "'local_rank' takes the name of an environment variable");
-  return {name_of(entry), entry.required_word("recognized_by").regex(), entry.texts("args"),
-          entry.environment("env"), entry.text("local_rank")};
-}
-
-Diagnosis read_diagnosis(const TomlTable& entry) {
-  entry.allow_only({"id", "all_of", "or_all_of", "cause", "fix", "matches", "does_not_match"});
-  if (entry.words("all_of").empty()) entry.reject("all_of", "'all_of' needs at least one pattern");
-  return {lower_case(entry.required_word("id").text),
-          entry.regexes("all_of"),
-          entry.regexes("or_all_of"),
-          entry.required_word("cause").text,
-          entry.required_word("fix").text,
-          entry.texts("matches"),
-          entry.texts("does_not_match")};
+template <typename Entry>
+void put_first(std::vector<Entry>& entries, const std::vector<TomlTable>& tables,
+               Entry (*read)(const TomlTable&)) {
+  std::ptrdiff_t place = 0;
+  for (const TomlTable& table : tables) entries.insert(entries.begin() + place++, read(table));
 }
 
 template <typename Entry>
@@ -74,11 +71,13 @@ Knowledge Knowledge::load(const Installation& installation) {
   std::vector<fs::path> folders{installation.share / "data"};
   if (const std::string site = variable("GAMUT_SITE"); !site.empty()) {
     if (!fs::is_directory(site)) throw InputError("GAMUT_SITE: " + site + " is not a folder");
-    folders.insert(folders.begin(), site);
+    folders.emplace_back(site);
   }
   Knowledge knowledge;
   for (const fs::path& folder : folders) {
-    for (const std::string& name : names_in(folder)) {
+    Strings names = names_in(folder);
+    std::ranges::reverse(names);
+    for (const std::string& name : names) {
       if (lower_case(name).ends_with(".toml")) knowledge.add_file(folder / name);
     }
   }
@@ -88,15 +87,20 @@ Knowledge Knowledge::load(const Installation& installation) {
 void Knowledge::add_file(const fs::path& file) {
   const TomlTable root = TomlTable::load(file);
   root.allow_only({"mpi", "transport", "launcher", "diagnosis", "output"});
-  for (const TomlTable& entry : root.tables("mpi")) mpis.push_back(read_mpi(entry));
-  for (const TomlTable& entry : root.tables("transport")) transports.push_back(read_transport(entry));
-  for (const TomlTable& entry : root.tables("launcher")) launchers.push_back(read_launcher(entry));
-  for (const TomlTable& entry : root.tables("diagnosis")) diagnoses.push_back(read_diagnosis(entry));
+  put_first(mpis, root.tables("mpi"), read_mpi);
+  put_first(transports, root.tables("transport"), read_transport);
+  put_first(diagnoses, root.tables("diagnosis"), read_diagnosis);
+  launchers = with_launchers_of(root, fs::absolute(file).parent_path(), launchers);
   const TomlTable output = root.table("output");
-  output.allow_only({"errors", "harmless", "from_stack"});
-  for (const Regex& pattern : output.regexes("from_stack")) from_stack.push_back(pattern);
-  for (const Regex& pattern : output.regexes("errors")) errors.push_back(pattern);
-  for (const Regex& pattern : output.regexes("harmless")) harmless.push_back(pattern);
+  output.allow_only({"errors", "harmless", "from_stack", "logged_errors", "results", "continuations"});
+  for (const auto& [key, list] : {std::pair{"errors", &errors},
+                                  {"harmless", &harmless},
+                                  {"from_stack", &from_stack},
+                                  {"logged_errors", &logged_errors},
+                                  {"results", &results},
+                                  {"continuations", &continuations}}) {
+    for (const Regex& pattern : output.regexes(key)) list->push_back(pattern);
+  }
 }
 
 const Diagnosis* Knowledge::find_diagnosis(const std::string& id) const {
@@ -110,9 +114,7 @@ Strings Knowledge::mpi_names() const {
 Strings Knowledge::transport_names() const {
   return distinct(transports, &Transport::name);
 }
-Strings Knowledge::launcher_names() const {
-  return distinct(launchers, &Launcher::name);
-}
+
 Strings Knowledge::diagnosis_ids() const {
   return distinct(diagnoses, &Diagnosis::id);
 }

@@ -2,7 +2,9 @@
 // whose comments explain each field, and from those in the folder that GAMUT_SITE names.
 #pragma once
 
+#include "harness/knowledge/diagnosis.h"
 #include "harness/knowledge/installation.h"
+#include "harness/knowledge/launcher.h"
 #include "harness/support/regex.h"
 
 namespace gamut {
@@ -28,24 +30,14 @@ struct Transport {
   Environment environment;
   Environment confirm_environment;
   std::vector<Regex> confirmed_by;
-};
+  Environment one_node_environment{};
+  std::string hardware{};
+  std::string stand_in{};
+  std::string stand_in_library{};
+  Strings own_cases{};
 
-struct Launcher {
-  std::string name;
-  Regex recognized_by;
-  Strings arguments;
-  Environment environment;
-  std::string local_rank_variable;
-};
-
-struct Diagnosis {
-  std::string id;
-  std::vector<Regex> all_of;
-  std::vector<Regex> or_all_of;
-  std::string cause;
-  std::string fix;
-  Strings matches;
-  Strings does_not_match;
+  // On this node, if it needs any.
+  bool has_hardware() const { return hardware.empty() || !files_matching("/", hardware.substr(1)).empty(); }
 };
 
 struct Knowledge {
@@ -57,15 +49,19 @@ struct Knowledge {
   std::vector<Regex> errors;
   std::vector<Regex> harmless;
   std::vector<Regex> from_stack;
+  std::vector<Regex> logged_errors;
+  std::vector<Regex> results;
+  std::vector<Regex> continuations;
 
   static Knowledge load(const Installation& installation);
+  // Ahead of what is there.
   void add_file(const fs::path& file);
 
   const Diagnosis* find_diagnosis(const std::string& id) const;
 
   Strings mpi_names() const;
   Strings transport_names() const;
-  Strings launcher_names() const;
+
   Strings diagnosis_ids() const;
 };
 

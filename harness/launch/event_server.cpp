@@ -2,6 +2,8 @@
 
 #include <arpa/inet.h>
 #include <fmt/format.h>
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -12,15 +14,40 @@
 
 namespace gamut {
 
-EventServer::EventServer() : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
+namespace {
+
+constexpr const char* kLoopback = "127.0.0.1";
+
+// Loopback is the last, since on another node it leads elsewhere.
+Strings own_addresses() {
+  Strings addresses;
+  ifaddrs* first = nullptr;
+  getifaddrs(&first);
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> interfaces(first, freeifaddrs);
+  for (const ifaddrs* each = first; each != nullptr; each = each->ifa_next) {
+    if (each->ifa_addr != nullptr && each->ifa_addr->sa_family == AF_INET &&
+        (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) == IFF_UP)
+      addresses.emplace_back(inet_ntoa(reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr));
+  }
+  addresses.emplace_back(kLoopback);
+  return addresses;
+}
+
+}  // namespace
+
+EventServer::EventServer(bool is_remote)
+    : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
+  const std::string chosen = is_remote ? variable("GAMUT_ADDRESS") : kLoopback;
+  addresses_ = chosen.empty() ? own_addresses() : Strings{chosen};
   sockaddr_in address{};
   address.sin_family = AF_INET;
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+  if (!chosen.empty() && inet_pton(AF_INET, chosen.c_str(), &address.sin_addr) != 1)
+    throw InputError("GAMUT_ADDRESS: '" + printable(chosen) + "' is no IPv4 address");
   auto* generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t length = sizeof address;
   if (bind(listener_.number(), generic, length) != 0 || listen(listener_.number(), SOMAXCONN) != 0 ||
       getsockname(listener_.number(), generic, &length) != 0) {
-    throw SetupError(std::string("cannot listen on the loopback interface: ") + std::strerror(errno));
+    throw SetupError(fmt::format("cannot listen on {}: {}", join(addresses_, ", "), std::strerror(errno)));
   }
   port_ = ntohs(address.sin_port);
   std::random_device random;
@@ -28,7 +55,7 @@ EventServer::EventServer() : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXE
 }
 
 std::string EventServer::endpoint() const {
-  return fmt::format("127.0.0.1:{}:{}", port_, token_);
+  return fmt::format("{}:{}:{}", join(addresses_, ","), port_, token_);
 }
 
 std::vector<int> EventServer::descriptors() const {

@@ -4,8 +4,7 @@
 
 namespace gamut {
 
-// Takes one connection from each rank, on the loopback interface. A connection counts once it has sent the
-// launch's token.
+// Takes one connection from each rank. A connection counts once it has sent the launch's token.
 class EventServer {
  public:
   struct News {
@@ -13,7 +12,9 @@ class EventServer {
     std::vector<Connection> closed;
   };
 
-  EventServer();
+  // For ranks on this node it listens on loopback. For others, on the address in GAMUT_ADDRESS, or else on
+  // all.
+  explicit EventServer(bool is_remote = false);
 
   // The value of GAMUT_EVENTS.
   std::string endpoint() const;
@@ -34,6 +35,7 @@ class EventServer {
   };
 
   Descriptor listener_;
+  Strings addresses_;
   int port_ = 0;
   std::string token_;
   std::vector<Peer> peers_;

@@ -1,5 +1,6 @@
 #include "harness/launch/launch.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,6 +10,7 @@
 #include "harness/launch/event_server.h"
 #include "harness/launch/outputs.h"
 #include "harness/launch/shared_files.h"
+#include "harness/launch/stacks.h"
 #include "harness/support/interrupt.h"
 
 namespace gamut {
@@ -36,8 +38,13 @@ class Launch {
         hooks_(hooks),
         folder_(request.limits.scratch_folder()),
         temporary_(local_folder(request.limits)),
+        server_(request.recipe.is_remote),
+        recipe_(own_recipe()),
         launcher_(command()) {
-    transcript_.ranks_launched = request.ranks;
+    transcript_.jobs = recipe_.jobs;
+    transcript_.ranks_launched = request.ranks * recipe_.jobs;
+    if (rlimit locked{}; getrlimit(RLIMIT_MEMLOCK, &locked) == 0)
+      transcript_.own_locked_memory = locked.rlim_cur;
     if (!request.log.empty()) log_.open(request.log, std::ios::app);
     log_ << "$ " << request.recipe.command(request.ranks, {request.binary}).shell_line() << '\n';
   }
@@ -46,6 +53,7 @@ class Launch {
     std::optional<Ending> ending;
     while (!(ending = look_for_ending())) listen();
     transcript_.ending = *ending;
+    if (ending == Ending::no_progress && is_about_the_launch()) take_stacks(transcript_);
     wind_down();
     sweeper_.sweep(transcript_.shared_files);
     verify_outputs(request_, folder_.path(), transcript_);
@@ -53,33 +61,47 @@ class Launch {
   }
 
  private:
+  LaunchRecipe own_recipe() const {
+    LaunchRecipe recipe = request_.recipe;
+    recipe.name_job_uniquely();
+    recipe.environment["GAMUT_EVENTS"] = server_.endpoint();
+    recipe.environment["GAMUT_RANK_BY"] = recipe.rank_variable;
+    if (!recipe.is_remote) recipe.environment.emplace("TMPDIR", temporary_.path());
+    return recipe;
+  }
+
   Command command() const {
     const fs::path list = folder_.path() / "cases";
     replace_file(list, join(request_.cases, "\n") + "\n");
-    LaunchRecipe recipe = request_.recipe;
-    recipe.environment["GAMUT_EVENTS"] = server_.endpoint();
-    recipe.environment.emplace("TMPDIR", temporary_.path());
-    Command started = recipe.command(request_.ranks, {request_.binary, "--gamut-cases=" + list.string()});
+    Command started = recipe_.command(request_.ranks, {request_.binary, "--gamut-cases=" + list.string()});
     started.folder = folder_.path();
     return started;
   }
 
+  bool is_in_case() const {
+    return transcript_.phase() != Transcript::kStart && transcript_.phase() != Transcript::kFinish;
+  }
+
+  bool is_about_the_launch() const {
+    return !is_in_case() || transcript_.cases.back().name.starts_with("bootstrap/");
+  }
+
   Seconds patience() const {
-    const bool in_case =
-        transcript_.phase() != Transcript::kStart && transcript_.phase() != Transcript::kFinish;
     const Seconds limit(request_.limits.hang_seconds);
-    return in_case ? std::min(limit, request_.longest_stall) : limit * kSlowPhaseFactor;
+    return is_in_case() && transcript_.all_ready() ? std::min(limit, request_.longest_stall)
+                                                   : limit * kSlowPhaseFactor;
   }
 
   std::optional<Ending> look_for_ending() {
     if (pending_interrupt() != 0) return Ending::interrupted;
-    if (transcript_.first_to_die) return Ending::rank_died;
+    if (transcript_.first_to_die && !transcript_.ends_on_purpose()) return Ending::rank_died;
     if (launcher_.exit()) {
       while (read()) {
       }
       if (transcript_.first_to_die) return Ending::rank_died;
-      return std::cmp_greater_equal(transcript_.finalized.size(), request_.ranks) ? Ending::complete
-                                                                                  : Ending::launcher_left;
+      return std::cmp_greater_equal(transcript_.finalized.size(), transcript_.ranks_launched)
+                 ? Ending::complete
+                 : Ending::launcher_left;
     }
     if (Clock::now() > request_.deadline) return Ending::out_of_time;
     transcript_.patience = patience();
@@ -103,7 +125,7 @@ class Launch {
     const bool events = read_events();
     const bool out = read_output(launcher_.out());
     const bool err = read_output(launcher_.err());
-    if (saw_error_ && !stop_requested_ && !transcript_.cases.empty()) {
+    if (saw_error_ && !stop_requested_ && !transcript_.cases.empty() && recipe_.jobs == 1) {
       server_.request_stop();
       stop_requested_ = true;
     }
@@ -158,8 +180,10 @@ class Launch {
     if (transcript_.ending != Ending::complete) {
       server_.dismiss();
       dismissed_ = true;
+      if (!launcher_gone() && !transcript_.first_to_die) recipe_.cancel_job();
       listen_until(launcher_gone, kTimeToLeave);
     }
+    if (!launcher_gone() && transcript_.first_to_die) recipe_.cancel_job();
     for (const int signal : {SIGTERM, SIGKILL}) {
       if (launcher_gone()) break;
       launcher_.signal_group(signal);
@@ -176,6 +200,7 @@ class Launch {
   TemporaryFolder temporary_;
   SharedFileSweeper sweeper_;
   EventServer server_;
+  LaunchRecipe recipe_;
   Process launcher_;
   Transcript transcript_;
   std::ofstream log_;

@@ -1,8 +1,24 @@
 #include "harness/launch/recipe.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <random>
+
+#include "harness/support/errors.h"
 
 namespace gamut {
+namespace {
+
+constexpr Seconds kTimeToCancel{5};
+
+// The jobs of suites/bootstrap find each other in that folder.
+constexpr const char* kJobsAtOnce =
+    R"(s=0; for i in $(seq $0); do "$@" & all="$all $!"; done; for p in $all; do wait $p || s=$?; done; )"
+    R"(rm -rf .gamut-jobs; exit $s)";
+constexpr const char* kJobsInARow = R"(for i in $(seq $0); do "$@" || exit; done)";
+
+}  // namespace
 
 void LaunchRecipe::set(const Environment& switches) {
   for (const auto& [name, value] : switches)
@@ -15,13 +31,49 @@ void LaunchRecipe::use_softgpu(const fs::path& folder) {
   rank_environment["LD_AUDIT"] = join(auditors, ":");
 }
 
+std::string LaunchRecipe::preloads() const {
+  return variable("LD_PRELOAD", merged(environment, rank_environment));
+}
+
+void LaunchRecipe::name_job_uniquely() {
+  std::random_device random;
+  job_name = fmt::format("gamut-{:08x}{:08x}", random(), random());
+}
+
 Command LaunchRecipe::command(int ranks, const Strings& program) const {
-  Strings words = launcher;
-  std::ranges::replace(words, std::string("{ranks}"), std::to_string(ranks));
+  const int used_nodes = std::min(nodes, ranks);
+  Strings words;
+  if (jobs > 1) words = {"sh", "-c", jobs_at_once ? kJobsAtOnce : kJobsInARow, std::to_string(jobs)};
+  for (std::string word : launcher) {
+    if (word == kPassedVariables) {
+      for (const auto& [name, value] : environment) {
+        for (const std::string& argument : pass_variable) words.push_back(replaced(argument, "{name}", name));
+      }
+      continue;
+    }
+    for (const auto& [mark, number] : {std::pair{"{ranks}", ranks},
+                                       {"{nodes}", used_nodes},
+                                       {"{ranks_per_node}", (ranks + used_nodes - 1) / used_nodes}})
+      word = replaced(word, mark, std::to_string(number));
+    words.push_back(replaced(word, "{job}", job_name));
+  }
   if (!rank_environment.empty()) words.emplace_back("env");
   append(words, assignments(rank_environment));
+  append(words, wrapper);
   append(words, program);
   return {words, environment};
+}
+
+// Not by `capture`, since it has to be done after Ctrl-C too.
+void LaunchRecipe::cancel_job() const try {
+  if (cancel.empty()) return;
+  Strings words;
+  for (const std::string& word : cancel) words.push_back(replaced(word, "{job}", job_name));
+  Process process({words, environment});
+  for (const auto start = Clock::now(); !process.exit() && Clock::now() - start < kTimeToCancel;)
+    wait_briefly({});
+} catch (const SetupError&) {
+  // The ranks leave anyway, once their connection has closed.
 }
 
 Command LaunchRecipe::verifier(const fs::path& suite, const std::string& case_name) const {

@@ -23,6 +23,7 @@ RankFacts read_facts(const json& event) {
   event.at("library_version").get_to(facts.library_version);
   event.at("foreign_cuda").get_to(facts.foreign_cuda);
   event.at("versions").get_to(facts.versions);
+  facts.libraries = event.value("libraries", facts.libraries);
   if (event.contains("claims_cuda")) facts.claims_cuda = event.at("claims_cuda").get<bool>();
   return facts;
 }
@@ -66,13 +67,21 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     if (current != nullptr) current->unmodelled.insert(text);
     return false;
   }
+  note_stage(from, kind);
+  if (kind == "barrier") return true;
   if (kind == "started") {
+    processes[from] = {printable(event.value("host", "")), printable(event.value("rank", "")),
+                       event.value("process", 0), event.value("process_space", ""),
+                       event.value("locked_memory", UINT64_MAX)};
     event.at("device").get_to(device);
     gpus = event.value("gpus", 0U);
     if (gpus == 0) why_no_gpu = event.value("gpu", "");
     libmpis.insert(event.at("libmpi").get<std::string>());
   } else if (kind == "ready") {
     ranks[from] = read_facts(event);
+    // A rank may look for its device only now.
+    device = ranks[from].device;
+    gpus = event.value("gpus", gpus);
   } else if (kind == "begin") {
     if (begun++ < cases.size()) return true;
     CaseTrace& trace = cases.emplace_back();
@@ -117,6 +126,18 @@ void Transcript::add_output(const std::string& line, bool is_error) {
   const std::string text = printable(std::string_view(line).substr(0, kLongestLine));
   if (++like_lines_[{phase(), line_shape(text)}] <= kMostLikeLines)
     output.push_back({text, phase(), is_error});
+}
+
+void Transcript::note_stage(Connection from, const std::string& kind) {
+  constexpr std::array kEvents{"started", "ready", "barrier", "finalizing", "finalized"};
+  const auto* event = std::ranges::find(kEvents, kind);
+  if (event == kEvents.end()) return;
+  processes[from].stage = static_cast<Stage>(event - kEvents.begin());
+  last_to_reach[processes[from].stage] = Clock::now();
+}
+
+bool Transcript::has_stacks() const {
+  return std::ranges::any_of(processes, [](const auto& entry) { return !entry.second.stack.empty(); });
 }
 
 int Transcript::phase() const {

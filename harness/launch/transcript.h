@@ -10,6 +10,22 @@ namespace gamut {
 // Numbers the ranks in the order in which they connected. They learn their MPI rank only later.
 using Connection = std::size_t;
 
+enum class Stage { started, ready, barrier, finalizing, finalized };
+
+// What is known of a rank before MPI_Init.
+struct RankProcess {
+  std::string host;
+  std::string rank;  // as its launcher tells it, or ""
+  pid_t id = 0;
+  std::string space;  // in which `id` holds
+  std::uint64_t locked_memory = UINT64_MAX;
+  Stage stage = Stage::started;
+  std::string stack{};
+};
+
+// The fact by which a case says that it will end the job, and with which status.
+constexpr const char* kEndsWith = "ends_with";
+
 struct RankFacts {
   std::size_t rank = 0;
   int world_size = 0;
@@ -20,6 +36,7 @@ struct RankFacts {
   std::string library_version;
   std::string foreign_cuda;
   std::map<std::string, std::string> versions;
+  std::set<std::string> libraries;
   std::optional<bool> claims_cuda;
 };
 
@@ -73,12 +90,17 @@ struct Transcript {
   static constexpr int kStart = -1;
   static constexpr int kFinish = 1 << 30;
 
-  int ranks_launched = 0;
+  int ranks_launched = 0;  // in all jobs
+  int jobs = 1;
+  Clock::time_point launched_at = Clock::now();
+  std::map<Stage, Clock::time_point> last_to_reach;
+  std::uint64_t own_locked_memory = 0;  // the harness's limit
   // Known before MPI_Init.
   std::string device;
   std::size_t gpus = 0;
   std::string why_no_gpu;
   std::set<std::string> libmpis;
+  std::map<Connection, RankProcess> processes;
   std::map<Connection, RankFacts> ranks;
   std::vector<CaseTrace> cases;
   bool finalizing = false;
@@ -104,10 +126,14 @@ struct Transcript {
   bool ended_everywhere(const CaseTrace& trace) const {
     return std::cmp_greater_equal(trace.ended.size(), ranks_launched);
   }
+  bool ends_on_purpose() const { return !cases.empty() && cases[0].facts.contains(kEndsWith); }
+  bool has_stacks() const;
   std::string rank_name(Connection connection) const;
   Strings output_from(int first_phase, int last_phase = kFinish) const;
 
  private:
+  void note_stage(Connection from, const std::string& kind);
+
   std::map<Connection, std::size_t> cases_begun_;
   std::map<std::pair<int, std::string>, int> like_lines_;
 };

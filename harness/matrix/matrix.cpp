@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kLongestName = 100;
 constexpr unsigned kMostGpus = 16;
+constexpr unsigned kMostNodes = 100000;
 
 // Relative paths start at the matrix file, so that it means the same from any folder.
 fs::path resolve(const std::string& path, const fs::path& folder) {
@@ -51,10 +52,12 @@ Strings read_flags(const TomlTable& entry, const std::string& key) {
   return entry.is_list(key) || flags.empty() ? flags : split(flags[0], ' ');
 }
 
-StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const fs::path& folder) {
-  entry.allow_only({"name", "conda", "prefix", "modules", "mpicxx", "mpirun", "transports", "launchers",
-                    "require", "env", "cxxflags", "ldflags", "ucx", "ucx_tls", "optional", "prebuilt",
-                    "headers", "hdf5", "kokkos"});
+StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const Matrix& matrix,
+                     const fs::path& folder) {
+  entry.allow_only({"name",       "conda",        "prefix",    "modules",  "mpicxx",   "mpirun",
+                    "transports", "launchers",    "require",   "env",      "cxxflags", "ldflags",
+                    "ucx",        "ucx_tls",      "optional",  "prebuilt", "headers",  "hdf5",
+                    "kokkos",     "library_path", "must_load", "gpu_aware"});
   StackSpec stack;
   stack.entry = stack.name = checked_name(entry.required_word("name"));
   stack.where = entry.where();
@@ -79,7 +82,8 @@ StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const f
   stack.mpirun = read_program(entry, "mpirun", folder);
   stack.transports = entry.choices("transports", "transport", knowledge.transport_names());
   if (entry.has("launchers"))
-    stack.launchers = entry.choices("launchers", "launcher", knowledge.launcher_names());
+    stack.launchers = entry.choices("launchers", "launcher", names_of(matrix.launchers));
+  if (stack.launchers.empty()) entry.reject("launchers", "'launchers' is empty");
   for (const Word& tls : read_arguments(entry, "ucx_tls")) {
     if (!contains(stack.ucx_tls, tls.text)) stack.ucx_tls.push_back(checked_name(tls));
   }
@@ -88,6 +92,13 @@ StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const f
   }
   stack.require = entry.words("require");
   stack.environment = entry.environment("env");
+  stack.library_path = read_arguments(entry, "library_path");
+  for (Word& path : stack.library_path) path.text = resolve(path.text, folder);
+  if (entry.has("library_path") && stack.environment.contains("LD_LIBRARY_PATH"))
+    entry.reject("library_path", "give 'library_path' or LD_LIBRARY_PATH in 'env', not both");
+  for (const Word& library : read_arguments(entry, "must_load"))
+    stack.must_load.push_back(library.text.substr(0, library.text.find(".so")));
+  stack.is_gpu_aware = entry.flag("gpu_aware");
   stack.cxxflags = read_flags(entry, "cxxflags");
   stack.ldflags = read_flags(entry, "ldflags");
   stack.optional = entry.flag("optional");
@@ -147,7 +158,10 @@ std::vector<StackSpec> multiply_by_kokkos(const std::vector<StackSpec>& stacks, 
 
 void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
   run.allow_only({"device", "suites", "placements", "launcher_args", "scratch", "hang_timeout",
-                  "suite_timeout", "known_issues", "faults", "gpus_per_node", "seed", "level"});
+                  "suite_timeout", "known_issues", "faults", "gpus_per_node", "seed", "level", "nodes",
+                  "wrapper"});
+  matrix.nodes = run.number("nodes", 1, kMostNodes);
+  matrix.wrapper = read_flags(run, "wrapper");
   if (const auto level = run.word("level")) matrix.level = level->one_of("level", level_choices());
   if (const auto device = run.word("device")) matrix.device = device->one_of("device", device_choices());
   if (run.has("suites")) matrix.suites = run.choices("suites", "suite", matrix.suites);
@@ -167,6 +181,16 @@ void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
 
 }  // namespace
 
+bool Matrix::leaves_node() const {
+  const auto is_used_batch = [&](const Launcher& launcher) {
+    return launcher.is_batch() && std::ranges::any_of(stacks, [&](const StackSpec& stack) {
+             return contains(stack.launchers, launcher.name);
+           });
+  };
+  return nodes > 1 || contains(placements, kCrossNode) || is_in_allocation() ||
+         std::ranges::any_of(launchers, is_used_batch);
+}
+
 Strings device_choices() {
   return {"auto", "cuda", "soft", "none"};
 }
@@ -185,18 +209,19 @@ std::string scratch_folder(const Word& word, const fs::path& folder) {
 
 Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strings& suites) {
   const TomlTable root = TomlTable::load(file);
-  root.allow_only({"run", "stack"});
-  if (!root.has("run") && !root.has("stack"))
+  root.allow_only({"run", "stack", "launcher"});
+  if (!root.has("run") && !root.has("stack") && !root.has("launcher"))
     root.reject("stack", "the file is empty: it has no [[stack]] and no [run]");
   const fs::path folder = fs::absolute(file).parent_path();
-  Matrix matrix = implicit_matrix("", suites);
+  Matrix matrix = implicit_matrix("", knowledge, suites);
+  matrix.launchers = with_launchers_of(root, folder, knowledge.launchers);
   matrix.origin = {fs::absolute(file)};
   read_run(root.table("run"), folder, matrix);
   if (root.has("stack")) matrix.stacks.clear();
   std::set<std::string> names;
   for (const TomlTable& entry : root.tables("stack")) {
-    for (StackSpec& stack :
-         multiply_by_kokkos(multiply_by_ucx(read_stack(entry, knowledge, folder), entry), entry, folder)) {
+    for (StackSpec& stack : multiply_by_kokkos(
+             multiply_by_ucx(read_stack(entry, knowledge, matrix, folder), entry), entry, folder)) {
       if (!names.insert(lower_case(stack.name)).second)
         entry.reject("name", "there is already a stack named '" + stack.name + "'");
       matrix.stacks.push_back(std::move(stack));
@@ -205,8 +230,9 @@ Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strin
   return matrix;
 }
 
-Matrix implicit_matrix(const std::string& mpicxx, const Strings& suites) {
+Matrix implicit_matrix(const std::string& mpicxx, const Knowledge& knowledge, const Strings& suites) {
   Matrix matrix;
+  matrix.launchers = knowledge.launchers;
   matrix.suites = suites;
   StackSpec& stack = matrix.stacks.emplace_back();
   stack.entry = stack.name = "system";

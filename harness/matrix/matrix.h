@@ -30,6 +30,9 @@ struct StackSpec {
   Environment environment;
   Strings cxxflags;
   Strings ldflags;
+  std::vector<Word> library_path;  // absolute
+  Strings must_load;
+  bool is_gpu_aware = false;  // whatever it says itself
   bool optional = false;
 };
 
@@ -42,11 +45,17 @@ struct Matrix {
   Strings faults{"none"};
   std::optional<unsigned> gpus_per_node;
   unsigned seed = 1;
+  std::optional<unsigned> nodes;
+  std::vector<Launcher> launchers;  // the file's, and then all that are known
   Strings launcher_arguments;
+  Strings wrapper;
   std::vector<fs::path> known_issue_files;
   Limits limits;
   std::vector<StackSpec> stacks;
 
+  bool is_in_allocation() const { return std::ranges::any_of(launchers, &Launcher::has_allocation); }
+  // Whether any rank may run on another node than this one.
+  bool leaves_node() const;
   Strings mpi_suites() const {
     Strings names = suites;
     std::erase(names, kDriverSuite);
@@ -64,6 +73,6 @@ std::string scratch_folder(const Word& word, const fs::path& folder);
 Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strings& suites);
 
 // What is tested when there is no file: the MPI of this wrapper, or else the one on PATH.
-Matrix implicit_matrix(const std::string& mpicxx, const Strings& suites);
+Matrix implicit_matrix(const std::string& mpicxx, const Knowledge& knowledge, const Strings& suites);
 
 }  // namespace gamut

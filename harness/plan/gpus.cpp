@@ -45,21 +45,29 @@ Gpus soft_gpus(const LaunchRecipe& recipe, const Matrix& matrix, const Installat
 
 }  // namespace
 
-Gpus find_gpus(const LaunchRecipe& recipe, const fs::path& binary, const Matrix& matrix,
+Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary, const Matrix& matrix,
                const Installation& installation) {
   if (matrix.device == "none" || (matrix.device == "auto" && installation.softgpu.empty())) return {"none"};
   if (matrix.device != "soft") {
     const GpusSeen seen = count_gpus(recipe, binary, matrix.limits);
     if (seen.count != 0 || matrix.device == "cuda") return real_gpus(seen, recipe, matrix);
+    if (is_batch) return {"none"};
   }
   return soft_gpus(recipe, matrix, installation);
 }
 
-Strings Gpus::placements(const Strings& asked, const std::string& fault) const {
-  if (device == "none") return {"same-node"};
-  if (!asked.empty()) return asked;
-  if (fault == "no-peer-access") return {"same-node"};
-  return device == "cuda" && names.size() > 1 ? Strings{"same-gpu", "same-node"} : Strings{"same-gpu"};
+Strings Gpus::placements(const Matrix& matrix, const std::string& fault) const {
+  Strings chosen = matrix.placements;
+  if (chosen.empty()) {
+    chosen = {fault == "no-peer-access" ? "same-node" : "same-gpu"};
+    if (device == "cuda" && names.size() > 1) chosen.emplace_back("same-node");
+    if (matrix.nodes > 1) chosen.emplace_back(kCrossNode);
+  }
+  // Without GPUs, all placements on one node are the same.
+  if (device == "none" &&
+      std::erase_if(chosen, [](const std::string& each) { return each != kCrossNode; }) != 0)
+    chosen.insert(chosen.begin(), "same-node");
+  return chosen;
 }
 
 void Gpus::give_to(Configuration& configuration, std::size_t most_ranks) const {
@@ -69,7 +77,7 @@ void Gpus::give_to(Configuration& configuration, std::size_t most_ranks) const {
     launch.rank_environment[kVisible] = "";
     return;
   }
-  const bool spread = configuration.placement != "same-gpu";
+  const bool spread = configuration.placement != "same-gpu" && configuration.placement != kCrossNode;
   if (spread && names.size() < 2 && configuration.has_mpi())
     throw SetupError("the placement " + configuration.placement + " needs two GPUs, and there is one");
   configuration.gpus = names;

@@ -14,14 +14,15 @@ struct Gpus {
   Environment soft_settings{};
 
   // Those that were asked for, or else the usual ones.
-  Strings placements(const Strings& asked, const std::string& fault) const;
+  Strings placements(const Matrix& matrix, const std::string& fault) const;
 
   // Makes as many visible as the configuration's placement calls for. Throws SetupError.
   void give_to(Configuration& configuration, std::size_t most_ranks) const;
 };
 
 // Launches `binary` once, unless the matrix rules a real GPU out.
-Gpus find_gpus(const LaunchRecipe& recipe, const fs::path& binary, const Matrix& matrix,
+// Under a batch system's launcher, `auto` never means softgpu.
+Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary, const Matrix& matrix,
                const Installation& installation);
 
 // Has each rank take its GPU by the launcher's variable of this name. Throws SetupError.

@@ -6,8 +6,9 @@
 
 namespace gamut {
 
+constexpr const char* kCrossNode = "cross-node";
 inline Strings placement_choices() {
-  return {"same-gpu", "same-node", "isolated"};
+  return {"same-gpu", "same-node", "isolated", kCrossNode};
 }
 inline Strings fault_choices() {
   return {"none", "out-of-memory", "no-ipc", "no-peer-access"};
@@ -96,6 +97,9 @@ struct Configuration {
   Environment switches;      // the transport's and the user's
   LaunchRecipe launch;
   std::vector<PartFacts> parts;
+  std::string stand_in;  // what feigns the transport's hardware, or ""
+  Strings must_load;
+  Strings rank_variables;  // of every launcher
 
   // From the probe.
   std::string mpi;
@@ -108,13 +112,19 @@ struct Configuration {
   std::string file_system;  // of `scratch`, as rank 0 sees it
   std::string blocked;      // why nothing can run on it, or ""
   Strings blocked_output;
-  std::string set_up_command;  // reproduces a failure that came before any launch
-  bool named = true;           // false for a transport or a placement that Gamut chose to try
+  Verdict start_verdict = Verdict::blocked;  // what that means for the cases that are about starting
+  std::vector<TriedWay> ways_round;          // that
+  std::string set_up_command;                // reproduces a failure that came before any launch
+  bool named = true;                         // false for a transport or a placement that Gamut chose to try
 
   Strings require;
   std::vector<KnownIssue> known_issues;
 
   bool has_mpi() const { return launcher != kNoLauncher; }
+  bool is_gpu_aware() const {
+    const auto holds = [&](const char* claim) { return claims.contains(claim) && claims.at(claim); };
+    return device != "none" && (holds("query_cuda_support") || holds("by_matrix"));
+  }
   // One that a case needs and cannot have.
   const PartFacts* lacking_part(const std::string& name) const {
     const auto part = std::ranges::find_if(

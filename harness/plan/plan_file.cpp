@@ -8,7 +8,9 @@
 namespace gamut {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment, wrapper,
+                                   pass_variable, cancel, rank_variable, is_remote, nodes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where,
                                    intermittent, except, memory, sample)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartFacts, name, cases, is_named, needs_device, absent, problem, version,
@@ -17,7 +19,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, gpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher, placement, device, fault,
                                    gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,
                                    device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
-                                   named, require, known_issues, parts, scratch, file_system)
+                                   named, require, known_issues, parts, scratch, file_system, stand_in,
+                                   must_load, rank_variables, start_verdict, ways_round)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, needs_gpu_aware_mpi,
                                    is_unsupported, advice, leaves_file, section, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, level, cases, folder, inputs)

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "harness/judge/diagnose.h"
 #include "harness/knowledge/known_issues.h"
 #include "harness/plan/gpus.h"
+#include "harness/plan/launching.h"
 #include "harness/plan/prepared.h"
 #include "harness/plan/probe.h"
 #include "harness/support/progress.h"
+#include "harness/work/way_round.h"
 
 namespace gamut {
 namespace {
@@ -23,7 +26,8 @@ struct Point {
     const auto qualified = [](const std::string& part, const std::string& by) {
       return by.empty() ? part : part + ":" + by;
     };
-    const bool usual_placement = placement == "same-gpu" || device == "none" || launcher == kNoLauncher;
+    const bool usual_placement =
+        placement == "same-gpu" || (device == "none" && placement != kCrossNode) || launcher == kNoLauncher;
     return join({stack, qualified(transport, ucx_tls), qualified(launcher, usual_placement ? "" : placement),
                  qualified(device, fault)},
                 "/");
@@ -108,19 +112,36 @@ class Planner {
     return std::nullopt;
   }
 
-  std::vector<Point> points(const StackSpec& spec, const Prepared& prepared) const {
+  // A survey submits no job outside an allocation unless it is told to.
+  Strings launchers(const StackSpec& spec, const Prepared& prepared) const {
+    Strings names = spec.launchers;
+    if (!options_.is_survey || !prepared.failure.empty()) return names;
+    for (const Launcher& launcher : matrix_.launchers) {
+      if (!launcher.has_allocation() || contains(names, launcher.name)) continue;
+      try {
+        names.push_back(find_launcher(launcher.name, *prepared.stack, spec, matrix_).kind->name);
+      } catch (const SetupError&) {
+        continue;  // it is not on this machine
+      }
+    }
+    return names;
+  }
+
+  std::vector<Point> points(const std::string& launcher, const StackSpec& spec,
+                            const Prepared& prepared) const {
     Strings transports = spec.transports;
     if (transports.empty() && !options_.transports.empty()) transports = options_.transports;
-    if (transports.empty() && prepared.failure.empty()) transports = offered_names(*prepared.stack);
+    if (transports.empty() && prepared.failure.empty()) transports = prepared.stack->transports(knowledge_);
     if (transports.empty()) transports = {"default"};
     std::vector<Point> all;
     for (const std::string& transport : transports) {
       if (!options_.transports.empty() && !contains(options_.transports, transport)) continue;
       for (const std::string& tls :
            transport == "ucx" && !spec.ucx_tls.empty() ? spec.ucx_tls : Strings{""}) {
-        for (const std::string& launcher : spec.launchers) all.push_back({transport, tls, launcher});
+        all.push_back({transport, tls, launcher});
       }
     }
+    if (options_.is_survey && launcher != spec.launchers.front() && !all.empty()) all.resize(1);
     return all;
   }
 
@@ -129,7 +150,7 @@ class Planner {
     for (Point point : points) {
       for (const std::string& fault : matrix_.faults) {
         point.fault = fault == "none" ? "" : fault;
-        for (const std::string& placement : gpus.placements(matrix_.placements, fault)) {
+        for (const std::string& placement : gpus.placements(matrix_, fault)) {
           point.placement = placement;
           all.push_back(point);
         }
@@ -138,64 +159,58 @@ class Planner {
     return all;
   }
 
-  Strings offered_names(const Stack& stack) const {
-    Strings names;
-    for (const Transport* transport : stack.transports(knowledge_)) names.push_back(transport->name);
-    return names;
+  Gpus gpus_of(const std::string& name, const StackSpec& spec, const Prepared& prepared) const try {
+    if (!prepared.failure.empty()) throw SetupError(prepared.failure);
+    const FoundLauncher launcher = find_launcher(name, *prepared.stack, spec, matrix_);
+    LaunchRecipe recipe = launch_recipe(launcher, *prepared.stack, matrix_, "same-node", "cuda");
+    recipe.set(spec.environment);
+    return find_gpus(recipe, launcher.kind->is_batch(), prepared.built.at("probe").binary, matrix_,
+                     installation_);
+  } catch (const SetupError&) {
+    return {matrix_.device == "auto" ? "none" : matrix_.device};  // set_up meets the same, and says why
   }
 
-  const Transport& find_transport(const Point& point, const StackSpec& spec, const Stack& stack) const {
-    for (const Transport* transport : stack.transports(knowledge_)) {
-      if (transport->name == point.transport) return *transport;
-    }
-    throw SetupError(fmt::format("{}: this MPI has no transport '{}'; it has {}", spec.where, point.transport,
-                                 join(offered_names(stack), ", ")));
-  }
-
-  const Launcher& find_launcher(const std::string& name, const Stack& stack) const {
-    const auto launcher = std::ranges::find_if(knowledge_.launchers, [&](const Launcher& candidate) {
-      return candidate.name == name && candidate.recognized_by.found_in(stack.launcher_version);
-    });
-    if (launcher == knowledge_.launchers.end())
-      throw SetupError(stack.mpirun.string() + " is not a launcher of the kind '" + name + "'");
-    return *launcher;
-  }
-
-  LaunchRecipe launch_recipe(const Launcher& launcher, const Stack& stack,
-                             const Environment& switches) const {
-    LaunchRecipe recipe{{stack.mpirun}, merged(stack.environment, launcher.environment), {}};
-    append(recipe.launcher, launcher.arguments);
-    append(recipe.launcher, matrix_.launcher_arguments);
-    recipe.set(switches);
-    return recipe;
-  }
-
-  Gpus gpus_of(const StackSpec& spec, const Prepared& prepared) const {
-    if (!prepared.failure.empty()) return {matrix_.device == "auto" ? "none" : matrix_.device};
-    return find_gpus(
-        launch_recipe(find_launcher("mpirun", *prepared.stack), *prepared.stack, spec.environment),
-        prepared.built.at("probe").binary, matrix_, installation_);
+  void try_ways_to_start(Configuration& configuration, const Transport& transport,
+                         const fs::path& binary) const {
+    Strings lines = split(configuration.blocked, '\n');
+    append(lines, configuration.blocked_output);
+    configuration.ways_round = try_ways(ways_round(diagnose(lines, knowledge_), configuration, knowledge_),
+                                        [&](const Environment& way) {
+                                          Configuration again = configuration;
+                                          again.blocked.clear();
+                                          again.launch.set(way);
+                                          probe(again, transport, binary, matrix_.limits);
+                                          return again.blocked.empty() ? Verdict::pass : again.start_verdict;
+                                        });
   }
 
   void set_up(Configuration& configuration, const Point& point, const Gpus& gpus, const StackSpec& spec,
               const Prepared& prepared) const {
     if (!prepared.failure.empty()) throw SetupError(prepared.failure);
     const Stack& stack = *prepared.stack;
-    const Transport& transport = find_transport(point, spec, stack);
-    Environment& switches = configuration.switches;
-    if (stack.built_with_cuda.value_or(false) && configuration.device != "none")
-      switches = stack.family->cuda_environment;
-    switches = merged(merged(switches, transport.environment), spec.environment);
-    if (!point.ucx_tls.empty()) switches["UCX_TLS"] = point.ucx_tls;
-    const Launcher& launcher = find_launcher(point.launcher, stack);
-    configuration.launch = launch_recipe(launcher, stack, switches);
+    const FoundLauncher launcher = find_launcher(point.launcher, stack, spec, matrix_);
+    configuration.launch = launch_recipe(launcher, stack, matrix_, point.placement, gpus.device);
+    const Transport& transport = choose_transport(configuration, stack, spec, knowledge_, installation_);
+    if (!point.ucx_tls.empty())
+      configuration.switches["UCX_TLS"] = configuration.launch.environment["UCX_TLS"] = point.ucx_tls;
+    configuration.must_load = spec.must_load;
+    for (const Launcher& each : matrix_.launchers) {
+      if (!each.rank_variable.empty() && !contains(configuration.rank_variables, each.rank_variable))
+        configuration.rank_variables.push_back(each.rank_variable);
+    }
     configuration.libmpi = prepared.built.at("probe").libmpi;
     if (matrix_.seed != Matrix().seed)
       configuration.launch.environment["GAMUT_SEED"] = std::to_string(matrix_.seed);
     gpus.give_to(configuration, options_.most_ranks);
-    bind_ranks(configuration, launcher.local_rank_variable);
+    bind_ranks(configuration, launcher.kind->local_rank_variable);
     announce("probing " + configuration.id);
     probe(configuration, transport, prepared.built.at("probe").binary, matrix_.limits);
+    if (!configuration.blocked.empty())
+      try_ways_to_start(configuration, transport, prepared.built.at("probe").binary);
+    // Only now, so that the probe has recorded the MPI's own claim.
+    if (!spec.is_gpu_aware) return;
+    configuration.claims["by_matrix"] = true;
+    configuration.launch.environment["GAMUT_GPU_AWARE"] = "1";
   }
 
   static Configuration outline(const std::string& stack, const Point& point, const std::string& device) {
@@ -219,7 +234,7 @@ class Planner {
   }
 
   void add_driver_suite() {
-    const Gpus gpus = find_gpus({}, installation_.driver_suite, matrix_, installation_);
+    const Gpus gpus = find_gpus({}, /*is_batch=*/false, installation_.driver_suite, matrix_, installation_);
     Configuration configuration = outline("no-mpi", {"none", "", kNoLauncher, "same-node"}, gpus.device);
     for (const StackSpec& spec : matrix_.stacks) {
       for (const Word& pattern : spec.require) {
@@ -239,8 +254,8 @@ class Planner {
     Configuration configuration = outline(spec.name, point, gpus.device);
     configuration.named = !spec.transports.empty() || !options_.transports.empty() || !point.ucx_tls.empty();
     const bool is_extra =
-        gpus.device == "cuda" && matrix_.placements.empty() && point.placement != "same-gpu";
-    configuration.named = configuration.named && !is_extra;
+        gpus.device == "cuda" && matrix_.placements.empty() && point.placement == "same-node";
+    configuration.named = (configuration.named || point.placement == kCrossNode) && !is_extra;
     for (const Word& pattern : spec.require) configuration.require.push_back(pattern.text);
     if (const auto& stack = prepared.stack) {
       configuration.mpi = stack->family->name;
@@ -260,9 +275,10 @@ class Planner {
     for (const KnownIssueEntry& entry : known_issues_) {
       if (entry.applies_to(configuration)) configuration.known_issues.push_back(entry.issue);
     }
-    const auto claim = configuration.claims.find("query_cuda_support");
-    const bool is_gpu_aware =
-        configuration.device != "none" && claim != configuration.claims.end() && claim->second;
+    Strings left_out;
+    for (const Transport& transport : knowledge_.transports) {
+      if (transport.name != configuration.transport) append(left_out, transport.own_cases);
+    }
     for (const std::string& suite : suites) {
       Job job;
       job.configuration = plan_.configurations.size();
@@ -271,9 +287,11 @@ class Planner {
       job.folder = folder_name(test_name(configuration, job));
       if (prepared.failure.empty()) {
         job.cases = prepared.cases.at(suite);
+        std::erase_if(job.cases,
+                      [&](const PlannedCase& planned) { return any_glob_matches(left_out, planned.name); });
         if (job.cases.empty()) continue;
         for (PlannedCase& planned : job.cases)
-          planned.is_unsupported |= planned.needs_gpu_aware_mpi && !is_gpu_aware;
+          planned.is_unsupported |= planned.needs_gpu_aware_mpi && !configuration.is_gpu_aware();
         job.binary = prepared.built.at(suite).binary;
         Strings stamps{file_stamp(job.binary), file_stamp(configuration.libmpi),
                        file_stamp(installation_.gamut)};
@@ -321,21 +339,24 @@ class Planner {
   }
 
   void add_stack(const StackSpec& spec, const Prepared& prepared) {
-    const std::vector<Point> all_points = points(spec, prepared);
-    if (all_points.empty()) return;
+    if (points(spec.launchers.front(), spec, prepared).empty()) return;
     check_filters(prepared);
     check_requirements(spec, prepared);
     if (options_.needs_cases && prepared.failure.empty() && prepared.case_names().empty()) return;
 
-    const Gpus gpus = gpus_of(spec, prepared);
+    for (const std::string& launcher : launchers(spec, prepared)) add_launcher(launcher, spec, prepared);
+  }
+
+  void add_launcher(const std::string& launcher, const StackSpec& spec, const Prepared& prepared) {
+    const Gpus gpus = gpus_of(launcher, spec, prepared);
     std::vector<Configuration> configurations;
-    for (const Point& point : with_placements_and_faults(all_points, gpus))
+    for (const Point& point : with_placements_and_faults(points(launcher, spec, prepared), gpus))
       configurations.push_back(configure(point, gpus, spec, prepared));
-    // The user did name the stack, so at least one of its transports has to work.
+    // Under a launcher that the user did name, at least one of the stack's transports has to work.
     const bool all_blocked =
         std::ranges::none_of(configurations, [](const Configuration& c) { return c.blocked.empty(); });
     for (Configuration& configuration : configurations) {
-      configuration.named = configuration.named || all_blocked;
+      configuration.named = (configuration.named || all_blocked) && contains(spec.launchers, launcher);
       add_jobs(std::move(configuration), matrix_.mpi_suites(), prepared);
     }
   }

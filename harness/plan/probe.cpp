@@ -36,7 +36,8 @@ Strings quiet_output(const LaunchRecipe& recipe, const fs::path& probe_binary, c
 
 }  // namespace
 
-GpusSeen count_gpus(const LaunchRecipe& recipe, const fs::path& binary, const Limits& limits) {
+GpusSeen count_gpus(LaunchRecipe recipe, const fs::path& binary, const Limits& limits) {
+  recipe.environment["GAMUT_ONLY_DEVICE"] = "1";  // so that an MPI_Init which hangs costs no time here
   const Transcript transcript = launch({recipe, binary, 1, {}, limits});
   throw_if_interrupted();
   if (transcript.device == "cuda") return {transcript.gpus, ""};
@@ -59,7 +60,13 @@ void probe(Configuration& configuration, const Transport& transport, const fs::p
 
   if (const auto failure = judge_start(transcript, configuration)) {
     configuration.blocked = failure->detail;
-    if (!transcript.all_ready())
+    const bool is_wrong_size = std::ranges::any_of(
+        transcript.ranks, [](const auto& rank) { return rank.second.world_size != kProbeRanks; });
+    configuration.start_verdict = is_wrong_size ? Verdict::fail : failure->verdict;
+    if (failure->verdict == Verdict::hang ||
+        (transport.confirm_environment.empty() && !transcript.all_ready()))
+      configuration.blocked_output = failure->output;
+    else if (!transcript.all_ready())
       configuration.blocked_output = quiet_output(configuration.launch, probe_binary, limits);
     return;
   }

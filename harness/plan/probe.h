@@ -11,7 +11,7 @@ struct GpusSeen {
 };
 
 // The real ones that a rank finds when it is launched this way. Any suite's binary will do.
-GpusSeen count_gpus(const LaunchRecipe& recipe, const fs::path& binary, const Limits& limits);
+GpusSeen count_gpus(LaunchRecipe recipe, const fs::path& binary, const Limits& limits);
 
 // Launches two ranks, and fills in what the configuration has, claims and does, or why it is blocked.
 void probe(Configuration& configuration, const Transport& transport, const fs::path& probe_binary,

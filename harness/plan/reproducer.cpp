@@ -1,6 +1,7 @@
 #include "harness/plan/reproducer.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <set>
 
@@ -38,11 +39,35 @@ std::vector<const PlannedCase*> planned_cases(const Job& job, const Strings& nam
   return cases;
 }
 
+// What suites/bootstrap compares the ranks with, and the jobs that it takes.
+void prepare_bootstrap(LaunchRecipe& recipe, const Configuration& configuration, const Strings& cases) {
+  if (std::ranges::any_of(cases,
+                          [](const std::string& name) { return name.starts_with("bootstrap/got/"); })) {
+    Strings limits;
+    for (int resource = 0; resource <= RLIMIT_AS; ++resource) {
+      rlimit limit{};
+      getrlimit(static_cast<decltype(RLIMIT_AS)>(resource), &limit);
+      limits.push_back(std::to_string(limit.rlim_cur));
+    }
+    recipe.environment["GAMUT_SHELL_LIMITS"] = join(limits, ",");
+    recipe.environment["GAMUT_SHELL_PRELOAD"] = recipe.preloads();
+    recipe.environment["GAMUT_RANK_VARIABLES"] = join(configuration.rank_variables, ",");
+  }
+  if (cases == Strings{"bootstrap/jobs/in_a_row"}) recipe.jobs = 5;
+  if (cases == Strings{"bootstrap/jobs/many_in_a_row"}) recipe.jobs = 100;
+  if (cases == Strings{"bootstrap/jobs/at_once"}) {
+    recipe.jobs = 3;
+    recipe.jobs_at_once = true;
+    recipe.environment["GAMUT_JOBS"] = std::to_string(recipe.jobs);
+  }
+}
+
 }  // namespace
 
 LaunchRecipe recipe_for(const WorkOrder& order, const Strings& cases) {
   const Configuration& configuration = order.configuration;
   LaunchRecipe recipe = configuration.launch;
+  prepare_bootstrap(recipe, configuration, cases);
   // GPUs that CTest deals out may be another test's, and a placement says for itself who sees which.
   if (cases.size() != 1 || configuration.shares_gpus || configuration.placement != "same-gpu") return recipe;
   for (const PlannedCase* planned : planned_cases(order.job, cases)) {

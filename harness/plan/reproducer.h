@@ -7,7 +7,8 @@ namespace gamut {
 // One shell line that runs these cases without the harness.
 std::string reproducer(const WorkOrder& order, const Strings& cases);
 
-// The configuration's, with more GPUs in sight for a case that needs them.
+// The configuration's, with what these cases need besides: more GPUs in sight, several jobs, the shell's
+// limits.
 LaunchRecipe recipe_for(const WorkOrder& order, const Strings& cases);
 
 }  // namespace gamut

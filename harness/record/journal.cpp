@@ -5,8 +5,10 @@
 namespace gamut {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, ipc_bytes, staged_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, detail, output, notes, diagnoses, reproduce,
-                                   seconds, traffic, metrics, facts, unmodelled, did_harm, sampled_out)
+                                   seconds, traffic, metrics, facts, unmodelled, did_harm, sampled_out,
+                                   ways_round)
 
 namespace {
 

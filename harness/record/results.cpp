@@ -14,7 +14,8 @@ CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journ
   result.verdict = Verdict::blocked;
   result.detail = order.configuration.blocked;
   result.output = order.configuration.blocked_output;
-  result.diagnoses = diagnose(result, knowledge);
+  result.ways_round = order.configuration.ways_round;
+  result.diagnoses = diagnose(result, order.configuration.transport, knowledge);
   if (!result.detail.empty()) return result;
   if (!journal.started) {
     result.detail = "not run: the run ended before its suite began";
@@ -94,6 +95,9 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
     CaseResult& result = suite.cases.emplace_back(found != journal.results.end() ? found->second : missing);
     if (found == journal.results.end()) {
       result.name = name;
+      // The probe has made just their launch.
+      if (name == "bootstrap/start" || name == "bootstrap/world/of_2")
+        result.verdict = order.configuration.start_verdict;
       result.reproduce = can_launch ? reproducer(order, {name}) : order.configuration.set_up_command;
     }
     result.section = planned.section;

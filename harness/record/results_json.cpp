@@ -46,6 +46,9 @@ Json case_json(const CaseResult& result, const Job& job) {
   add_unless_empty(object, "detail", result.detail);
   add_unless_empty(object, "output", result.output);
   add_unless_empty(object, "notes", result.notes);
+  for (const auto& [environment, verdict] : result.ways_round)
+    object["ways_round"].push_back(
+        {{"env", environment}, {"verdict", name(verdict)}, {"worked", verdict == Verdict::pass}});
   add_unless_empty(object, "known_issue", result.known_issue);
   add_unless_empty(object, "stale_known_issue", result.stale_known_issue);
   add_unless_empty(object, "reproduce", result.reproduce);
@@ -77,6 +80,8 @@ Json configuration_json(const ConfigurationResults& results) {
   }
   if (!configuration.scratch.empty())
     object["scratch"] = {{"folder", configuration.scratch}, {"file_system", configuration.file_system}};
+  add_unless_empty(object, "stand_in", configuration.stand_in);
+  add_unless_empty(object, "wrapper", configuration.launch.wrapper);
   add_unless_empty(object, "fault", configuration.fault);
   add_unless_empty(object, "blocked", configuration.blocked);
   return object;
@@ -88,8 +93,10 @@ Json diagnoses_json(const Results& results, const Knowledge& knowledge) {
     used.insert(result->diagnoses.begin(), result->diagnoses.end());
   Json object = Json::object();
   for (const Diagnosis& diagnosis : knowledge.diagnoses) {
-    if (used.erase(diagnosis.id) != 0)
-      object[diagnosis.id] = {{"cause", diagnosis.cause}, {"fix", diagnosis.fix}};
+    if (used.erase(diagnosis.id) == 0) continue;
+    object[diagnosis.id] = {{"cause", diagnosis.cause}, {"fix", diagnosis.fix}};
+    add_unless_empty(object[diagnosis.id], "confirm", diagnosis.confirm);
+    add_unless_empty(object[diagnosis.id], "source", diagnosis.source);
   }
   return object;
 }

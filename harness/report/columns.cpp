@@ -6,6 +6,10 @@
 
 namespace gamut {
 
+std::string field(std::string_view label, const std::string& text) {
+  return fmt::format("    {:<11}{}\n", label, join(split(text, '\n'), "\n" + std::string(15, ' ')));
+}
+
 std::string aligned(const Rows& rows, std::size_t first_numeric_column) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const Strings& row : rows) {

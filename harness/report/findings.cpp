@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/launch/transcript.h"
+#include "harness/report/columns.h"
 
 namespace gamut {
 namespace {
@@ -14,8 +15,17 @@ constexpr std::size_t kOutputLinesShown = 6;
 
 using Group = std::vector<const CaseResult*>;
 
-std::string field(std::string_view label, const std::string& text) {
-  return fmt::format("    {:<11}{}\n", label, join(split(text, '\n'), "\n" + std::string(15, ' ')));
+std::string describe_ways_round(const Group& group) {
+  const auto tried =
+      std::ranges::find_if(group, [](const CaseResult* result) { return !result->ways_round.empty(); });
+  if (tried == group.end()) return "";
+  Strings lines;
+  for (const auto& [environment, verdict] : (*tried)->ways_round) {
+    lines.push_back(
+        join(assignments(environment), " ") +
+        (verdict == Verdict::pass ? " worked here" : " did not work here: the verdict was " + name(verdict)));
+  }
+  return field("way round:", join(lines, "\n"));
 }
 
 std::string some_names(const Group& group) {
@@ -53,11 +63,7 @@ std::string describe(const Group& group, const Knowledge& knowledge, std::set<st
   if (!first.section.empty()) text += field("standard:", "MPI 4.1, section " + first.section);
   if (first.diagnoses.empty() && !first.output.empty())
     text += field("output:", first_lines(join(first.output, "\n"), kOutputLinesShown));
-  for (const std::string& id : first.diagnoses) {
-    if (const Diagnosis* diagnosis = knowledge.find_diagnosis(id)) {
-      text += field("cause:", fmt::format("[{}] {}", id, diagnosis->cause)) + field("fix:", diagnosis->fix);
-    }
-  }
+  text += causes_and_fixes(first.diagnoses, knowledge) + describe_ways_round(group);
   if (!first.known_issue.empty()) text += field("known:", first.known_issue);
   if (first.facts.contains("file")) text += field("file:", first.facts.at("file"));
   if (is_failure(first.verdict)) text += field("reproduce:", first.reproduce);
@@ -75,6 +81,22 @@ std::string likeness(const CaseResult& result) {
 }
 
 }  // namespace
+
+std::string causes_and_fixes(const Strings& diagnoses, const Knowledge& knowledge) {
+  std::string text;
+  Strings shown;
+  for (const std::string& id : diagnoses) {
+    const Diagnosis* diagnosis = knowledge.find_diagnosis(id);
+    if (diagnosis == nullptr) continue;
+    const bool is_rival = std::ranges::any_of(
+        diagnosis->rivals, [&](const std::string& other) { return contains(shown, other); });
+    text += field(is_rival ? "or else:" : "cause:", fmt::format("[{}] {}", id, diagnosis->cause));
+    if (!diagnosis->confirm.empty()) text += field("check:", diagnosis->confirm);
+    text += field("fix:", diagnosis->fix);
+    shown.push_back(id);
+  }
+  return text;
+}
 
 std::string findings(const ConfigurationResults& results, const Knowledge& knowledge) {
   std::vector<Group> groups;
@@ -109,8 +131,8 @@ std::string findings(const ConfigurationResults& results, const Knowledge& knowl
   const Configuration& configuration = results.configuration;
   if (!configuration.fault.empty() && configuration.blocked.empty() && !struck)
     text += "  the fault " + configuration.fault + " never struck: nothing asked for what it refuses\n";
-  const auto claim = configuration.claims.find("query_cuda_support");
-  if (configuration.device_transfer == "works" && (claim == configuration.claims.end() || !claim->second)) {
+  if (!configuration.stand_in.empty()) text += "  " + configuration.stand_in + "\n";
+  if (configuration.device_transfer == "works" && !configuration.is_gpu_aware()) {
     text +=
         "  the probe's message from device memory did arrive, although the MPI does not claim CUDA support\n";
   }

@@ -8,4 +8,6 @@ namespace gamut {
 // reproducer. "" if there is nothing to say.
 std::string findings(const ConfigurationResults& results, const Knowledge& knowledge);
 
+std::string causes_and_fixes(const Strings& diagnoses, const Knowledge& knowledge);
+
 }  // namespace gamut

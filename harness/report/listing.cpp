@@ -20,15 +20,10 @@ std::string describe(const Configuration& configuration) {
     return text;
   }
   if (!configuration.has_mpi()) return text;
-  Strings versions;
-  for (const auto& [part, version] : configuration.versions)
-    if (std::ranges::count(configuration.parts, part, &PartFacts::name) == 0)
-      versions.push_back((part == "mpi" ? configuration.mpi : part) + " " + version);
-  Strings claims;
-  for (const auto& [claim, made] : configuration.claims) claims.push_back(claim + (made ? " yes" : " no"));
-  text += fmt::format("  loads: {} ({})\n  claims: {}\n  a message from device memory: {}\n",
-                      join(versions, ", "), configuration.libmpi,
-                      claims.empty() ? "nothing" : join(claims, ", "), configuration.device_transfer);
+  text +=
+      fmt::format("  loads: {}\n  claims: {}\n  a message from device memory: {}\n",
+                  loaded_versions(configuration), claims_of(configuration), configuration.device_transfer);
+  if (!configuration.stand_in.empty()) text += "  " + configuration.stand_in + "\n";
   for (const PartFacts& part : configuration.parts) text += describe(part);
   return text + fmt::format("  files go to: {} ({})\n", configuration.scratch, configuration.file_system);
 }
@@ -46,6 +41,21 @@ std::string describe(const Job& job, const Configuration& configuration, bool wi
 }
 
 }  // namespace
+
+std::string loaded_versions(const Configuration& configuration) {
+  Strings versions;
+  for (const auto& [part, version] : configuration.versions) {
+    if (std::ranges::count(configuration.parts, part, &PartFacts::name) == 0)
+      versions.push_back((part == "mpi" ? configuration.mpi : part) + " " + version);
+  }
+  return fmt::format("{} ({})", join(versions, ", "), configuration.libmpi);
+}
+
+std::string claims_of(const Configuration& configuration) {
+  Strings claims;
+  for (const auto& [claim, made] : configuration.claims) claims.push_back(claim + (made ? " yes" : " no"));
+  return claims.empty() ? "nothing" : join(claims, ", ");
+}
 
 std::string stack_summary(const Configuration& configuration) {
   std::string summary = trimmed(configuration.mpi + " " + configuration.version_of("mpi"));

@@ -10,4 +10,7 @@ std::string stack_summary(const Configuration& configuration);
 // What the plan would run, with each launch line.
 std::string plan_listing(const Plan& plan, bool with_cases);
 
+std::string loaded_versions(const Configuration& configuration);
+std::string claims_of(const Configuration& configuration);
+
 }  // namespace gamut

@@ -76,6 +76,7 @@ fs::path find_launcher(const StackSpec& spec, const Stack& stack, const Environm
   if (spec.mpirun) return find_named(*spec.mpirun, spec, search);
   if (!spec.headers.empty()) return find_named({"mpiexec", spec.where}, spec, search);
   if (const auto found = find_beside(stack.mpicxx, {"mpirun", "mpiexec"})) return *found;
+  if (!contains(spec.launchers, "mpirun")) return {};
   throw SetupError(fmt::format("{}: there is no mpirun beside {}; name one with 'mpirun'", spec.where,
                                stack.mpicxx.string()));
 }
@@ -145,6 +146,19 @@ void borrow_headers(const StackSpec& spec, const Installation& installation, Sta
   stack.link_flags = {"-lmpi"};
 }
 
+void add_library_path(const StackSpec& spec, Stack& stack) {
+  if (spec.library_path.empty()) return;
+  Strings folders;
+  for (const Word& folder : spec.library_path) {
+    if (std::error_code ignored; !fs::is_directory(folder.text, ignored))
+      throw_missing(spec, fmt::format("{}: there is no folder '{}'{}", folder.where, folder.text,
+                                      suggest_path(folder.text)));
+    folders.push_back(folder.text);
+  }
+  append(folders, split(variable("LD_LIBRARY_PATH", stack.environment), ':'));
+  stack.environment["LD_LIBRARY_PATH"] = join(folders, ":");
+}
+
 void read_info(const Installation& installation, Stack& stack) {
   Strings words = stack.family->info_command;
   const auto tool =
@@ -176,22 +190,30 @@ Environment Stack::loader_environment(const StackSpec& spec) const {
   return loader;
 }
 
-std::vector<const Transport*> Stack::transports(const Knowledge& knowledge) const {
-  std::vector<const Transport*> offered;
+bool Stack::offers(const Transport& transport) const {
+  return (transport.mpi.empty() || transport.mpi == family->name) &&
+         std::ranges::all_of(transport.offered_if, [&](const Regex& sign) { return sign.found_in(info); });
+}
+
+Strings Stack::transports(const Knowledge& knowledge) const {
+  Strings names;
   for (const Transport& transport : knowledge.transports) {
-    const bool fits =
-        (transport.mpi.empty() || transport.mpi == family->name) &&
-        std::ranges::all_of(transport.offered_if, [&](const Regex& sign) { return sign.found_in(info); });
-    const bool taken =
-        std::ranges::any_of(offered, [&](const Transport* other) { return other->name == transport.name; });
-    if (fits && !taken) offered.push_back(&transport);
+    if (offers(transport) && transport.has_hardware() && transport.stand_in.empty() &&
+        !contains(names, transport.name))
+      names.push_back(transport.name);
   }
-  return offered;
+  return names;
+}
+
+std::string version_text(const fs::path& program, const Environment& environment) {
+  const Captured version = capture({{program, "--version"}, environment});
+  return version.out + version.err;
 }
 
 Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation) {
   Stack stack;
   if (!spec.modules.empty()) stack.environment = module_environment(spec.modules);
+  add_library_path(spec, stack);
   if (!spec.conda.empty()) stack.prefix = conda_environment(spec.conda, installation.cache());
   if (spec.prefix) {
     stack.prefix = spec.prefix->text;
@@ -214,8 +236,7 @@ Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Instal
     stack.mpirun = find_launcher(spec, stack, search);
   }
   read_info(installation, stack);
-  const Captured version = capture({{stack.mpirun, "--version"}, stack.environment});
-  stack.launcher_version = version.out + version.err;
+  if (!stack.mpirun.empty()) stack.launcher_version = version_text(stack.mpirun, stack.environment);
   refine_family(knowledge, stack);
   if (!spec.conda.empty())
     stack.environment = merged(stack.environment, within(stack.prefix, stack.family->conda_environment));

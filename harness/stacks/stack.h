@@ -9,7 +9,7 @@ namespace gamut {
 struct Stack {
   fs::path prefix;  // empty for one that a wrapper or modules led to
   fs::path mpicxx;
-  fs::path mpirun;
+  fs::path mpirun;          // empty for one that only a batch system can start
   Environment environment;  // what its programs need
   Environment compile_environment;
   // Where `mpicxx` is a plain compiler, what a wrapper would add.
@@ -24,8 +24,9 @@ struct Stack {
 
   // `environment`, with the matrix's LD_LIBRARY_PATH.
   Environment loader_environment(const StackSpec& spec) const;
-  // The transports that it says it has.
-  std::vector<const Transport*> transports(const Knowledge& knowledge) const;
+  bool offers(const Transport& transport) const;
+  // The names of those that it offers, and that this node has the hardware for.
+  Strings transports(const Knowledge& knowledge) const;
 };
 
 // In a folder of prebuilt suites, what stands in for a compiler wrapper: the stack's `interface`.
@@ -35,6 +36,9 @@ constexpr const char* kInterfaceFile = "mpi.ii";
 class AbsentStack : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// What a program prints for --version.
+std::string version_text(const fs::path& program, const Environment& environment);
 
 // Installs it first if it comes from conda-forge. Throws SetupError or AbsentStack.
 Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace re2 {
 class RE2;
@@ -17,12 +18,26 @@ class Regex {
   // Throws std::invalid_argument with the cause.
   explicit Regex(const std::string& pattern);
 
+  const std::string& text() const;
   bool found_in(std::string_view text) const;
   // The first group of the first match.
   std::optional<std::string> capture(std::string_view text) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;
+};
+
+// Many patterns, all tried in one pass over a text.
+class RegexSet {
+ public:
+  explicit RegexSet(const std::vector<Regex>& patterns);
+
+  // The indices of those that are found, in no order.
+  void find_in(std::string_view text, std::vector<int>& found) const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
 };
 
 }  // namespace gamut

@@ -76,6 +76,12 @@ std::string join(const Strings& parts, std::string_view separator) {
   return result;
 }
 
+std::string replaced(std::string text, std::string_view part, std::string_view by) {
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += by.size())
+    text.replace(at, part.size(), by);
+  return text;
+}
+
 bool contains(const Strings& list, std::string_view word) {
   return std::ranges::find(list, word) != list.end();
 }

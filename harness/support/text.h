@@ -13,6 +13,7 @@ std::string lower_case(std::string_view text);
 std::string trimmed(std::string_view text);
 Strings split(std::string_view text, char separator);  // without empty parts
 std::string join(const Strings& parts, std::string_view separator);
+std::string replaced(std::string text, std::string_view part, std::string_view by);  // each time it occurs
 bool contains(const Strings& list, std::string_view word);
 void append(Strings& list, const Strings& more);
 

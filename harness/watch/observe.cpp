@@ -18,7 +18,7 @@ constexpr Seconds kTimeToLeave{2};
 // Launchers differ in what they tell of a rank's end, so a shell around each rank writes it down. The loader
 // lists what the program loads.
 Command watched_command(LaunchRecipe recipe, const WatchRequest& request, const fs::path& folder) {
-  recipe.environment.emplace("TMPDIR", folder);
+  if (!recipe.is_remote) recipe.environment.emplace("TMPDIR", folder);
   recipe.rank_environment["SOFTGPU_LOG"] = folder / "log";
   recipe.environment.emplace("SOFTGPU_COUNT", "libmpi");  // the program's own copies are no messages
   recipe.rank_environment["LD_DEBUG"] = "files";
@@ -68,7 +68,9 @@ Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, con
   Transcript& transcript = seen.transcript;
   std::ofstream copy(log);
   const SharedFileSweeper sweeper;
-  Process launcher(watched_command(recipe, request, folder.path()));
+  LaunchRecipe named = recipe;
+  named.name_job_uniquely();
+  Process launcher(watched_command(named, request, folder.path()));
   const auto relay = [&](Stream& from, std::ostream& to) {
     for (const std::string& line : from.read_lines()) {
       to << line << std::endl;
@@ -99,6 +101,7 @@ Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, con
       Seconds(request.seconds));
   if (!launcher.exit()) {
     transcript.ending = pending_interrupt() != 0 ? Ending::interrupted : Ending::no_progress;
+    named.cancel_job();
     launcher.signal_group(SIGTERM);
     listen_until([&] { return launcher.exit().has_value(); }, kTimeToLeave);
   }

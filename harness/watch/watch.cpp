@@ -134,6 +134,7 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
     if (!configuration.blocked.empty() || pending_interrupt() != 0) {
       result.detail = configuration.blocked.empty() ? "the run was interrupted" : configuration.blocked;
       result.output = configuration.blocked_output;
+      result.ways_round = configuration.ways_round;
       result.reproduce = configuration.set_up_command;
     } else {
       announce("watching under " + configuration.id);
@@ -149,7 +150,8 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
     if (result.reproduce.empty())
       result.reproduce = configuration.launch.command(request.ranks, request.program).shell_line();
     result.name = "watch/" + printable(fs::path(request.program.front()).filename().string());
-    if (result.verdict != Verdict::pass) result.diagnoses = diagnose(result, knowledge);
+    if (result.verdict != Verdict::pass)
+      result.diagnoses = diagnose(result, configuration.transport, knowledge);
     apply_expectations(result, configuration, plan.strict);
     results.configurations.push_back({configuration, {{job, true, {result}}}});
   }

@@ -4,6 +4,7 @@
 
 #include "harness/judge/diagnose.h"
 #include "harness/judge/expectation.h"
+#include "harness/judge/start_up.h"
 #include "harness/judge/verdicts.h"
 #include "harness/plan/reproducer.h"
 #include "harness/work/sampling.h"
@@ -126,7 +127,9 @@ class Scheduler {
     };
     // So that a finished case survives whatever happens to this process.
     hooks.case_ended = [&](const Transcript& so_far, std::size_t index) {
-      if (results_.contains(so_far.cases.at(index).name) || judge_start(so_far, order_.configuration)) return;
+      if (results_.contains(so_far.cases.at(index).name) || so_far.ends_on_purpose() ||
+          judge_start(so_far, order_.configuration))
+        return;
       record(judge_case(so_far, index));
     };
     Transcript transcript = ports_.launch(ranks_, cases, hooks);
@@ -144,6 +147,8 @@ class Scheduler {
       silence.detail = "the ranks ran none of the cases that they were given";
       return abandon(batch, silence);
     }
+
+    if (transcript.ends_on_purpose()) return record(judge_status(transcript));
 
     std::vector<CaseResult> ran;
     Strings rest = batch;
@@ -184,7 +189,7 @@ class Scheduler {
 
   // The failure stands either way. This only finds out what it takes to reproduce it.
   void try_alone(CaseResult result, Strings before) {
-    result.diagnoses = diagnose(result, knowledge_);
+    result.diagnoses = diagnose(result, order_.configuration.transport, knowledge_);
     result.advice = planned_.at(result.name)->advice;
     apply_expectations(result, order_.configuration, /*strict=*/false);
     if (result.expected || over_) return;
@@ -304,7 +309,7 @@ class Scheduler {
 
   void record(CaseResult result) {
     if (result.verdict != Verdict::pass) {
-      result.diagnoses = diagnose(result, knowledge_);
+      result.diagnoses = diagnose(result, order_.configuration.transport, knowledge_);
       if (result.reproduce.empty()) result.reproduce = reproducer(order_, {result.name});
     }
     results_[result.name] = result;

@@ -1,9 +1,11 @@
 #include "harness/work/worker.h"
 
+#include "harness/judge/expectation.h"
 #include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
 #include "harness/support/interrupt.h"
 #include "harness/work/scheduler.h"
+#include "harness/work/way_round.h"
 
 namespace gamut {
 namespace {
@@ -18,27 +20,89 @@ Seconds longest_stall(const Configuration& configuration, const Strings& cases) 
   return is_known ? Seconds(2) : Seconds::max();
 }
 
+class Worker {
+ public:
+  Worker(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge)
+      : order_(order), folder_(folder), knowledge_(knowledge), journal_(folder) {}
+
+  // The first case that fails with each diagnosis then runs again, with what is known to avoid it.
+  void run() const {
+    std::map<std::string, CaseResult> results;
+    run(order_, [&](const CaseResult& result) { journal_.append(results[result.name] = result); });
+    std::set<Strings> tried;
+    for (const PlannedCase& planned : order_.job.cases) {
+      const auto found = results.find(planned.name);
+      if (found == results.end() || !fails_steadily(found->second) ||
+          !tried.insert(found->second.diagnoses).second)
+        continue;
+      try_ways_round(planned, found->second);
+    }
+  }
+
+  bool is_out_of_time() const { return Clock::now() > deadline_; }
+
+ private:
+  void run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) const {
+    SchedulerPorts ports;
+    ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
+      return launch(
+          {recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline_,
+           folder_ / kLogName, order.strict ? Seconds::max() : longest_stall(order.configuration, cases),
+           folder_ / "files"},
+          hooks);
+    };
+    ports.record = record;
+    run_cases(order, knowledge_, ports);
+  }
+
+  bool fails_steadily(const CaseResult& result) const {
+    const auto comes_and_goes = [&](const KnownIssue& issue) {
+      return issue.intermittent && issue.covers(result.name) && predicts(issue, result);
+    };
+    return is_failure(result.verdict) &&
+           std::ranges::none_of(order_.configuration.known_issues, comes_and_goes);
+  }
+
+  // The gravest of the case's verdict and its launch's.
+  Verdict verdict_alone(const PlannedCase& planned, const Environment& way) const {
+    WorkOrder alone = order_;
+    alone.job.cases = {planned};
+    alone.configuration.launch.set(way);
+    std::map<std::string, Verdict> verdicts{{planned.name, Verdict::blocked}};
+    run(alone, [&](const CaseResult& result) { verdicts[result.name] = result.verdict; });
+    const auto of_launch = verdicts.find(alone.job.launch_case());
+    return of_launch != verdicts.end() ? of_launch->second : verdicts.at(planned.name);
+  }
+
+  void try_ways_round(const PlannedCase& planned, CaseResult result) const {
+    const std::vector<Environment> ways = ways_round(result.diagnoses, order_.configuration, knowledge_);
+    // If the case passes alone anyway, a pass says nothing of a way round.
+    if (ways.empty() || pending_interrupt() != 0 || is_out_of_time() ||
+        !is_failure(verdict_alone(planned, {})))
+      return;
+    result.ways_round = try_ways(ways, [&](const Environment& way) { return verdict_alone(planned, way); });
+    if (pending_interrupt() == 0) journal_.append(result);
+  }
+
+  const WorkOrder& order_;
+  const fs::path& folder_;
+  const Knowledge& knowledge_;
+  Journal journal_;
+  Clock::time_point deadline_ =
+      Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order_.limits.suite_seconds));
+};
+
 }  // namespace
 
 void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge) {
   const Journal journal(folder);
   journal.start();
-  const fs::path log = folder / kLogName;
-  replace_file(log, "");
+  replace_file(folder / kLogName, "");
   if (!order.configuration.blocked.empty()) return journal.finish();
 
-  const auto deadline =
-      Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order.limits.suite_seconds));
-  SchedulerPorts ports;
-  ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
-    return launch(
-        {recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline, log,
-         order.strict ? Seconds::max() : longest_stall(order.configuration, cases), folder / "files"},
-        hooks);
-  };
-  ports.record = [&](const CaseResult& result) { journal.append(result); };
+  const Worker worker(order, folder, knowledge);
   try {
-    run_cases(order, knowledge, ports);
+    worker.run();
   } catch (const std::runtime_error& error) {
     CaseResult failure;
     failure.name = order.job.launch_case();
@@ -47,7 +111,7 @@ void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowl
     return journal.append(failure);
   }
   if (pending_interrupt() != 0) return;
-  Clock::now() > deadline ? journal.run_out_of_time() : journal.finish();
+  worker.is_out_of_time() ? journal.run_out_of_time() : journal.finish();
 }
 
 }  // namespace gamut

@@ -37,6 +37,10 @@ SoftgpuTraffic softgpuTraffic() {
   return {driver().ipc_bytes, driver().staged_bytes};
 }
 
+std::uint64_t softgpuIpcOpens() {
+  return driver().ipc_opens;
+}
+
 void softgpuSetObserver(SoftgpuObserver observer) {
   driver().observer = observer;
 }

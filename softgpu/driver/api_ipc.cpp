@@ -63,6 +63,7 @@ SOFTGPU_DRIVER(cuIpcGetMemHandle, CUipcMemHandle* handle, CUdeviceptr pointer) {
 }
 
 SOFTGPU_DRIVER(cuIpcOpenMemHandle_v2, CUdeviceptr* pointer, CUipcMemHandle handle, unsigned flags) {
+  ++driver().ipc_opens;
   const Call call;
   SOFTGPU_TRY(call.needs_context());
   ExportedMemory exported;

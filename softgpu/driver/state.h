@@ -76,6 +76,7 @@ struct Driver {
   std::atomic<bool> is_forked{false};  // after cuInit, which leaves CUDA unusable
   Programs programs;
 
+  std::atomic<std::uint64_t> ipc_opens{0};
   std::atomic<std::uint64_t> ipc_bytes{0};
   std::atomic<std::uint64_t> staged_bytes{0};
   std::atomic<SoftgpuObserver> observer{nullptr};

@@ -80,7 +80,7 @@ class LoneWorld : public World {
   Facts initialize(int& /*argc*/, char**& /*argv*/, Start /*start*/) override {
     return {0, 1, "", std::nullopt};
   }
-  void finalize() override {}
+  int finalize() override { return 0; }
   unsigned combine(unsigned flags, std::optional<std::chrono::seconds> /*patience*/) override {
     return flags;
   }

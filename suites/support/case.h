@@ -21,6 +21,7 @@ struct LaunchState {
   Workspace workspace;
   std::function<void()> before_finalize;
   std::function<void()> after_finalize;
+  int exit_status = 0;
 };
 
 // Thrown on every rank, it makes the case `blocked`.
@@ -67,6 +68,7 @@ class Case {
   void before_finalize(std::function<void()> action) { launch_.before_finalize = std::move(action); }
   // For a case with a launch to itself. It fails if this throws.
   void after_finalize(std::function<void()> action) { launch_.after_finalize = std::move(action); }
+  void exit_with(int status) { launch_.exit_status = status; }
 
   // A case that goes too long without calling this is taken to hang.
   void progress() { reporter_.progress(); }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/device.h"
 #include "suites/support/reach.h"
 
 namespace gamut {
@@ -37,7 +38,7 @@ inline Subject advice(Subject subject) {
 }
 
 // How the ranks start. A case that asks for one, even the usual one, has a launch to itself.
-enum class Start { usual, threads, device_last, session };
+enum class Start { usual, timed, threads, device_last, session };
 
 struct CaseDefinition {
   std::string name;  // suite/family/variant
@@ -52,6 +53,7 @@ struct CaseDefinition {
   // Says what is wrong with the file that the body wrote, or "". It runs after the job, in a process without
   // MPI.
   std::function<std::string()> verify{};
+  std::function<void(DeviceKind)> before_init{};  // for a case with `start`
 };
 
 // Cases that differ only in their kinds of memory.

@@ -17,18 +17,29 @@
 namespace gamut {
 namespace {
 
-int connect_to(const std::string& host, int port) {
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_port = htons(static_cast<std::uint16_t>(port));
-  const int descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (descriptor < 0 || inet_pton(AF_INET, host.c_str(), &address.sin_addr) != 1 ||
-      connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot reach the harness at " + host);
+int connect_to(const std::string& hosts, int port) {
+  std::istringstream list(hosts);
+  for (std::string host; std::getline(list, host, ',');) {
+    sockaddr_in address{};
+    address.sin_family = AF_INET;
+    address.sin_port = htons(static_cast<std::uint16_t>(port));
+    const int descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    // A network that this node is not on may never answer.
+    timeval limit{list.eof() ? 0 : 2, 0};
+    setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+    if (inet_pton(AF_INET, host.c_str(), &address.sin_addr) == 1 &&
+        connect(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) {
+      limit = {};
+      setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
+      const int on = 1;
+      setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+      return descriptor;
+    }
+    close(descriptor);
   }
-  const int on = 1;
-  setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  return descriptor;
+  throw std::system_error(
+      errno, std::generic_category(),
+      "cannot reach the harness at " + hosts + " (GAMUT_ADDRESS chooses another address)");
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace gamut {
 // A thread watches it, and ends the process as soon as the harness has gone.
 class EventStream {
  public:
-  // `endpoint` is "ADDRESS:PORT:TOKEN".
+  // `endpoint` is "ADDRESS,ADDRESS:PORT:TOKEN". The first address that answers is used.
   explicit EventStream(const std::string& endpoint);
   ~EventStream();
   EventStream(const EventStream&) = delete;

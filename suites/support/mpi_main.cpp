@@ -39,14 +39,19 @@ class MpiWorld : public World {
     if (const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"))) {
       facts.claims_cuda = query() != 0;
     }
+    // The matrix's word goes first.
+    if (std::getenv("GAMUT_GPU_AWARE") != nullptr) facts.claims_cuda = true;
     return facts;
   }
 
-  void finalize() override {
+  void barrier() override { REQUIRE_MPI(MPI_Barrier(everyone_)); }
+
+  int finalize() override {
     if (launch_.before_finalize) std::exchange(launch_.before_finalize, nullptr)();
     launch_.workspace = {};
     session_ ? session_->finalize() : REQUIRE_MPI(MPI_Finalize());
     if (launch_.after_finalize) std::exchange(launch_.after_finalize, nullptr)();
+    return launch_.exit_status;
   }
 
   // Of a static library, nothing can be found out.

@@ -77,10 +77,35 @@ std::string foreign_cuda_library() {
   return "";
 }
 
+std::set<std::string> library_names() {
+  std::set<std::string> names;
+  for (const std::string& file : mapped_files()) {
+    const std::string name = fs::path(file).filename();
+    if (const std::size_t suffix = name.find(".so"); suffix != std::string::npos)
+      names.insert(name.substr(0, suffix));
+  }
+  return names;
+}
+
+std::string process_space() {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  std::error_code ignored;
+  return boot + fs::read_symlink("/proc/self/ns/pid", ignored).string();
+}
+
+std::string process_identity() {
+  return host_name() + "-" + process_space() + "-" + std::to_string(getpid());
+}
+
+std::string variable_named_by(const char* name) {
+  const char* variable = std::getenv(name);
+  const char* value = variable != nullptr ? std::getenv(variable) : nullptr;
+  return value != nullptr ? value : "";
+}
+
 int local_gpu() {
-  const char* variable = std::getenv("GAMUT_GPU_BY");
-  const char* local_rank = variable != nullptr ? std::getenv(variable) : nullptr;
-  return local_rank != nullptr ? std::atoi(local_rank) : 0;
+  return std::atoi(variable_named_by("GAMUT_GPU_BY").c_str());
 }
 
 std::string file_system_here() {

@@ -18,7 +18,17 @@ std::map<std::string, std::string> network_library_versions();
 // A CUDA driver, runtime or NVML that is loaded beside softgpu's, or "" if there is none.
 std::string foreign_cuda_library();
 
+// Each without its folder and its suffix, as in libmpi.
+std::set<std::string> library_names();
+
 std::string host_name();
+// The same for two processes only if their process ids mean the same.
+std::string process_space();
+// Unlike that of any other process, and fit for a file's name.
+std::string process_identity();
+
+// The value of the variable whose name this one holds, or "".
+std::string variable_named_by(const char* name);
 
 // The type of the one that holds the working directory, as the kernel names it, or "".
 std::string file_system_here();

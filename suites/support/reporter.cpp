@@ -1,6 +1,8 @@
 #include "suites/support/reporter.h"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <nlohmann/json.hpp>
@@ -54,9 +56,16 @@ bool Reporter::stop_requested() const {
 }
 
 void Reporter::started(const Device& device) {
+  rlimit locked{};
+  getrlimit(RLIMIT_MEMLOCK, &locked);
   if (events_)
     events_->send("started", {{"device", name(device.kind)},
                               {"gpus", device.count},
+                              {"host", host_name()},
+                              {"process", getpid()},
+                              {"process_space", process_space()},
+                              {"rank", variable_named_by("GAMUT_RANK_BY")},
+                              {"locked_memory", locked.rlim_cur},
                               {"gpu", device.identity},
                               {"libmpi", library_of(dlsym(RTLD_DEFAULT, "PMPI_Init"))}});
 }
@@ -70,11 +79,17 @@ void Reporter::ready(const World::Facts& world, const Device& device) {
              {"file_system", file_system_here()},
              {"device", name(device.kind)},
              {"gpu", device.identity},
+             {"gpus", device.count},
              {"library_version", world.library_version},
              {"versions", network_library_versions()},
+             {"libraries", library_names()},
              {"foreign_cuda", foreign_cuda_library()}};
   if (world.claims_cuda) facts["claims_cuda"] = *world.claims_cuda;
   events_->send("ready", facts);
+}
+
+void Reporter::passed_barrier() {
+  if (events_) events_->send("barrier", {});
 }
 
 void Reporter::begin(const std::string& name) {

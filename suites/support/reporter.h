@@ -33,6 +33,7 @@ class Reporter {
 
   void started(const Device& device);
   void ready(const World::Facts& world, const Device& device);
+  void passed_barrier();
   void begin(const std::string& name);
   void failure(const std::string& text, bool fatal);
   // The first reason for a case counts.

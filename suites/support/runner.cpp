@@ -198,12 +198,24 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
 
   const Start start =
       session.sole_case != nullptr ? session.sole_case->start.value_or(Start::usual) : Start::usual;
-  if (start != Start::device_last) session.device = world.choose_device();
+  // For an MPI that forbids CUDA calls before MPI_Init.
+  const bool is_device_last = start == Start::device_last || std::getenv("GAMUT_CUDA_AFTER_INIT") != nullptr;
+  if (!is_device_last) session.device = world.choose_device();
+  if (session.sole_case != nullptr && session.sole_case->before_init)
+    session.sole_case->before_init(session.device.kind);
   reporter.started(session.device);
+  if (!is_device_last && std::getenv("GAMUT_ONLY_DEVICE") != nullptr) {
+    reporter.finalized();
+    return EXIT_SUCCESS;
+  }
   session.facts = world.initialize(argc, argv, start);
-  if (start == Start::device_last) session.device = world.choose_device();
+  if (is_device_last) session.device = world.choose_device();
   const CoreSharing core_sharing(session.facts.size);
   reporter.ready(session.facts, session.device);
+  if (start == Start::timed) {
+    world.barrier();
+    reporter.passed_barrier();
+  }
   if (!reporter.has_harness() && session.facts.rank == 0 && session.device.kind == DeviceKind::soft) {
     std::cout << "The device is softgpu, a software model: this is not a GPU result.\n";
   }
@@ -211,13 +223,15 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   share_shuffle_seed(session);
   const int status = RUN_ALL_TESTS();
   reporter.finalizing();
+  int status_asked_for = 0;
   try {
-    world.finalize();
+    status_asked_for = world.finalize();
   } catch (const std::runtime_error& error) {
     if (!reporter.has_harness()) throw;
     reporter.failure(error.what(), /*fatal=*/true);
   }
   reporter.finalized();
+  if (status_asked_for != 0) return status_asked_for;
   // The harness has the failures already, and a launcher would add noise of its own about the status.
   if (reporter.has_harness()) return EXIT_SUCCESS;
   if (testing::UnitTest::GetInstance()->test_to_run_count() == 0 && testing::GTEST_FLAG(filter) != "-*") {

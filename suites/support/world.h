@@ -28,7 +28,9 @@ class World {
   // It comes first, as in applications: some MPIs look for a context only once.
   virtual Device choose_device() { return open_device(local_gpu()); }
   virtual Facts initialize(int& argc, char**& argv, Start start) = 0;
-  virtual void finalize() = 0;
+  virtual void barrier() {}
+  // Returns the status that a case has asked this rank to exit with, or 0.
+  virtual int finalize() = 0;
   virtual bool lacks(const std::string& /*call*/) const { return false; }
 
   // The bitwise or of all ranks' flags. With `patience`, aborts the job if they do not all come in time.

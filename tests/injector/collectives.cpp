@@ -1,4 +1,6 @@
 // Faults of collectives and of reduction operations.
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -148,6 +150,7 @@ int MPI_Neighbor_alltoall(const void* sendbuf, int sendcount, MPI_Datatype sendt
 }
 
 int MPI_Barrier(MPI_Comm comm) {
+  if (is_on("freeze:MPI_Barrier")) pause();
   return is_on("barrier_does_not_wait") ? MPI_SUCCESS : PMPI_Barrier(comm);
 }
 

@@ -79,6 +79,18 @@ void damage(const std::string& place, void* buffer, int count) {
 
 using IpcHandle = std::array<char, 64>;
 
+// A fresh request has a flag that nobody sets. Memory of this size is zero unless someone has seen to it.
+void act_on_unset_flag() {
+  if (!armed("unset_flag", "crash") && !armed("unset_flag", "open_ipc")) return;
+  const volatile char* request = static_cast<char*>(std::malloc(std::size_t{1} << 26));
+  if (request[100] != 0) {  // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult): that is the fault
+    if (armed("unset_flag", "crash")) raise(SIGKILL);
+    void* mapping = nullptr;
+    injector::call("cuIpcOpenMemHandle_v2", &mapping, IpcHandle{}, 1U);
+  }
+  std::free(const_cast<char*>(request));
+}
+
 // A cache of IPC handles that goes by address alone, and a driver that refuses IPC.
 int export_badly(const char* function, IpcHandle* handle, std::uintptr_t address) {
   static std::map<std::uintptr_t, IpcHandle> cache;
@@ -103,6 +115,11 @@ std::map<MPI_Request, Receive> receives;
 extern "C" {
 
 int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
+  if (armed("pami", "MPI_Init"))
+    std::fputs(
+        "FATAL ERROR: dlsym PAMI_CUDA_RegisterPAMIContexts: ./hello: undefined symbol: "
+        "PAMI_CUDA_RegisterPAMIContexts\n",
+        stderr);
   const int result = PMPI_Init_thread(argc, argv, required, provided);
   disturb("MPI_Init");
   return result;
@@ -154,6 +171,7 @@ int MPI_Sendrecv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, int 
 
 int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
               MPI_Request* request) {
+  if (receives.empty()) act_on_unset_flag();
   buf = injector::receive_buffer(buf, count, datatype, comm);
   const int result = PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
   receives[*request] = {case_of(comm), buf, count};

@@ -14,6 +14,8 @@ struct SoftgpuTraffic {
   std::uint64_t staged_bytes;  // between this process's device memory and memory that the host can touch
 };
 SoftgpuTraffic softgpuTraffic();
+// How often it has tried to open an IPC handle, whatever came of it.
+std::uint64_t softgpuIpcOpens();
 
 enum SoftgpuNotice {
   kSoftgpuUnmodelled,  // the text names a call that softgpu answered with "not supported"

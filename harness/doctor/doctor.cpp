@@ -1,0 +1,145 @@
+#include "harness/doctor/doctor.h"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include <iostream>
+
+#include "harness/report/columns.h"
+#include "harness/report/findings.h"
+#include "harness/report/listing.h"
+#include "harness/report/table.h"
+#include "harness/support/interrupt.h"
+#include "harness/work/worker.h"
+
+namespace gamut {
+namespace {
+
+// MPI_Init gets three times as long.
+constexpr double kHangSeconds = 2;
+
+std::string describe_machine(const Matrix& matrix) {
+  Strings launchers;
+  for (const Launcher& launcher : matrix.launchers) {
+    const auto program =
+        launcher.program.empty() || launcher.recognized_by ? std::nullopt : find_program(launcher.program);
+    if (!program) continue;
+    const std::string text =
+        program->string() + (launcher.has_allocation()
+                                 ? ", in an allocation"
+                                 : ", which is tried only in an allocation or with --launcher");
+    if (!contains(launchers, text)) launchers.push_back(text);
+  }
+  Strings tools;
+  for (const char* tool : {"gdb", "valgrind", "micromamba", "nvcc"}) {
+    if (find_program(tool)) tools.emplace_back(tool);
+  }
+  rlimit locked{};
+  getrlimit(RLIMIT_MEMLOCK, &locked);
+  std::error_code no_shared_memory;
+  const std::uintmax_t shared = fs::space("/dev/shm", no_shared_memory).available;
+  const auto listed = [](const Strings& items, const char* separator) {
+    return items.empty() ? "none" : join(items, separator);
+  };
+  return "this machine\n" + field("batch:", listed(launchers, "\n")) + field("tools:", listed(tools, ", ")) +
+         field("RDMA:", listed(names_in("/sys/class/infiniband"), ", ")) +
+         field("memory:",
+               fmt::format(
+                   "{} may be locked; {} MiB are free in /dev/shm",
+                   locked.rlim_cur == RLIM_INFINITY ? "any" : fmt::format("{} KiB", locked.rlim_cur / 1024),
+                   no_shared_memory ? 0 : shared >> 20));
+}
+
+std::string describe_stack(const Plan& plan) {
+  const auto running = std::ranges::find(plan.configurations, "", &Configuration::blocked);
+  const Configuration& first = running != plan.configurations.end() ? *running : plan.configurations.front();
+  std::string text = "\n" + first.stack + "\n";
+  if (first.blocked.empty())
+    text += field("loads:", loaded_versions(first)) + field("claims:", claims_of(first));
+  Rows rows{{"    transport", "launcher", "device", "two ranks", "a message from device memory"}};
+  for (const Configuration& each : plan.configurations) {
+    const std::string launcher = each.launcher + (each.placement == kCrossNode ? ", across nodes" : "");
+    rows.push_back({"    " + each.transport, launcher, each.device,
+                    each.blocked.empty() ? "start" : "do not start", each.device_transfer});
+  }
+  return text + aligned(rows, rows[0].size());
+}
+
+// What the ranks inherit depends on the launcher, and what becomes of device memory on the transport.
+bool is_worth_running(const Job& job, const Plan& plan) {
+  const Configuration& configuration = plan.configurations.at(job.configuration);
+  const Configuration& first = plan.configurations.front();
+  if (job.suite == "bootstrap")
+    return configuration.transport == first.transport || !configuration.blocked.empty();
+  const bool claims_in_vain = configuration.device_transfer != "works";
+  return configuration.blocked.empty() && configuration.is_gpu_aware() &&
+         configuration.launcher == first.launcher &&
+         (configuration.named || configuration.transport == first.transport ||
+          (claims_in_vain && configuration.transport == "default"));
+}
+
+Results examine(const Plan& plan, const Knowledge& knowledge) {
+  Results results;
+  for (const Configuration& configuration : plan.configurations)
+    results.configurations.push_back({configuration, {}});
+  for (const Job& job : plan.jobs) {
+    if (!is_worth_running(job, plan)) continue;
+    const TemporaryFolder folder;
+    WorkOrder order = work_order(plan, job);
+    work(order, folder.path(), knowledge);
+    throw_if_interrupted();
+    order.strict = true;  // a problem is no less for being known
+    results.configurations.at(job.configuration)
+        .suites.push_back(collect_suite(order, folder.path(), knowledge));
+  }
+  return results;
+}
+
+bool lacks_gpu_support(const Plan& plan) {
+  const auto has_device = [](const Configuration& each) {
+    return each.blocked.empty() && each.device != "none";
+  };
+  return std::ranges::any_of(plan.configurations, has_device) &&
+         std::ranges::none_of(plan.configurations, &Configuration::is_gpu_aware);
+}
+
+}  // namespace
+
+ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge,
+                  const Installation& installation) {
+  if (matrix.limits.hang_seconds == Limits().hang_seconds) matrix.limits.hang_seconds = kHangSeconds;
+  matrix.suites = {"bootstrap", "ipc"};
+  matrix.level = kStandard;
+  options.filters = {"bootstrap/got/*", "ipc/transfer/device_to_device", "ipc/transfer/async_to_async"};
+  options.is_survey = true;
+  std::cout << describe_machine(matrix) << std::flush;
+
+  Results all;
+  bool has_problem = false;
+  for (StackSpec spec : std::exchange(matrix.stacks, {})) {
+    spec.require.clear();
+    matrix.stacks = {spec};
+    const Plan plan = make_plan(matrix, options, knowledge, installation);
+    if (plan.configurations.empty()) continue;
+    const Results results = examine(plan, knowledge);
+    std::cout << describe_stack(plan);
+    if (lacks_gpu_support(plan)) {
+      std::cout << "  problem: this MPI does not claim CUDA support\n"
+                << causes_and_fixes({"mpi-not-gpu-aware"}, knowledge);
+      has_problem = true;
+    }
+    for (const ConfigurationResults& each : results.configurations) {
+      std::cout << findings(each, knowledge);
+      all.configurations.push_back(each);
+    }
+    std::cout << std::flush;
+  }
+  const ExitStatus status = all.exit_status() == kAsExpected && has_problem ? kUnexpected : all.exit_status();
+  std::cout << '\n'
+            << device_heading(all)
+            << (status == kAsExpected ? "Nothing that you asked for has a problem.\n"
+                                      : "There are problems.\n");
+  return status;
+}
+
+}  // namespace gamut

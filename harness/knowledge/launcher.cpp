@@ -1,0 +1,68 @@
+#include "harness/knowledge/launcher.h"
+
+#include <algorithm>
+
+namespace gamut {
+namespace {
+
+// Sets what the entry has, over what `launcher` has from the one that it is like.
+void read_launcher(const TomlTable& entry, const fs::path& folder, Launcher& launcher) {
+  const Word name = entry.required_word("name");
+  if (!Regex(R"(^[^/;:\x00-\x1f]+$)").found_in(name.text))
+    name.reject("a launcher's name has no '/', ';' or ':'");
+  launcher.name = lower_case(name.text);
+  if (entry.has("program")) {
+    const std::string program = entry.required_word("program").text;
+    launcher.program =
+        program.find('/') == std::string::npos ? program : (folder / program).lexically_normal().string();
+  }
+  if (const auto pattern = entry.word("recognized_by")) launcher.recognized_by = pattern->regex();
+  const Strings arguments = entry.texts("args");
+  // After a subcommand, such as the `run` of `flux run`.
+  const auto options =
+      std::ranges::find_if(launcher.arguments, [](const std::string& word) { return word.starts_with('-'); });
+  launcher.arguments.insert(options, arguments.begin(), arguments.end());
+  launcher.environment = merged(launcher.environment, entry.environment("env"));
+  for (const auto& [key, list] : {std::pair{"one_node", &launcher.one_node},
+                                  {"across_nodes", &launcher.across_nodes},
+                                  {"gpu_args", &launcher.gpu_arguments},
+                                  {"pass_env", &launcher.pass_variable},
+                                  {"cancel", &launcher.cancel}}) {
+    if (entry.has(key)) *list = entry.texts(key);
+  }
+  for (const auto& [key, text] : {std::pair{"rank", &launcher.rank_variable},
+                                  {"local_rank", &launcher.local_rank_variable},
+                                  {"allocation", &launcher.allocation_variable}}) {
+    if (entry.has(key)) *text = entry.text(key);
+    if (!Regex(R"(^([A-Za-z_]\w*)?$)").found_in(*text))
+      entry.reject(key, "'" + std::string(key) + "' takes the name of an environment variable");
+  }
+}
+
+}  // namespace
+
+std::vector<Launcher> with_launchers_of(const TomlTable& root, const fs::path& folder,
+                                        const std::vector<Launcher>& known) {
+  std::vector<Launcher> all = known;
+  std::ptrdiff_t added = 0;
+  for (const TomlTable& entry : root.tables("launcher")) {
+    entry.allow_only({"name", "like", "program", "recognized_by", "args", "one_node", "across_nodes",
+                      "gpu_args", "pass_env", "env", "rank", "local_rank", "allocation", "cancel"});
+    Launcher launcher;
+    if (const auto like = entry.word("like"))
+      launcher = *std::ranges::find(all, like->one_of("launcher", names_of(all)), &Launcher::name);
+    read_launcher(entry, folder, launcher);
+    all.insert(all.begin() + added++, launcher);
+  }
+  return all;
+}
+
+Strings names_of(const std::vector<Launcher>& launchers) {
+  Strings names;
+  for (const Launcher& launcher : launchers) {
+    if (!contains(names, launcher.name)) names.push_back(launcher.name);
+  }
+  return names;
+}
+
+}  // namespace gamut

@@ -1,0 +1,53 @@
+#include "harness/launch/stacks.h"
+
+#include <fstream>
+
+#include "harness/support/regex.h"
+
+namespace gamut {
+namespace {
+
+constexpr int kMostStacks = 4;
+constexpr Seconds kTimeToAttach{15};
+
+// As suites/support/process_facts.cpp spells it.
+std::string own_process_space() {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  std::error_code ignored;
+  return boot + fs::read_symlink("/proc/self/ns/pid", ignored).string();
+}
+
+// The functions, from the innermost.
+std::string stack_of(pid_t process) try {
+  const Captured gdb = capture(
+      {{"gdb", "-nx", "-batch", "-iex", "set auto-load off", "-p", std::to_string(process), "-ex", "bt 16"},
+       {{"DEBUGINFOD_URLS", ""}}},
+      kTimeToAttach);
+  const Regex frame(R"(^#\d+ +(?:0x\w+ in )?([^ (?]+))");
+  const Regex library(R"(^#\d+ .* from \S*/(\S+)$)");
+  Strings functions;
+  for (const std::string& line : split(printable(gdb.out), '\n')) {
+    const std::string function = frame.capture(line).value_or(library.capture(line).value_or(""));
+    if (function.starts_with("gamut::")) break;
+    if (!function.empty() && (functions.empty() || functions.back() != function))
+      functions.push_back(function);
+  }
+  return join(functions, " < ");
+} catch (const std::exception&) {
+  return "";  // the hang is reported without it
+}
+
+}  // namespace
+
+void take_stacks(Transcript& transcript) {
+  if (!find_program("gdb")) return;
+  int taken = 0;
+  for (auto& [connection, process] : transcript.processes) {
+    if (process.space == own_process_space() && !transcript.finalized.contains(connection) &&
+        taken++ < kMostStacks)
+      process.stack = stack_of(process.id);
+  }
+}
+
+}  // namespace gamut

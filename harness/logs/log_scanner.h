@@ -1,0 +1,78 @@
+// Holds a log of any length to the rules, a line at a time and in bounded memory.
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "harness/knowledge/knowledge.h"
+
+namespace gamut {
+
+// The first of the lines that say one thing.
+struct Sighting {
+  std::uint64_t line = 0;
+  std::uint64_t count = 0;
+  std::string text;
+};
+
+struct LogFinding {
+  const Diagnosis* diagnosis;
+  Severity severity;  // in this log, where an error may be another's consequence
+  std::vector<Sighting> evidence;
+  Strings rivals;  // that apply too
+};
+
+struct LogFindings {
+  std::vector<LogFinding> known;  // causes first
+  std::vector<Sighting> unknown;  // errors that none of them explains, in the log's order
+};
+
+class LogScanner {
+ public:
+  explicit LogScanner(const Knowledge& knowledge);
+
+  void add(std::uint64_t number, const std::string& text);
+  LogFindings finish();
+
+ private:
+  enum Role : unsigned { kOfRule = 1, kError = 2, kNoError = 4, kContinues = 8, kBanner = 16 };
+  using Hits = std::vector<int>;  // indices of patterns
+
+  struct Line {
+    std::uint64_t number = 0;
+    std::string text;
+    Hits hits;
+  };
+  // Lines that belong together, such as a banner or a backtrace.
+  struct Message {
+    Sighting first_error;
+    Hits hits;
+  };
+
+  std::vector<Regex> gather_patterns();
+  void sight(int pattern, std::uint64_t number, std::string_view text);
+  bool may_be_wrapped_into(const std::string& text) const;
+  void match_joined();
+  void end_paragraph(bool keep_last_line);
+  void add_to_message(const Line& line);
+  void end_message();
+  std::vector<LogFinding> known_findings() const;
+
+  const Knowledge& knowledge_;
+  std::unordered_map<std::string, int> indices_;
+  std::vector<unsigned> roles_;
+  RegexSet patterns_;
+  std::vector<Sighting> sightings_;
+
+  // Lines that may be one, wrapped. These keep their buffers, since they are filled millions of times.
+  std::array<Line, 16> paragraph_;
+  std::size_t paragraph_size_ = 0;
+  std::string joined_;
+  Hits joined_hits_;
+
+  Message message_;
+  int lines_left_in_banner_ = 0;
+  std::unordered_map<std::uint64_t, Message> errors_;
+};
+
+}  // namespace gamut

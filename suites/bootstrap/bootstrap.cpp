@@ -1,0 +1,106 @@
+// How a launcher starts and ends jobs.
+#include "suites/bootstrap/bootstrap.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <thread>
+
+#include "suites/support/process_facts.h"
+#include "suites/support/transfer.h"
+
+namespace gamut {
+namespace {
+
+// The harness expects these back from the launcher.
+constexpr int kAbortCode = 42;
+constexpr int kExitStatus = 43;
+constexpr std::chrono::seconds kTimeToMeet{10};
+
+// The ranks are as many processes, and a message gets from each to the next.
+void ring(Case& c) {
+  const std::vector<std::string> processes = texts_of_all(c, process_identity());
+  EXPECT_EQ(std::set(processes.begin(), processes.end()).size(), processes.size()) << "distinct processes";
+  Buffer out(Memory::host, 4096);
+  Buffer in(Memory::host, 4096);
+  const int from = (c.rank() + c.size() - 1) % c.size();
+  out.fill(c.pattern(c.rank(), 0));
+  in.poison(c.pattern(from, 0));
+  MPI_Status status;
+  REQUIRE_MPI(MPI_Sendrecv(out.data(), out.count(), MPI_BYTE, (c.rank() + 1) % c.size(), 0, in.data(),
+                           in.count(), MPI_BYTE, from, 0, c.comm(), &status));
+  expect_received(c, in, status, from, 0);
+}
+
+// Each job leaves a mark in the folder that they share, and waits for those of the others.
+bool meets_other_jobs(Case& c) {
+  namespace fs = std::filesystem;
+  const char* jobs = std::getenv("GAMUT_JOBS");
+  if (jobs == nullptr)
+    throw CannotJudge("it needs the reproducer that `gamut run` gives, which starts several jobs");
+  if (c.rank() != 0) return true;
+  const fs::path folder = ".gamut-jobs";
+  fs::create_directories(folder);
+  std::ofstream(folder / process_identity()).put('\n');
+  for (const auto end = std::chrono::steady_clock::now() + kTimeToMeet;
+       std::chrono::steady_clock::now() < end;) {
+    if (std::distance(fs::directory_iterator(folder), {}) >= std::atoi(jobs)) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    c.progress();
+  }
+  return false;
+}
+
+void among_other_jobs(Case& c) {
+  ring(c);
+  if (on_any_rank(c, !meets_other_jobs(c)))
+    return c.unsupported("the launcher does not run these jobs at the same time");
+  ring(c);
+}
+
+void abort_job(Case& c) {
+  c.state("ends_with", std::to_string(kAbortCode));
+  REQUIRE_MPI(PMPI_Barrier(c.comm()));
+  // The standard lets it return, and in MPICH 4.3 it may. Only the launcher can end the wait that follows.
+  if (c.rank() == 1) MPI_Abort(MPI_COMM_WORLD, kAbortCode);
+  pause();
+}
+
+void exit_with_status(Case& c) {
+  c.state("ends_with", std::to_string(kExitStatus));
+  if (c.rank() == 1) c.exit_with(kExitStatus);
+}
+
+}  // namespace
+
+std::vector<std::string> texts_of_all(Case& c, const std::string& own) {
+  std::vector<std::string> texts(c.size());
+  for (int rank = 0; rank < c.size(); ++rank) {
+    int length = static_cast<int>(own.size());
+    REQUIRE_MPI(PMPI_Bcast(&length, 1, MPI_INT, rank, c.comm()));
+    texts[rank] = rank == c.rank() ? own : std::string(length, ' ');
+    REQUIRE_MPI(PMPI_Bcast(texts[rank].data(), length, MPI_CHAR, rank, c.comm()));
+  }
+  return texts;
+}
+
+void define_cases(Catalog& catalog) {
+  const auto add = [&](const std::string& name, int ranks, void (*body)(Case&), Level level,
+                       const Subject& subject, std::optional<Start> start) {
+    catalog.add({"bootstrap/" + name, Ranks{ranks}, {}, false, body, 0, level, subject, start});
+  };
+  add("start", 2, ring, Level::standard, {}, Start::timed);
+  add("world/of_2", 2, ring, Level::smoke, {}, {});
+  add("world/of_5", 5, ring, Level::standard, {}, {});
+  add("world/of_16", 16, ring, Level::full, {}, {});
+  define_inheritance_cases(catalog);
+  add("jobs/at_once", 2, among_other_jobs, Level::standard, {}, Start::usual);
+  add("jobs/in_a_row", 2, ring, Level::standard, {}, Start::usual);
+  add("jobs/many_in_a_row", 2, ring, Level::full, {}, Start::usual);
+  add("status/abort", 2, abort_job, Level::standard, {}, Start::usual);
+  add("status/exit", 2, exit_with_status, Level::standard, {}, Start::usual);
+}
+
+}  // namespace gamut
