@@ -57,11 +57,10 @@ add_library(softgpu_nvml SHARED nvml/nvml.cpp)
 target_link_libraries(softgpu_nvml PRIVATE softgpu_driver)
 set_target_properties(softgpu_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 
-# It lives in a namespace of its own, into which it must not drag the C++ library.
+# It lives in a namespace of its own, into which it must drag no other library.
 add_library(softgpu_redirect MODULE loader/redirect.cpp)
-target_link_libraries(softgpu_redirect PRIVATE ${CMAKE_DL_LIBS})
-target_compile_options(softgpu_redirect PRIVATE -fno-sanitize=all -fno-exceptions)
-target_link_options(softgpu_redirect PRIVATE -fno-sanitize=all LINKER:--as-needed)
+target_compile_options(softgpu_redirect PRIVATE -fno-sanitize=all -fno-exceptions -fno-builtin -fno-stack-protector)
+target_link_options(softgpu_redirect PRIVATE -fno-sanitize=all -nostdlib LINKER:--no-undefined)
 set_target_properties(softgpu_redirect PROPERTIES OUTPUT_NAME softgpu-redirect)
 add_dependencies(tools softgpu_driver softgpu_nvml softgpu_redirect)
 

@@ -42,6 +42,13 @@ Strings diagnose(const CaseResult& result, const std::string& transport, const K
   return diagnose(lines, knowledge);
 }
 
+std::string continuation_of(const std::string& line, const Strings& lines, const Knowledge& knowledge) {
+  const auto found = std::ranges::find(lines, line);
+  if (lines.end() - found < 2) return "";
+  const auto goes_on = [&](const Regex& pattern) { return pattern.found_in(found[1]); };
+  return std::ranges::any_of(knowledge.continuations, goes_on) ? "\n" + trimmed(found[1]) : "";
+}
+
 std::string evidence(const Diagnosis& diagnosis, const Strings& lines) {
   for (const std::vector<Regex>* patterns : {&diagnosis.all_of, &diagnosis.any_of, &diagnosis.or_all_of}) {
     for (const Regex& pattern : *patterns) {

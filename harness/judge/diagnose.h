@@ -15,6 +15,9 @@ Strings diagnose(const Strings& lines, const Knowledge& knowledge);
 // Rules also see the line "in the case NAME on the transport NAME".
 Strings diagnose(const CaseResult& result, const std::string& transport, const Knowledge& knowledge);
 
+// A newline and the line after `line`, if that goes on with it, as the top of a trace does. Otherwise "".
+std::string continuation_of(const std::string& line, const Strings& lines, const Knowledge& knowledge);
+
 // The line that best shows what a diagnosis found.
 std::string evidence(const Diagnosis& diagnosis, const Strings& lines);
 

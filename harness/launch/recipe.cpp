@@ -29,6 +29,10 @@ void LaunchRecipe::use_softgpu(const fs::path& folder) {
   Strings auditors = split(variable("LD_AUDIT", merged(environment, rank_environment)), ':');
   auditors.push_back(folder / "libsoftgpu-redirect.so");
   rank_environment["LD_AUDIT"] = join(auditors, ":");
+  // With any auditor, glibc's last clean-up frees blocks that Valgrind has not seen allocated.
+  if (!wrapper.empty())
+    rank_environment["VALGRIND_OPTS"] =
+        trimmed("--run-libc-freeres=no " + variable("VALGRIND_OPTS", environment));
 }
 
 std::string LaunchRecipe::preloads() const {

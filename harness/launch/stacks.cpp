@@ -24,7 +24,7 @@ std::string stack_of(pid_t process) try {
       {{"gdb", "-nx", "-batch", "-iex", "set auto-load off", "-p", std::to_string(process), "-ex", "bt 16"},
        {{"DEBUGINFOD_URLS", ""}}},
       kTimeToAttach);
-  const Regex frame(R"(^#\d+ +(?:0x\w+ in )?([^ (?]+))");
+  const Regex frame(R"(^#\d+ +(?:0x\w+ in )?([A-Za-z_][^ (]*))");
   const Regex library(R"(^#\d+ .* from \S*/(\S+)$)");
   Strings functions;
   for (const std::string& line : split(printable(gdb.out), '\n')) {

@@ -7,13 +7,18 @@
 namespace gamut {
 namespace {
 
-constexpr std::size_t kNarrowestWrap = 20;
+constexpr std::size_t kNarrowestWrap = 40;
+constexpr std::size_t kShortestMessage = 40;  // that has no letter
 constexpr int kLongestBanner = 40;
 constexpr std::size_t kMostKindsOfError = 4096;
 constexpr std::size_t kLongestQuote = 500;
 
 bool has(const std::vector<int>& hits, int pattern) {
   return std::ranges::find(hits, pattern) != hits.end();
+}
+
+bool is_letter(char c) {
+  return (c | ' ') >= 'a' && (c | ' ') <= 'z';
 }
 
 std::string_view without_margins(std::string_view text) {
@@ -32,7 +37,7 @@ std::uint64_t digest_of_words(std::string_view text) {
     const char c = i < text.size() ? text[i] : ' ';
     if (c >= '0' && c <= '9') {
       has_digit = true;
-    } else if ((c | ' ') >= 'a' && (c | ' ') <= 'z') {
+    } else if (is_letter(c)) {
       word = word * 131 + static_cast<unsigned char>(c);
     } else {
       if (word != 0 && !has_digit) digest = (digest ^ word) * kPrime;
@@ -83,7 +88,7 @@ void LogScanner::sight(int pattern, std::uint64_t number, std::string_view text)
 // Whatever the width was, the last line had no room for this one's first word.
 bool LogScanner::may_be_wrapped_into(const std::string& text) const {
   const std::size_t last = paragraph_[paragraph_size_ - 1].text.size();
-  return last >= kNarrowestWrap && last + std::min(text.find(' ', 1), text.size()) >= text.size();
+  return last + std::min(text.find(' ', 1), text.size()) >= std::max(text.size(), kNarrowestWrap);
 }
 
 void LogScanner::add(std::uint64_t number, const std::string& text) {
@@ -92,7 +97,9 @@ void LogScanner::add(std::uint64_t number, const std::string& text) {
   Line& line = paragraph_[paragraph_size_++];
   line.number = number;
   line.text = text;
-  patterns_.find_in(without_margins(text), line.hits);
+  line.hits.clear();
+  if (text.size() >= kShortestMessage || std::ranges::any_of(text, is_letter))
+    patterns_.find_in(without_margins(text), line.hits);
   for (const int pattern : line.hits) sight(pattern, number, without_margins(text));
 }
 

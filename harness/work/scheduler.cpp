@@ -227,9 +227,9 @@ class Scheduler {
     result.verdict = Verdict::noisy;
     result.output = excerpt(transcript.output_from(error.phase));
     const Strings ids = diagnose(result.output, knowledge_);
-    result.detail =
-        "the stack printed: " +
-        trimmed(ids.empty() ? error.text : evidence(*knowledge_.find_diagnosis(ids[0]), result.output));
+    const std::string line =
+        ids.empty() ? error.text : evidence(*knowledge_.find_diagnosis(ids[0]), result.output);
+    result.detail = "the stack printed: " + trimmed(line) + continuation_of(line, result.output, knowledge_);
     result.unmodelled.assign(transcript.unmodelled.begin(), transcript.unmodelled.end());
     excuse_softgpu_gaps(result);
     return result;

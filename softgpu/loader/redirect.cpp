@@ -1,12 +1,11 @@
 // An auditing library for the dynamic linker (LD_AUDIT) that sends each search for one of NVIDIA's libraries
 // to softgpu's. LD_LIBRARY_PATH would lose to conda's RPATH. LD_PRELOAD would put softgpu's functions ahead
 // of an MPI's own hooks on them, and so break an MPI that works.
-#include <dlfcn.h>
+//
+// It does without libc: a second copy in its namespace would take the place of the program's for Valgrind.
 #include <link.h>
 
 #include <climits>
-#include <cstdio>
-#include <cstring>
 
 namespace {
 
@@ -15,9 +14,17 @@ constexpr const char* kRuntimes[] = {"libcudart.so.11.0", "libcudart.so.12", "li
 // The linker holds its lock during each call.
 const char* runtime_in_use = kRuntimes[2];
 char path[PATH_MAX];
+char* file_in_path = path;
+
+// What follows `start` in `text`, or null if it starts otherwise.
+const char* after(const char* start, const char* text) {
+  while (*start != '\0' && *start == *text) ++start, ++text;
+  return *start == '\0' ? text : nullptr;
+}
 
 bool same(const char* one, const char* other) {
-  return std::strcmp(one, other) == 0;
+  const char* rest = after(one, other);
+  return rest != nullptr && *rest == '\0';
 }
 
 const char* replacement(const char* name) {
@@ -27,6 +34,19 @@ const char* replacement(const char* name) {
     if (same(name, runtime)) return runtime_in_use = runtime;
   }
   return same(name, "libcudart.so") ? runtime_in_use : nullptr;
+}
+
+// Copies LD_AUDIT's entry for this library, up to the file's name.
+[[gnu::constructor]] void find_own_folder(int /*argc*/, char** /*argv*/, char** environment) {
+  const char* list = nullptr;
+  while (list == nullptr && *environment != nullptr) list = after("LD_AUDIT=", *environment++);
+  for (; list != nullptr && *list != '\0' && after("libsoftgpu-redirect.so", list) == nullptr; ++list) {
+    if (*list == ':') {
+      file_in_path = path;
+    } else if (file_in_path < path + PATH_MAX - NAME_MAX) {
+      *file_in_path++ = *list;
+    }
+  }
 }
 
 }  // namespace
@@ -40,12 +60,9 @@ unsigned la_version(unsigned version) {
 
 char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
   const char* library = flag == LA_SER_ORIG ? replacement(name) : nullptr;
-  Dl_info self{};
-  const char* slash =
-      library != nullptr && dladdr(path, &self) != 0 ? std::strrchr(self.dli_fname, '/') : nullptr;
-  if (slash == nullptr) return const_cast<char*>(name);
-  std::snprintf(path, sizeof path, "%.*s/%s", static_cast<int>(slash - self.dli_fname), self.dli_fname,
-                library);
+  if (library == nullptr) return const_cast<char*>(name);
+  for (char* next = file_in_path; (*next++ = *library++) != '\0';) {
+  }
   return path;
 }
 }

@@ -45,6 +45,26 @@ TEST_F(Input, AMatrixFromWindowsReadsLikeACleanOne) {
   EXPECT_EQ(stack.environment, (Environment{{"Mixed_Case", "0"}}));
 }
 
+TEST_F(Input, TheShippedMatricesAndSiteProfilesRead) {
+  const Strings suites = names_in(source_dir() / "suites");
+  int read = 0;
+  for (const fs::path& each : fs::recursive_directory_iterator(source_dir() / "ci" / "matrices")) {
+    if (each.extension() == ".toml")
+      read += static_cast<int>(!read_matrix(each, knowledge_, suites).stacks.empty());
+  }
+  EXPECT_GE(read, 8);
+}
+
+TEST_F(Input, ALauncherTakesTheRestFromTheOneThatItIsLike) {
+  const Launcher own =
+      matrix("[[launcher]]\nname = 'Own'\nlike = 'flux'\nargs = ['-q', 'debug']").launchers.at(0);
+  EXPECT_EQ(own.name, "own");
+  EXPECT_THAT(Strings(own.arguments.begin(), own.arguments.begin() + 3), ElementsAre("run", "-q", "debug"));
+  EXPECT_EQ(own.rank_variable, "FLUX_TASK_RANK");
+  EXPECT_THAT([&] { matrix("[[launcher]]\nname = 'a'\nlike = 'sruns'"); },
+              ThrowsMessage<InputError>(HasSubstr("f.toml:3: ")));
+}
+
 TEST_F(Input, ABadMatrixIsRefusedWithFileLineAndCause) {
   const std::string stack = "[[stack]]\nname = 'a'\n";
   const std::vector<std::pair<std::string, std::string>> refusals{

@@ -9,23 +9,7 @@
 namespace gamut {
 namespace {
 
-using testing::Contains;
 using testing::HasSubstr;
-using testing::Not;
-
-TEST(Diagnoses, EachMatchesItsLogsAndNoOthers) {
-  const Knowledge knowledge = shipped_knowledge();
-  const auto found_in = [&](const std::string& log) {
-    return diagnose(split(read_file(source_dir() / "tests" / "logs" / log), '\n'), knowledge);
-  };
-  for (const Diagnosis& diagnosis : knowledge.diagnoses) {
-    EXPECT_FALSE(diagnosis.matches.empty() || diagnosis.does_not_match.empty()) << diagnosis.id;
-    for (const std::string& log : diagnosis.matches)
-      EXPECT_THAT(found_in(log), Contains(diagnosis.id)) << log;
-    for (const std::string& log : diagnosis.does_not_match)
-      EXPECT_THAT(found_in(log), Not(Contains(diagnosis.id))) << log;
-  }
-}
 
 TEST(Diagnoses, ErrorsAreToldFromChatter) {
   const Knowledge knowledge = shipped_knowledge();

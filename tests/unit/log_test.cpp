@@ -1,0 +1,150 @@
+// The rules, and reading anyone's log.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "harness/logs/log_reader.h"
+#include "harness/logs/log_report.h"
+#include "harness/support/errors.h"
+#include "tests/unit/shipped.h"
+
+namespace gamut {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+class Logs : public testing::Test {
+ protected:
+  static std::string sample(const std::string& name) {
+    return read_file(source_dir() / "tests" / "logs" / name);
+  }
+
+  LogFindings scan(const std::string& bytes) const {
+    replace_file(folder_.path() / "log", bytes);
+    LogScanner scanner(knowledge_);
+    read_log(folder_.path() / "log",
+             [&](std::uint64_t number, const std::string& text) { scanner.add(number, text); });
+    return scanner.finish();
+  }
+
+  Strings ids(const std::string& bytes) const {
+    Strings all;
+    for (const LogFinding& finding : scan(bytes).known) all.push_back(finding.diagnosis->id);
+    return all;
+  }
+
+  TemporaryFolder folder_;
+  Knowledge knowledge_ = shipped_knowledge();
+};
+
+template <typename Change>
+std::string each_line(const std::string& text, Change change) {
+  std::string changed;
+  for (const std::string& line : split(text, '\n')) changed += change(line) + "\n";
+  return changed;
+}
+
+TEST_F(Logs, EachRuleMatchesItsLogsAndNoOthers) {
+  std::map<std::string, Strings> found;
+  for (const std::string& log : names_in(source_dir() / "tests" / "logs")) found[log] = ids(sample(log));
+  for (const Diagnosis& rule : knowledge_.diagnoses) {
+    EXPECT_FALSE(rule.matches.empty() || rule.does_not_match.empty()) << rule.id;
+    for (const std::string& log : rule.matches) EXPECT_THAT(found.at(log), Contains(rule.id)) << log;
+    for (const std::string& log : rule.does_not_match)
+      EXPECT_THAT(found.at(log), Not(Contains(rule.id))) << log;
+    for (const std::string& rival : rule.rivals)
+      EXPECT_NE(knowledge_.find_diagnosis(rival), nullptr) << rival;
+  }
+}
+
+TEST_F(Logs, AMangledLogReadsLikeACleanOne) {
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): so that a failure repeats
+  for (const char* name : {"openmpi-4.1.6-async.log", "mvapich-cannot-create-cq.log", "pami-hook-missing.log",
+                           "psm2-ipc-709.log", "cray-gtl-not-linked.log", "ucx-cma-refused.log"}) {
+    const std::string clean = sample(name);
+    std::map<std::string, std::string> forms;
+    forms["prefixed"] = each_line(
+        clean, [](const std::string& line) { return "2024-05-01T10:00:00Z [1,17]<stderr>: " + line; });
+    forms["coloured"] = replaced(clean, " ", "\x1b[0m \x1b[1;31m");
+    forms["CRLF"] = "\xef\xbb\xbf" + replaced(clean, "\n", "\r\n\r\n");
+    forms["little-endian"] = "\xff\xfe";
+    forms["big-endian"] = "\xfe\xff";
+    for (const char c : clean) {
+      forms["little-endian"] += {c, '\0'};
+      forms["big-endian"] += {'\0', c};
+    }
+    for (const std::size_t width : {40, 72, 80}) {
+      forms[fmt::format("cut at {}", width)] = each_line(clean, [&](std::string line) {
+        for (std::size_t at = width; at < line.size(); at += width + 1) line.insert(at, "\n");
+        return line;
+      });
+      forms[fmt::format("filled to {}", width)] = each_line(clean, [&](std::string line) {
+        for (std::size_t start = 0; line.size() - start > width;) {
+          std::size_t blank = line.rfind(' ', start + width);
+          if (blank == std::string::npos || blank < start) blank = line.find(' ', start);
+          if (blank == std::string::npos) break;
+          line[blank] = '\n';
+          start = blank + 1;
+        }
+        return line;
+      });
+    }
+    std::string junk(5000, '\0');
+    std::ranges::generate(junk, [&] { return static_cast<char>(random()); });
+    forms["among junk"] = fmt::format("{0}\n{1}{0}", junk, clean);
+    const Strings wanted = ids(clean);
+    ASSERT_THAT(wanted, Not(IsEmpty())) << name;
+    for (const auto& [form, bytes] : forms) EXPECT_EQ(ids(bytes), wanted) << name << ", " << form;
+  }
+}
+
+TEST_F(Logs, TheCauseComesFirstAndWhatIsHarmlessLast) {
+  const LogFindings found =
+      scan("flux-job: task(s) exited with exit code 1\n" + sample("mvapich-cannot-create-cq.log"));
+  EXPECT_EQ(found.known.front().diagnosis->id, "memlock-limit");
+  EXPECT_EQ(found.known.back().severity, Severity::harmless);
+  EXPECT_THAT(found.unknown, IsEmpty());
+  EXPECT_FALSE(shows_failure(scan(sample("mvapich-local-id.log"))));
+  EXPECT_THAT(ids(sample("hdf5-no-signature.log") + sample("openmpi-4.1.6-async-garbled.log")),
+              ElementsAre("cuda-ipc-async-pool", "hdf5-output-corrupt", "openmpi-help-garbled"));
+}
+
+TEST_F(Logs, AThousandRanksAreOneFinding) {
+  std::string log;
+  for (int rank = 0; rank < 1000; ++rank)
+    log += fmt::format("{0}: {1}{0}: [nid{0:06}] ERROR: the flange at 0x{0:x} is loose\n", rank + 4096,
+                       sample("pami-hook-missing.log"));
+  const LogFindings found = scan(log);
+  ASSERT_EQ(found.known.size(), 1U);
+  EXPECT_EQ(found.known[0].evidence.at(0).count, 1000U);
+  ASSERT_EQ(found.unknown.size(), 1U);
+  EXPECT_EQ(found.unknown[0].count, 1000U);
+  EXPECT_THAT(log_report(found), HasSubstr("no rule explains"));
+}
+
+TEST_F(Logs, AHealthyLogGivesNothing) {
+  EXPECT_EQ(
+      log_report(scan(
+          "cycle=10 time=1.0e-02\nL1 error = 3.2e-07\nerrors: 0\n100% tests passed, 0 tests failed out of 9\n"
+          "cc -Werror -c error.c\nNo errors\n")),
+      "");
+  EXPECT_EQ(log_report(scan("")), "");
+}
+
+TEST_F(Logs, TwoPossibleCausesComeWithTheCheck) {
+  const std::string report = log_report(scan(sample("ucx-cma-refused.log")));
+  EXPECT_THAT(report, HasSubstr("cma-refused-in-container (or else cma-refused-by-yama)"));
+  EXPECT_THAT(report, HasSubstr(knowledge_.find_diagnosis("cma-refused-by-yama")->confirm));
+}
+
+TEST_F(Logs, ACompressedLogDoesNotPassForAHealthyOne) {
+  EXPECT_THROW(scan("\x1f\x8b\x08 and so on"), InputError);
+}
+
+}  // namespace
+}  // namespace gamut
