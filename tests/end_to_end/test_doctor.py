@@ -31,7 +31,7 @@ def test_the_doctor_tells_a_claim_from_a_deed_and_a_launcher_that_does_not_fit(g
     plain, rest = seen.stdout.split("\ns1\n")
     boastful, mismatched = rest.split("\ns2\n")
     assert "[mpi-not-gpu-aware]" in plain
-    assert "[host-touched-device-memory]" in boastful
+    assert "crash" in boastful and "[cma-bad-address]" in boastful
     assert "[singleton-ranks]" in mismatched
 
 
