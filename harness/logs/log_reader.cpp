@@ -35,6 +35,8 @@ class LineCutter {
   }
 
   void end_line() {
+    // A log that was copied from a web page has no-break spaces.
+    if (line_.find('\xa0') != std::string::npos) line_ = replaced(line_, "\xc2\xa0", " ");
     if (!line_.empty()) sink_(number_, line_);
     line_.clear();
     escape_ = Escape::none;

@@ -71,6 +71,7 @@ TEST_F(Logs, AMangledLogReadsLikeACleanOne) {
     forms["prefixed"] = each_line(
         clean, [](const std::string& line) { return "2024-05-01T10:00:00Z [1,17]<stderr>: " + line; });
     forms["coloured"] = replaced(clean, " ", "\x1b[0m \x1b[1;31m");
+    forms["from a web page"] = replaced(clean, " ", "\xc2\xa0");
     forms["CRLF"] = "\xef\xbb\xbf" + replaced(clean, "\n", "\r\n\r\n");
     forms["little-endian"] = "\xff\xfe";
     forms["big-endian"] = "\xfe\xff";
