@@ -39,7 +39,11 @@ void choose_launch(const Arguments& arguments, Matrix& matrix) {
   const Strings launchers = checked(arguments.launchers, "launcher", names_of(matrix.launchers));
   for (StackSpec& stack : matrix.stacks) stack.launchers = launchers.empty() ? stack.launchers : launchers;
   for (const std::string& launcher : launchers) append(matrix.origin, {"--launcher", launcher});
-  if (!arguments.wrapper.empty()) matrix.wrapper = split(arguments.wrapper, ' ');
+  if (const Strings words = split(arguments.wrapper, ' '); !words.empty()) {
+    matrix.wrapper = words;
+    if (words[0].find('/') != std::string::npos)
+      matrix.wrapper[0] = fs::absolute(words[0]).lexically_normal();
+  }
   // Other nodes do not see this one's temporary folder, but most likely do see where the user is.
   if (matrix.limits.scratch.empty() && matrix.leaves_node() && access(".", W_OK) == 0)
     matrix.limits.scratch = fs::current_path();

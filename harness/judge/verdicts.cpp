@@ -81,6 +81,9 @@ std::string wrong_placement(const Transcript& transcript, const Configuration& c
   const bool is_met = configuration.placement == kCrossNode ? hosts.size() > 1 || transcript.ranks.size() == 1
                                                             : hosts.size() == 1 && places.size() == wanted;
   if (is_met || !transcript.all_ready() || transcript.jobs > 1) return "";
+  if (configuration.placement == kCrossNode)
+    return "the placement is to be cross-node, but all ranks are on " + *hosts.begin() +
+           "; give the launcher more hosts, as in an allocation";
   return fmt::format("the placement is to be {}, but the ranks are on {}", configuration.placement,
                      join({places.begin(), places.end()}, " and "));
 }

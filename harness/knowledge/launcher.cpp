@@ -5,6 +5,15 @@
 namespace gamut {
 namespace {
 
+void check_placeholders(const TomlTable& entry, const char* key, const Strings& known) {
+  const Regex placeholder(R"((?:^|[^$])(\{\w+\}))");
+  for (Word word : entry.words(key)) {
+    for (const std::string& each : known) word.text = replaced(word.text, each, "");
+    if (const auto unknown = placeholder.capture(word.text))
+      word.reject(unknown_word("placeholder", *unknown, known));
+  }
+}
+
 // Sets what the entry has, over what `launcher` has from the one that it is like.
 void read_launcher(const TomlTable& entry, const fs::path& folder, Launcher& launcher) {
   const Word name = entry.required_word("name");
@@ -17,6 +26,11 @@ void read_launcher(const TomlTable& entry, const fs::path& folder, Launcher& lau
         program.find('/') == std::string::npos ? program : (folder / program).lexically_normal().string();
   }
   if (const auto pattern = entry.word("recognized_by")) launcher.recognized_by = pattern->regex();
+  for (const char* key : {"args", "one_node", "across_nodes"})
+    check_placeholders(entry, key, {"{ranks}", "{nodes}", "{ranks_per_node}", "{job}"});
+  check_placeholders(entry, "gpu_args", {"{gpus}", "{ranks}", "{nodes}", "{ranks_per_node}"});
+  check_placeholders(entry, "pass_env", {"{name}"});
+  check_placeholders(entry, "cancel", {"{job}"});
   const Strings arguments = entry.texts("args");
   // After a subcommand, such as the `run` of `flux run`.
   const auto options =
@@ -52,6 +66,8 @@ std::vector<Launcher> with_launchers_of(const TomlTable& root, const fs::path& f
     if (const auto like = entry.word("like"))
       launcher = *std::ranges::find(all, like->one_of("launcher", names_of(all)), &Launcher::name);
     read_launcher(entry, folder, launcher);
+    if ((join(launcher.arguments, " ") + join(launcher.one_node, " ")).find("{ranks") == std::string::npos)
+      entry.reject("name", "its 'args' have no {ranks}, so it cannot be told how many to start");
     all.insert(all.begin() + added++, launcher);
   }
   return all;

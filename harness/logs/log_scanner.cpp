@@ -48,6 +48,23 @@ std::uint64_t digest_of_words(std::string_view text) {
   return digest;
 }
 
+// Whole words that are alike but for their digits, and have some.
+std::size_t shared_prefix(std::string_view one, std::string_view other) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  std::size_t length = 0;
+  bool has_digit = false;
+  for (std::size_t i = 0; i < std::min(one.size(), other.size()); ++i) {
+    if (is_digit(one[i]) && is_digit(other[i])) {
+      has_digit = true;
+    } else if (one[i] != other[i]) {
+      break;
+    } else if (one[i] == ' ' && has_digit && one[i - 1] != ' ') {
+      length = i + 1;
+    }
+  }
+  return length;
+}
+
 Sighting quoted(Sighting sighting) {
   sighting.text = printable(sighting.text);
   return sighting;
@@ -86,17 +103,21 @@ void LogScanner::sight(int pattern, std::uint64_t number, std::string_view text)
 }
 
 // Whatever the width was, the last line had no room for this one's first word.
-bool LogScanner::may_be_wrapped_into(const std::string& text) const {
+bool LogScanner::may_be_wrapped_into(const std::string& text, std::size_t prefix) const {
   const std::size_t last = paragraph_[paragraph_size_ - 1].text.size();
-  return last + std::min(text.find(' ', 1), text.size()) >= std::max(text.size(), kNarrowestWrap);
+  const std::size_t first_word = std::min(text.find(' ', prefix + 1), text.size()) - prefix;
+  return last + first_word >= std::max(text.size(), kNarrowestWrap);
 }
 
 void LogScanner::add(std::uint64_t number, const std::string& text) {
-  if (paragraph_size_ != 0 && !may_be_wrapped_into(text)) end_paragraph(/*keep_last_line=*/false);
+  const std::size_t prefix =
+      paragraph_size_ != 0 ? shared_prefix(paragraph_[paragraph_size_ - 1].text, text) : 0;
+  if (paragraph_size_ != 0 && !may_be_wrapped_into(text, prefix)) end_paragraph(/*keep_last_line=*/false);
   if (paragraph_size_ == paragraph_.size()) end_paragraph(/*keep_last_line=*/true);
   Line& line = paragraph_[paragraph_size_++];
   line.number = number;
   line.text = text;
+  line.prefix = prefix;
   line.hits.clear();
   if (text.size() >= kShortestMessage || std::ranges::any_of(text, is_letter))
     patterns_.find_in(without_margins(text), line.hits);
@@ -108,8 +129,10 @@ void LogScanner::match_joined() {
   const std::span lines(paragraph_.data(), paragraph_size_);
   for (const bool between_words : {true, false}) {
     joined_.clear();
-    for (const Line& line : lines)
-      between_words ? joined_.append(without_margins(line.text)).append(" ") : joined_.append(line.text);
+    for (const Line& line : lines) {
+      const std::string_view text = std::string_view(line.text).substr(joined_.empty() ? 0 : line.prefix);
+      between_words ? joined_.append(without_margins(text)).append(" ") : joined_.append(text);
+    }
     patterns_.find_in(without_margins(joined_), joined_hits_);
     for (const int pattern : joined_hits_) {
       const auto has_it = [&](const Line& line) { return has(line.hits, pattern); };
@@ -143,6 +166,8 @@ void LogScanner::add_to_message(const Line& line) {
   for (const int pattern : line.hits) {
     if ((roles_[pattern] & kOfRule) != 0 && !has(message_.hits, pattern)) message_.hits.push_back(pattern);
   }
+  if (message_.first_error.count != 0 && message_.first_error.text.ends_with(':'))
+    message_.last_line = without_margins(line.text).substr(0, kLongestQuote);
   if (Sighting& error = message_.first_error; (roles & (kError | kNoError)) == kError && error.count == 0) {
     error.line = line.number;
     error.count = 1;
@@ -153,6 +178,7 @@ void LogScanner::add_to_message(const Line& line) {
 // Which rules apply is known only at the end, so each kind of error is kept with the patterns that it met.
 void LogScanner::end_message() {
   if (message_.first_error.count != 0) {
+    if (!message_.last_line.empty()) message_.first_error.text += " ... " + message_.last_line;
     std::uint64_t kind = digest_of_words(message_.first_error.text);
     for (const int pattern : message_.hits) kind += (pattern + 1ULL) * (pattern + 1ULL) * 0x9e3779b97f4a7c15;
     if (const auto seen = errors_.find(kind); seen != errors_.end()) {
@@ -163,6 +189,7 @@ void LogScanner::end_message() {
   }
   message_.first_error.count = 0;
   message_.hits.clear();
+  message_.last_line.clear();
 }
 
 std::vector<LogFinding> LogScanner::known_findings() const {

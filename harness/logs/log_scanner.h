@@ -41,17 +41,19 @@ class LogScanner {
   struct Line {
     std::uint64_t number = 0;
     std::string text;
+    std::size_t prefix = 0;  // the length of what it shares with the line before, such as a time
     Hits hits;
   };
   // Lines that belong together, such as a banner or a backtrace.
   struct Message {
     Sighting first_error;
+    std::string last_line;  // kept only after an error that ends with a colon
     Hits hits;
   };
 
   std::vector<Regex> gather_patterns();
   void sight(int pattern, std::uint64_t number, std::string_view text);
-  bool may_be_wrapped_into(const std::string& text) const;
+  bool may_be_wrapped_into(const std::string& text, std::size_t prefix) const;
   void match_joined();
   void end_paragraph(bool keep_last_line);
   void add_to_message(const Line& line);

@@ -162,6 +162,8 @@ void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
                   "wrapper"});
   matrix.nodes = run.number("nodes", 1, kMostNodes);
   matrix.wrapper = read_flags(run, "wrapper");
+  if (!matrix.wrapper.empty() && matrix.wrapper[0].find('/') != std::string::npos)
+    matrix.wrapper[0] = resolve(matrix.wrapper[0], folder);
   if (const auto level = run.word("level")) matrix.level = level->one_of("level", level_choices());
   if (const auto device = run.word("device")) matrix.device = device->one_of("device", device_choices());
   if (run.has("suites")) matrix.suites = run.choices("suites", "suite", matrix.suites);

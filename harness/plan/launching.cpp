@@ -29,9 +29,9 @@ FoundLauncher find_launcher(const std::string& name, const Stack& stack, const S
         is_own ? stack.mpirun
                : find_program(kind.program, merged(stack.environment, spec.environment)).value_or("");
     if (program.empty()) {
-      problem =
-          is_own ? "there is no mpirun beside " + stack.mpicxx.string() + "; name one with 'mpirun'"
-                 : fmt::format("there is no program '{}', which the launcher {} needs", kind.program, name);
+      problem = is_own ? "there is no mpirun beside " + stack.mpicxx.string() + "; name one with 'mpirun'"
+                       : fmt::format("there is no executable '{}', which the launcher {} needs", kind.program,
+                                     name);
       continue;
     }
     if (!kind.recognized_by ||

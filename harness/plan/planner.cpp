@@ -8,6 +8,7 @@
 #include "harness/plan/launching.h"
 #include "harness/plan/prepared.h"
 #include "harness/plan/probe.h"
+#include "harness/plan/reproducer.h"
 #include "harness/support/progress.h"
 #include "harness/work/way_round.h"
 
@@ -290,8 +291,11 @@ class Planner {
         std::erase_if(job.cases,
                       [&](const PlannedCase& planned) { return any_glob_matches(left_out, planned.name); });
         if (job.cases.empty()) continue;
-        for (PlannedCase& planned : job.cases)
+        for (PlannedCase& planned : job.cases) {
           planned.is_unsupported |= planned.needs_gpu_aware_mpi && !configuration.is_gpu_aware();
+          if (is_for_each_node(planned.name))
+            planned.ranks = std::max(planned.ranks, configuration.launch.nodes);
+        }
         job.binary = prepared.built.at(suite).binary;
         Strings stamps{file_stamp(job.binary), file_stamp(configuration.libmpi),
                        file_stamp(installation_.gamut)};

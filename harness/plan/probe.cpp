@@ -31,7 +31,8 @@ void take_facts(const Transcript& transcript, Configuration& configuration) {
 
 // What went wrong, without the chatter that was asked for to confirm the transport.
 Strings quiet_output(const LaunchRecipe& recipe, const fs::path& probe_binary, const Limits& limits) {
-  return excerpt(launch({recipe, probe_binary, kProbeRanks, {}, limits}).output_from(Transcript::kStart));
+  return excerpt(
+      launch({recipe, probe_binary, kProbeRanks, {"probe/host"}, limits}).output_from(Transcript::kStart));
 }
 
 }  // namespace
@@ -63,10 +64,9 @@ void probe(Configuration& configuration, const Transport& transport, const fs::p
     const bool is_wrong_size = std::ranges::any_of(
         transcript.ranks, [](const auto& rank) { return rank.second.world_size != kProbeRanks; });
     configuration.start_verdict = is_wrong_size ? Verdict::fail : failure->verdict;
-    if (failure->verdict == Verdict::hang ||
-        (transport.confirm_environment.empty() && !transcript.all_ready()))
+    if (failure->verdict == Verdict::hang || transport.confirm_environment.empty())
       configuration.blocked_output = failure->output;
-    else if (!transcript.all_ready())
+    else if (!failure->output.empty())
       configuration.blocked_output = quiet_output(configuration.launch, probe_binary, limits);
     return;
   }

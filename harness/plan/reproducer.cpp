@@ -41,8 +41,8 @@ std::vector<const PlannedCase*> planned_cases(const Job& job, const Strings& nam
 
 // What suites/bootstrap compares the ranks with, and the jobs that it takes.
 void prepare_bootstrap(LaunchRecipe& recipe, const Configuration& configuration, const Strings& cases) {
-  if (std::ranges::any_of(cases,
-                          [](const std::string& name) { return name.starts_with("bootstrap/got/"); })) {
+  if (std::ranges::any_of(cases, is_for_each_node)) {
+    if (recipe.nodes > 2) recipe.environment["GAMUT_NODES"] = std::to_string(recipe.nodes);
     Strings limits;
     for (int resource = 0; resource <= RLIMIT_AS; ++resource) {
       rlimit limit{};

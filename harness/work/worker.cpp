@@ -37,6 +37,10 @@ class Worker {
         continue;
       try_ways_round(planned, found->second);
     }
+    const auto launch = results.find(order_.job.launch_case());
+    if (launch != results.end() && fails_steadily(launch->second) &&
+        !tried.contains(launch->second.diagnoses))
+      try_ways_round(order_.job.cases.front(), launch->second);
   }
 
   bool is_out_of_time() const { return Clock::now() > deadline_; }

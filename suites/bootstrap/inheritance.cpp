@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <iterator>
 #include <map>
-#include <regex>
 #include <sstream>
 
 #include "suites/bootstrap/bootstrap.h"
@@ -114,14 +114,19 @@ void check_preloads(Case& c, const std::string& preload) {
   }
 }
 
+bool is_part_of_stack(const std::string& library) {
+  const Words starts = words_of("libmpi libpmi libpami libucp libuct libucs libfabric libpsm2 libcuda");
+  return std::any_of(starts.begin(), starts.end(),
+                     [&](const std::string& start) { return library.rfind(start, 0) == 0; });
+}
+
 // Ranks may load different components, but one library must be the same file in all.
 void check_libraries(Case& c) {
-  const std::regex wanted(R"(lib(mpi\w*|pmi\w*|uc[pts]|fabric|psm2|pami\w*|cuda|cudart))");
   std::map<std::string, std::string> files;
   for (const std::string& file : mapped_files()) {
     const std::string name = std::filesystem::path(file).filename();
     const std::string stem = name.substr(0, name.find(".so"));
-    if (std::regex_match(stem, wanted)) files[stem] += (files[stem].empty() ? "" : " ") + file;
+    if (is_part_of_stack(stem)) files[stem] += (files[stem].empty() ? "" : " ") + file;
   }
   std::string own;
   for (const auto& [stem, file] : files) own += (own.empty() ? "" : "\n") + stem + ": " + file;
@@ -171,8 +176,9 @@ void check_place(Case& c) {
 }  // namespace
 
 void define_inheritance_cases(Catalog& catalog) {
+  const Ranks ranks{std::max(2, std::atoi(setting("GAMUT_NODES").c_str()))};
   const auto add = [&](const std::string& name, const Subject& subject, std::function<void(Case&)> body) {
-    catalog.add({"bootstrap/got/" + name, Ranks{2}, {}, false, std::move(body), 0, Level::smoke, subject});
+    catalog.add({"bootstrap/got/" + name, ranks, {}, false, std::move(body), 0, Level::smoke, subject});
   };
   const std::vector<Limit> limits{{"stack", RLIMIT_STACK},
                                   {"open files", RLIMIT_NOFILE},

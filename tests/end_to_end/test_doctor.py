@@ -48,8 +48,8 @@ def test_a_way_round_is_tried_and_one_that_does_not_work_says_so(gamut):
     site = gamut.folder / "site"
     site.mkdir()
     (site / "diagnoses.toml").write_text(
-        '[[diagnosis]]\nid = "cuda-ipc-async-pool"\nany_of = ["cuIpcGetMemHandle failed"]\ncause = "c"\nfix = "f"\n'
-        'ways_round = [{ env = { USELESS = "1" } }]\n'
+        '[[diagnosis]]\nid = "cuda-ipc-async-pool"\nany_of = ["cuIpcGetMemHandle failed"]\n'
+        'cause = "c"\nfix = "f"\nways_round = [{ env = { USELESS = "1" } }]\n'
     )
     case = gamut.run(POOL, status=3, env={"GAMUT_SITE": str(site)}).cases[POOL]
     assert case["ways_round"] == [{"env": {"USELESS": "1"}, "verdict": "noisy", "worked": False}]

@@ -74,17 +74,24 @@ def test_the_matrix_runs_through_a_real_slurm(gamut):
 def test_slurms_wrong_pmi_and_its_daemons_limit_are_named(gamut):
     locked = "bootstrap/got/locked_memory"
     stacks = MPICH + 'launchers = ["srun-pmi2", "srun-pmix"]'
-    gamut.write(stacks, run=NO_DEVICE + 'placements = "cross-node"')
-    assert with_slurm("--memlock", "n2=64", *gamut.command(START, locked)).returncode == 1
+    gamut.write(stacks, run=NO_DEVICE + 'placements = "cross-node"\nnodes = 3')
+    assert with_slurm("--nodes", "3", "--memlock", "n3=64", *gamut.command(START, locked)).returncode == 1
     results = Results(gamut.out)
     assert results.not_passed() == {locked: "fail"}
     assert results.cases[locked]["diagnoses"] == ["memlock-limit"]
-    assert "rank 1: on n2 it may lock only 64 KiB" in results.cases[locked]["detail"]
+    assert "rank 2: on n3 it may lock only 64 KiB" in results.cases[locked]["detail"]
     assert results.cases_of(1)[START]["diagnoses"] == ["singleton-ranks"]
 
     gamut.write(OPEN_MPI + 'launchers = ["srun-pmi2"]', run=NO_DEVICE)
     assert with_slurm(*gamut.command(START)).returncode == 1
     assert Results(gamut.out).cases[START]["diagnoses"] == ["pmi-mismatch"]
+
+
+def test_what_an_mpi_says_as_its_first_barrier_fails_is_kept(gamut):
+    # Across nodes it leaves loopback out, and there is nothing else.
+    gamut.write(OPEN_MPI + 'launchers = ["srun-pmix"]', run=NO_DEVICE + 'placements = "cross-node"')
+    assert with_slurm(*gamut.command(START)).returncode == 1
+    assert "unable to reach each other" in " ".join(Results(gamut.out).cases[START]["output"])
 
 
 def test_a_hung_job_leaves_slurms_queue(gamut, broken_mpich):

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Stands in for jsrun and PALS's mpiexec, by the name that it is called with, and for a PMI that never answers.
+"""Stands in for jsrun, for PALS's mpiexec, or for a PMI that never answers, by the name that it has.
 
-It refuses what their guides do not describe, and has Hydra start the ranks. It shows that Gamut's command lines are
-well formed and that the environment arrives, and nothing about the real launchers.
+It refuses what their guides do not describe, and has Hydra start the ranks. It shows that Gamut's command
+lines are well formed and that the environment arrives, and nothing about the real launchers.
 """
 
 import argparse

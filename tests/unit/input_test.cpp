@@ -61,6 +61,10 @@ TEST_F(Input, ALauncherTakesTheRestFromTheOneThatItIsLike) {
   EXPECT_EQ(own.name, "own");
   EXPECT_THAT(Strings(own.arguments.begin(), own.arguments.begin() + 3), ElementsAre("run", "-q", "debug"));
   EXPECT_EQ(own.rank_variable, "FLUX_TASK_RANK");
+  EXPECT_THAT([&] { matrix("[[launcher]]\nname = 'a'\nargs = ['-n', '{rank}']"); },
+              ThrowsMessage<InputError>(HasSubstr("'{ranks}'")));
+  EXPECT_THAT([&] { matrix("[[launcher]]\nname = 'a'"); },
+              ThrowsMessage<InputError>(HasSubstr("no {ranks}")));
   EXPECT_THAT([&] { matrix("[[launcher]]\nname = 'a'\nlike = 'sruns'"); },
               ThrowsMessage<InputError>(HasSubstr("f.toml:3: ")));
 }

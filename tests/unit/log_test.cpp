@@ -84,6 +84,9 @@ TEST_F(Logs, AMangledLogReadsLikeACleanOne) {
         for (std::size_t at = width; at < line.size(); at += width + 1) line.insert(at, "\n");
         return line;
       });
+      forms[fmt::format("cut at {}, and prefixed", width)] =
+          each_line(forms[fmt::format("cut at {}", width)],
+                    [](const std::string& line) { return "10:00:00.1Z " + line; });
       forms[fmt::format("filled to {}", width)] = each_line(clean, [&](std::string line) {
         for (std::size_t start = 0; line.size() - start > width;) {
           std::size_t blank = line.rfind(' ', start + width);
@@ -135,6 +138,22 @@ TEST_F(Logs, AHealthyLogGivesNothing) {
           "cc -Werror -c error.c\nNo errors\n")),
       "");
   EXPECT_EQ(log_report(scan("")), "");
+}
+
+TEST_F(Logs, FailuresThatNoRuleKnowsAreToldFromLinesThatOnlySoundLikeThem) {
+  for (const char* line :
+       {"forrtl: severe (174): SIGSEGV, segmentation fault occurred", "script: line 14: 12345 Killed   ./app",
+        "nid001: rank 3 died from signal 9", "=>> PBS: job killed: walltime 3620 exceeded limit 3600",
+        "write: Disk quota exceeded", "p2p.cc:287 NCCL WARN Cuda failure 'invalid argument'"})
+    EXPECT_TRUE(shows_failure(scan(line))) << line;
+  for (const char* line :
+       {"  0 tests completed and failed residual checks,", "Number of failed steps: 0",
+        "UCX_LOG_LEVEL_TRIGGER=FATAL", "n:1:1 [0] NCCL INFO Failed to open libibverbs.so[.1]",
+        "make[2]: [Makefile:123: hook] Error 1 (ignored)", "   12 |  puts(\"ERROR: cudaMalloc failed\");"})
+    EXPECT_EQ(log_report(scan(line)), "") << line;
+  EXPECT_THAT(log_report(scan("Fatal error in PMPI_Wait: Other MPI error, error "
+                              "stack:\nMPIR_Wait(41)....:\npoll(9): the flange is loose\n")),
+              HasSubstr("the flange is loose"));
 }
 
 TEST_F(Logs, TwoPossibleCausesComeWithTheCheck) {
