@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
-
 namespace gamut {
 namespace {
 
@@ -67,7 +65,7 @@ std::map<std::string, double> phase_times(const Transcript& transcript) {
           {"finalize_seconds", between(Stage::finalizing, Stage::finalized)}};
 }
 
-// A launcher may as well return the status of a rank that it has killed in answer.
+// After MPI_Abort, a launcher may as well return the status of a rank that it has killed.
 CaseResult judge_status(const Transcript& transcript) {
   const CaseTrace& trace = transcript.cases.at(0);
   const std::string& status = trace.facts.at(kEndsWith);
@@ -86,9 +84,7 @@ CaseResult judge_status(const Transcript& transcript) {
     result.verdict = Verdict::hang;
     result.detail =
         fmt::format("{}, and {} s later the job had not ended", deed, transcript.patience.count());
-  } else if (aborts ? exit.ok()
-                    : std::to_string(exit.code) != status && exit.code != 128 + SIGTERM &&
-                          exit.code != 128 + SIGKILL) {
+  } else if (aborts ? exit.ok() : std::to_string(exit.code) != status) {
     result.verdict = Verdict::fail;
     result.detail = deed + ", but the launcher " + exit.describe();
   } else {

@@ -70,7 +70,10 @@ void abort_job(Case& c) {
 
 void exit_with_status(Case& c) {
   c.state("ends_with", std::to_string(kExitStatus));
-  if (c.rank() == 1) c.exit_with(kExitStatus);
+  if (c.rank() != 1) return;
+  c.exit_with(kExitStatus);
+  // It leaves last, or the launcher might kill rank 0 in answer, and report that rank's status.
+  c.after_finalize([] { std::this_thread::sleep_for(std::chrono::milliseconds(500)); });
 }
 
 }  // namespace

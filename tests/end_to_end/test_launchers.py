@@ -182,6 +182,11 @@ def test_a_launcher_that_swallows_the_status_is_found(gamut):
     assert results.not_passed() == {"bootstrap/status/abort": "fail", "bootstrap/status/exit": "fail"}
 
 
+def test_a_launcher_that_returns_a_signals_status_for_a_ranks_is_found(gamut):
+    own_launcher(gamut, 'mpirun.mpich "$@" || exit 143')
+    assert gamut.run("bootstrap/status/*", status=1).not_passed() == {"bootstrap/status/exit": "fail"}
+
+
 def test_jobs_that_collide_or_leak_are_found(gamut):
     at_once, in_a_row = "bootstrap/jobs/at_once", "bootstrap/jobs/in_a_row"
     taken = "_pmi_inet_listen_socket_setup:socket setup failed: Address already in use"
