@@ -144,7 +144,8 @@ TEST_F(Logs, FailuresThatNoRuleKnowsAreToldFromLinesThatOnlySoundLikeThem) {
   for (const char* line :
        {"forrtl: severe (174): SIGSEGV, segmentation fault occurred", "script: line 14: 12345 Killed   ./app",
         "nid001: rank 3 died from signal 9", "=>> PBS: job killed: walltime 3620 exceeded limit 3600",
-        "write: Disk quota exceeded", "p2p.cc:287 NCCL WARN Cuda failure 'invalid argument'"})
+        "write: Disk quota exceeded", "ERROR: the write failed with RC=5",
+        "ERROR: 1.5 GB could not be allocated", "p2p.cc:287 NCCL WARN Cuda failure 'invalid argument'"})
     EXPECT_TRUE(shows_failure(scan(line))) << line;
   for (const char* line :
        {"  0 tests completed and failed residual checks,", "Number of failed steps: 0",
