@@ -173,16 +173,18 @@ class Planner {
 
   void try_ways_to_start(Configuration& configuration, const Transport& transport,
                          const fs::path& binary) const {
-    Strings lines = split(configuration.blocked, '\n');
-    append(lines, configuration.blocked_output);
-    configuration.ways_round = try_ways(ways_round(diagnose(lines, knowledge_), configuration, knowledge_),
-                                        [&](const Environment& way) {
-                                          Configuration again = configuration;
-                                          again.blocked.clear();
-                                          again.launch.set(way);
-                                          probe(again, transport, binary, matrix_.limits);
-                                          return again.blocked.empty() ? Verdict::pass : again.start_verdict;
-                                        });
+    CaseResult failure;
+    failure.detail = configuration.blocked;
+    failure.output = configuration.blocked_output;
+    const Strings diagnoses = diagnose(failure, configuration.transport, knowledge_);
+    configuration.ways_round =
+        try_ways(ways_round(diagnoses, configuration, knowledge_), [&](const Environment& way) {
+          Configuration again = configuration;
+          again.blocked.clear();
+          again.launch.set(way);
+          probe(again, transport, binary, matrix_.limits);
+          return again.blocked.empty() ? Verdict::pass : again.start_verdict;
+        });
   }
 
   void set_up(Configuration& configuration, const Point& point, const Gpus& gpus, const StackSpec& spec,

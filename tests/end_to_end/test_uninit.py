@@ -16,15 +16,13 @@ def test_the_faulty_psm2_is_caught_every_time_and_the_mended_one_never(gamut):
     assert ran.returncode == 0, ran.stdout + ran.stderr
     assert "a stand-in feigns" in ran.stdout
     results = Results(gamut.out)
-    released, mended = results.cases_of(0), results.cases_of(1)
+    released = results.cases
     assert released[PLAIN]["verdict"] == released["pingpong/blocking/device_to_device"]["verdict"] == "pass"
     assert released[POISONED]["diagnoses"] == ["psm2-uninitialized-ipc-flag"]
     assert all(configuration["stand_in"] for configuration in results.configurations)
-    for cases, failures in ((released, 20), (mended, 0)):
+    for library, failures in (("psm2-released", 20), ("psm2-mended", 0)):
         # A case that passed has no reproducer, so this is the other's, with the other library.
-        line = released[POISONED]["reproduce"].replace(
-            "psm2-released", "psm2-mended" if cases is mended else "psm2-released"
-        )
+        line = released[POISONED]["reproduce"].replace("psm2-released", library)
         assert sum(shell("sh", "-c", line).returncode != 0 for _ in range(20)) == failures
 
 
