@@ -18,34 +18,44 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 add_library(gamut_harness STATIC
+  bisect/bisect.cpp
+  bisect/bug_report.cpp
+  bisect/builds.cpp
+  bisect/candidates.cpp
+  bisect/evidence.cpp
+  bisect/git.cpp
+  bisect/search.cpp
+  bisect/settings.cpp
+  bisect/tester.cpp
+  bisect/trial.cpp
+  bisect/trials.cpp
   bundle/bundle.cpp
   bundle/packer.cpp
   doctor/doctor.cpp
   judge/diagnose.cpp
-  judge/start_up.cpp
-  knowledge/diagnosis.cpp
-  knowledge/launcher.cpp
-  launch/stacks.cpp
-  logs/log_reader.cpp
-  logs/log_report.cpp
-  logs/log_scanner.cpp
-  plan/launching.cpp
-  work/way_round.cpp
   judge/expectation.cpp
+  judge/start_up.cpp
   judge/verdicts.cpp
+  knowledge/diagnosis.cpp
   knowledge/installation.cpp
   knowledge/knowledge.cpp
   knowledge/known_issues.cpp
+  knowledge/launcher.cpp
   launch/descendants.cpp
   launch/event_server.cpp
   launch/launch.cpp
   launch/outputs.cpp
   launch/recipe.cpp
   launch/shared_files.cpp
+  launch/stacks.cpp
   launch/transcript.cpp
+  logs/log_reader.cpp
+  logs/log_report.cpp
+  logs/log_scanner.cpp
   matrix/matrix.cpp
   plan/ctest_file.cpp
   plan/gpus.cpp
+  plan/launching.cpp
   plan/plan_file.cpp
   plan/planner.cpp
   plan/prepared.cpp
@@ -59,6 +69,7 @@ add_library(gamut_harness STATIC
   report/columns.cpp
   report/findings.cpp
   report/listing.cpp
+  report/markdown.cpp
   report/table.cpp
   stacks/compile.cpp
   stacks/conda.cpp
@@ -71,6 +82,7 @@ add_library(gamut_harness STATIC
   support/interrupt.cpp
   support/process.cpp
   support/regex.cpp
+  support/secrets.cpp
   support/text.cpp
   support/toml_table.cpp
   support/version.cpp
@@ -78,6 +90,7 @@ add_library(gamut_harness STATIC
   watch/watch.cpp
   work/sampling.cpp
   work/scheduler.cpp
+  work/way_round.cpp
   work/worker.cpp)
 set_source_files_properties(logs/log_reader.cpp logs/log_scanner.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
@@ -85,7 +98,11 @@ target_link_libraries(gamut_harness
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus)
 
-add_executable(gamut cli/commands.cpp cli/main.cpp cli/selection.cpp)
+add_executable(gamut
+  cli/bisect_command.cpp
+  cli/commands.cpp
+  cli/main.cpp
+  cli/selection.cpp)
 target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
 target_compile_definitions(gamut PRIVATE GAMUT_VERSION="${PROJECT_VERSION}")
 set_target_properties(gamut PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

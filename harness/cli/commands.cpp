@@ -134,16 +134,6 @@ void run_in_turn(const Strings& tests, const Plan& plan, const fs::path& out, co
   }
 }
 
-fs::path output_folder(const Arguments& arguments) {
-  fs::path out = fs::absolute(arguments.out).lexically_normal();
-  std::error_code error;
-  fs::create_directories(out, error);
-  if (error) throw InputError(fmt::format("--out: cannot create {}: {}", out.string(), error.message()));
-  if (fs::exists(out / "CMakeCache.txt"))
-    throw InputError("--out: " + out.string() + " is a CMake build folder; name a folder inside it");
-  return out;
-}
-
 }  // namespace
 
 int run_command(const Arguments& arguments) {
@@ -211,8 +201,7 @@ int watch_command(Arguments arguments, const WatchRequest& request) {
   if (request.program.empty()) throw InputError("usage: gamut watch [OPTIONS] -- COMMAND...");
   if (std::isnan(request.seconds)) throw InputError("--timeout takes a number of seconds");
   Context context;
-  for (const std::string& pattern : request.harmless)
-    context.knowledge.harmless.push_back(Word{pattern, "--harmless"}.regex());
+  context.add_harmless(request.harmless);
   Matrix matrix = chosen_matrix(arguments, context);
   matrix.suites.clear();
   for (StackSpec& stack : matrix.stacks) {

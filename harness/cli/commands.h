@@ -1,6 +1,7 @@
 // The subcommands of `gamut`. Each returns its exit status.
 #pragma once
 
+#include "harness/bisect/request.h"
 #include "harness/cli/selection.h"
 
 namespace gamut {
@@ -9,6 +10,7 @@ int run_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 int build_command(const Arguments& arguments);
 int watch_command(Arguments arguments, const WatchRequest& request);
+int bisect_command(Arguments arguments, BisectRequest request);
 int bundle_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
 int diagnose_command(const std::string& log, bool as_json);

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "harness/bisect/bisect.h"
 #include "harness/cli/commands.h"
 #include "harness/record/results.h"
 #include "harness/support/errors.h"
@@ -99,21 +100,82 @@ CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help
   return command;
 }
 
+void add_program_options(CLI::App& command, WatchRequest& request, const char* ranks_help) {
+  command.add_option("-n,--ranks", request.ranks, ranks_help)
+      ->check(CLI::Range(1, 4096).description(""))
+      ->type_name("N");
+  command
+      .add_option("--timeout", request.seconds, "After which the command counts as hanging (default: 300)")
+      ->check(CLI::Range(0.001, 1e6).description(""))
+      ->type_name("SECONDS");
+  add_repeatable(command, "--harmless", request.harmless, "REGEX",
+                 "Lines of its output that match are no errors; may be repeated");
+}
+
 CLI::App& add_watch_command(CLI::App& app, Arguments& arguments, WatchRequest& request) {
   CLI::App& command = add_launching_command(
       app, "watch", "Run your own program, named after --, under a configuration and judge it", arguments);
-  command.add_option("-n,--ranks", request.ranks, "How many ranks (default: 2)")
-      ->check(CLI::Range(1, 4096).description(""))
-      ->type_name("N");
-  command.add_option("--timeout", request.seconds, "After which it counts as hanging (default: 300)")
-      ->check(CLI::Range(0.001, 1e6).description(""))
-      ->type_name("SECONDS");
+  add_program_options(command, request, "How many ranks (default: 2)");
   command
       .add_option("--out", arguments.out, "Where results.json, junit.xml and the logs go (default: nowhere)")
       ->type_name("DIR");
-  add_repeatable(command, "--harmless", request.harmless, "REGEX",
-                 "Lines that match are no errors; may be repeated");
   command.footer("Example: gamut watch --device soft -n 2 -- ./app --size 1024");
+  return command;
+}
+
+CLI::Option* add_text(CLI::App& command, const char* flag, std::string& value, const char* value_name,
+                      const char* help) {
+  return command.add_option(flag, value, help)->check(not_empty)->type_name(value_name);
+}
+
+CLI::App& add_bisect_command(CLI::App& app, Arguments& arguments, BisectRequest& request) {
+  CLI::App& command = add_planning_command(
+      app, "bisect", "Find the release, commit or setting that made the difference", arguments);
+  add_text(command, "--conda", request.conda, "PACKAGE", "Vary the release of this conda-forge package");
+  command.add_option("--prefixes", request.prefixes, "Vary among these installations, oldest first")
+      ->type_name("DIR");
+  command.add_option("--modules", request.modules, "Vary among these modules, oldest first")
+      ->type_name("MODULE");
+  CLI::Option* git =
+      add_text(command, "--git", request.git, "CHECKOUT", "Vary the commit; the checkout is only read");
+  CLI::Option* step = command.add_flag("--step", request.is_step,
+                                       "Be one step of your own `git bisect run`: exit 0, 1 or 125");
+  CLI::Option* good_env = add_text(command, "--good-env", request.good_environment, "FILE",
+                                   "Vary the variables in which this file, from `env`,");
+  add_text(command, "--bad-env", request.bad_environment, "FILE", "and this one differ")->needs(good_env);
+  good_env->needs("--bad-env");
+  CLI::Option* good = add_text(command, "--good", request.good, "VERSION",
+                               "The end without the symptom; if it is the newer, the fix is sought");
+  add_text(command, "--bad", request.bad, "VERSION", "The end with it")->needs(good);
+  good->needs("--bad");
+  add_text(command, "--build", request.build, "COMMAND",
+           "For sh: builds the checkout, and installs into $GAMUT_PREFIX");
+  add_text(command, "--part", request.part, "PART",
+           "What a prefix or build is: mpi (the default), kokkos, hdf5, or a library such as UCX");
+  command.add_flag("--first-parent", request.first_parent, "Take a merge for one change")->needs(git);
+  command.add_flag("--fixed", request.seeks_fix, "A step exits 1 where the symptom is gone")->needs(step);
+  add_text(command, "--symptom", request.symptom, "TEXT",
+           "A diagnosis, a verdict or a regex (default: the bad end's commonest failure)");
+  command.add_flag("--strict", arguments.plan.strict, "A known issue may be the symptom");
+  command
+      .add_option("--confidence", request.confidence,
+                  "That a flaky test has not misled; 0 repeats nothing (default: 0.95)")
+      ->type_name("P");
+  command
+      .add_option("--tries", request.tries,
+                  "Runs for the symptom to show at the bad end (default: 10), or in a step (1)")
+      ->check(CLI::Range(1, 200).description(""))
+      ->type_name("N");
+  add_program_options(command, request.command,
+                      "Launch the command after -- as N ranks (default: it starts its own job)");
+  add_text(command, "--out", arguments.out, "DIR",
+           "For the report and the logs; a search resumes from there (default: gamut-bisect)");
+  command.footer(
+      "Examples:\n"
+      "  gamut bisect --conda openmpi --good 4.1.6 --bad 5.0.8 --filter 'datatypes/*/host_to_host'\n"
+      "  gamut bisect --git ~/ompi --good v5.0.5 --bad v5.0.6 --build ~/build.sh -- ./test.sh\n"
+      "Exit status: 0 found; 1 several are left that could not be judged; 2 bad usage; 3 no search was "
+      "possible.");
   return command;
 }
 
@@ -137,8 +199,9 @@ void reject_unknown_command(CLI::App& app, const std::string& word) {
   const bool known =
       !app.get_subcommands([&](const CLI::App* command) { return command->get_name() == word; }).empty();
   if (!known && !word.starts_with('-'))
-    Word{word, "usage"}.reject(
-        unknown_word("command", word, {"run", "list", "build", "watch", "bundle", "doctor", "diagnose"}));
+    Word{word, "usage"}.reject(unknown_word("command", word,
+                                            {"run", "list", "build", "watch", "bundle", "doctor", "diagnose",
+                                             "bisect", "compare", "report", "merge", "accept"}));
 }
 
 int dispatch(int argc, char** argv) {
@@ -165,6 +228,8 @@ int dispatch(int argc, char** argv) {
       add_matrix_command(app, "build", "Install and compile without launching", arguments), arguments);
   WatchRequest watched;
   const CLI::App& watch = add_watch_command(app, arguments, watched);
+  BisectRequest sought;
+  const CLI::App& bisect = add_bisect_command(app, arguments, sought);
   const CLI::App& bundle = add_bundle_command(app, arguments);
   const CLI::App& doctor = add_launching_command(
       app, "doctor", "Say in seconds what each stack can do, and what is wrong", arguments);
@@ -183,7 +248,8 @@ int dispatch(int argc, char** argv) {
   app.add_subcommand("record")->group("")->add_option("folder", folder)->required();
 
   if (argc > 1) reject_unknown_command(app, argv[1]);
-  if (argc > 1 && argv[1] == watch.get_name()) {
+  sought.command_line = "gamut " + Command{{argv + 1, argv + argc}}.shell_line();
+  if (argc > 1 && (argv[1] == watch.get_name() || argv[1] == bisect.get_name())) {
     char** separator = std::find(argv, argv + argc, std::string_view("--"));
     if (separator != argv + argc) watched.program.assign(separator + 1, argv + argc);
     argc = static_cast<int>(separator - argv);
@@ -194,6 +260,9 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? kAsExpected : kBadInput;
   }
   if (watch.parsed()) return watch_command(arguments, watched);
+  sought.command.program = watched.program;
+  sought.command.is_launched = bisect.count("--ranks") != 0;
+  if (bisect.parsed()) return bisect_command(arguments, sought);
   if (doctor.parsed()) return doctor_command(arguments);
   if (diagnose.parsed()) return diagnose_command(log, as_json);
   if (bundle.parsed()) return bundle_command(arguments);
@@ -205,23 +274,28 @@ int dispatch(int argc, char** argv) {
   return work.parsed() ? work_command(folder) : record_command(folder);
 }
 
+int status_of(int argc, char** argv) try { return dispatch(argc, argv); } catch (const Interrupted&) {
+  constexpr int kKilledBySignal = 128;
+  announce("interrupted");
+  return kKilledBySignal + pending_interrupt();
+} catch (const InputError& error) {
+  announce(error.what());
+  return kBadInput;
+} catch (const std::exception& error) {
+  announce(error.what());
+  return kNothingTested;
+}
+
 }  // namespace
 }  // namespace gamut
 
 int main(int argc, char** argv) {
-  constexpr int kKilledBySignal = 128;
   gamut::hold_interrupts();
   std::signal(SIGCHLD, SIG_DFL);  // if it was left ignored, no child's exit status could be had
-  try {
-    return gamut::dispatch(argc, argv);
-  } catch (const gamut::Interrupted&) {
-    gamut::announce("interrupted");
-    return kKilledBySignal + gamut::pending_interrupt();
-  } catch (const gamut::InputError& error) {
-    gamut::announce(error.what());
-    return gamut::kBadInput;
-  } catch (const std::exception& error) {
-    gamut::announce(error.what());
-    return gamut::kNothingTested;
-  }
+  const int status = gamut::status_of(argc, argv);
+  // `git bisect run` would take these two for a bad commit.
+  char** end = std::find(argv, argv + argc, std::string_view("--"));
+  const bool is_step = std::find(argv, end, std::string_view("--step")) != end;
+  return is_step && (status == gamut::kBadInput || status == gamut::kNothingTested) ? gamut::kStepAbandoned
+                                                                                    : status;
 }

@@ -51,6 +51,16 @@ void choose_launch(const Arguments& arguments, Matrix& matrix) {
 
 }  // namespace
 
+fs::path output_folder(const Arguments& arguments) {
+  fs::path out = fs::absolute(arguments.out).lexically_normal();
+  std::error_code error;
+  fs::create_directories(out, error);
+  if (error) throw InputError("--out: cannot create " + out.string() + ": " + error.message());
+  if (fs::exists(out / "CMakeCache.txt"))
+    throw InputError("--out: " + out.string() + " is a CMake build folder; name a folder inside it");
+  return out;
+}
+
 Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   const std::string file = matrix_file(arguments, context.installation);
   const Strings suites = context.installation.suites();

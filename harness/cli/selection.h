@@ -31,7 +31,15 @@ struct Arguments {
 struct Context {
   Installation installation = Installation::find();
   Knowledge knowledge = Knowledge::load(installation);
+
+  void add_harmless(const Strings& patterns) {
+    for (const std::string& pattern : patterns)
+      knowledge.harmless.push_back(Word{pattern, "--harmless"}.regex());
+  }
 };
+
+// It is created.
+fs::path output_folder(const Arguments& arguments);
 
 Matrix chosen_matrix(const Arguments& arguments, const Context& context);
 PlanOptions chosen_options(const Arguments& arguments, const Context& context);

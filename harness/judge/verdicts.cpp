@@ -49,6 +49,11 @@ CaseResult judge_launch(const Transcript& transcript, std::string_view when, int
   return result;
 }
 
+std::string library_name(const fs::path& file) {
+  const std::string name = file.filename();
+  return name.substr(0, name.find(".so"));
+}
+
 std::string wrong_rank(const RankFacts& rank, int launched, const Configuration& configuration) {
   if (rank.world_size == 1 && launched > 1)
     return fmt::format("{} ranks were launched, but each rank is alone in a world of 1", launched);
@@ -59,13 +64,13 @@ std::string wrong_rank(const RankFacts& rank, int launched, const Configuration&
                        rank.device == "none" ? "no GPU: " + rank.gpu : "'" + rank.device + "'");
   }
   for (const std::string& library : configuration.must_load) {
-    if (!rank.libraries.contains(library))
+    if (std::ranges::count(rank.libraries, library, library_name) == 0)
       return fmt::format("rank {} did not load {}, which 'must_load' names", rank.rank, library);
   }
   if (!rank.foreign_cuda.empty())
     return fmt::format("rank {} loaded {} beside softgpu, and the two cannot be mixed", rank.rank,
                        rank.foreign_cuda);
-  return "";
+  return stray_library(rank.libraries, configuration);
 }
 
 // Unless they are to cross nodes, the ranks share one, and are spread over as many GPUs as they were given.
@@ -105,6 +110,15 @@ void judge_output(const OutputFile& file, CaseResult& result) {
 }
 
 }  // namespace
+
+std::string stray_library(const std::set<std::string>& files, const Configuration& configuration) {
+  const fs::path prefix = configuration.libraries_from;
+  for (const std::string& file : prefix.empty() ? std::set<std::string>() : files) {
+    if (!is_within(file, prefix) && !files_matching(prefix, "lib*/" + library_name(file) + ".so*").empty())
+      return fmt::format("a rank loaded {} in place of the one in {}", file, prefix.string());
+  }
+  return "";
+}
 
 std::optional<CaseResult> judge_start(const Transcript& transcript, const Configuration& configuration) {
   for (const std::string& libmpi : transcript.libmpis) {

@@ -29,4 +29,7 @@ void block_on_kernels(CaseResult& result, const std::set<std::string>& refused);
 // Enough of `lines` to show in a result: the first of each kind.
 Strings excerpt(const Strings& lines);
 
+// Why these libraries are not those of the configuration's `libraries_from`, or "".
+std::string stray_library(const std::set<std::string>& files, const Configuration& configuration);
+
 }  // namespace gamut

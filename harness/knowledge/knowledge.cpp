@@ -86,7 +86,9 @@ Knowledge Knowledge::load(const Installation& installation) {
 
 void Knowledge::add_file(const fs::path& file) {
   const TomlTable root = TomlTable::load(file);
-  root.allow_only({"mpi", "transport", "launcher", "diagnosis", "output"});
+  root.allow_only({"mpi", "transport", "launcher", "diagnosis", "output", "environment"});
+  root.table("environment").allow_only({"recorded"});
+  for (const Regex& pattern : root.table("environment").regexes("recorded")) variables.push_back(pattern);
   put_first(mpis, root.tables("mpi"), read_mpi);
   put_first(transports, root.tables("transport"), read_transport);
   put_first(diagnoses, root.tables("diagnosis"), read_diagnosis);
@@ -106,6 +108,10 @@ void Knowledge::add_file(const fs::path& file) {
 const Diagnosis* Knowledge::find_diagnosis(const std::string& id) const {
   const auto found = std::ranges::find(diagnoses, id, &Diagnosis::id);
   return found == diagnoses.end() ? nullptr : &*found;
+}
+
+bool Knowledge::matters(const std::string& variable) const {
+  return std::ranges::any_of(variables, [&](const Regex& pattern) { return pattern.found_in(variable); });
 }
 
 Strings Knowledge::mpi_names() const {

@@ -52,12 +52,16 @@ struct Knowledge {
   std::vector<Regex> logged_errors;
   std::vector<Regex> results;
   std::vector<Regex> continuations;
+  std::vector<Regex> variables;
 
   static Knowledge load(const Installation& installation);
   // Ahead of what is there.
   void add_file(const fs::path& file);
 
   const Diagnosis* find_diagnosis(const std::string& id) const;
+
+  // Whether a variable of the shell's is one that steers a stack.
+  bool matters(const std::string& variable) const;
 
   Strings mpi_names() const;
   Strings transport_names() const;

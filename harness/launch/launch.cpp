@@ -12,6 +12,7 @@
 #include "harness/launch/shared_files.h"
 #include "harness/launch/stacks.h"
 #include "harness/support/interrupt.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
@@ -155,7 +156,8 @@ class Launch {
 
   bool read_output(Stream& stream) {
     const Strings lines = stream.read_lines();
-    for (const std::string& line : lines) {
+    for (const std::string& printed : lines) {
+      const std::string line = secrets_.hidden_in(printed);
       const bool is_error = hooks_.is_error(line);
       saw_error_ = saw_error_ || is_error;
       // What a launcher says of ranks that Gamut itself has ended explains nothing.
@@ -201,6 +203,7 @@ class Launch {
   SharedFileSweeper sweeper_;
   EventServer server_;
   LaunchRecipe recipe_;
+  Secrets secrets_{recipe_.environment};
   Process launcher_;
   Transcript transcript_;
   std::ofstream log_;

@@ -36,7 +36,7 @@ struct RankFacts {
   std::string library_version;
   std::string foreign_cuda;
   std::map<std::string, std::string> versions;
-  std::set<std::string> libraries;
+  std::set<std::string> libraries;  // their files
   std::optional<bool> claims_cuda;
 };
 

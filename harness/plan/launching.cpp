@@ -79,6 +79,9 @@ const Transport& choose_transport(Configuration& configuration, const Stack& sta
   if (configuration.placement != kCrossNode) switches = merged(switches, transport.one_node_environment);
   switches = merged(switches, spec.environment);
   configuration.launch.set(switches);
+  for (const auto& [name, value] : merged(own_environment(), stack.environment)) {
+    if (knowledge.matters(name) && !switches.contains(name)) configuration.inherited[name] = value;
+  }
   configuration.stand_in = transport.stand_in;
   if (!transport.stand_in_library.empty()) {
     const fs::path library = stand_ins / transport.stand_in_library;

@@ -95,11 +95,13 @@ struct Configuration {
   std::size_t gpus_used = 0;
   bool shares_gpus = false;  // with other jobs, so that CTest has to deal them out
   Environment switches;      // the transport's and the user's
+  Environment inherited;     // those of the shell's and the modules' that matter
   LaunchRecipe launch;
   std::vector<PartFacts> parts;
   std::string stand_in;  // what feigns the transport's hardware, or ""
   Strings must_load;
-  Strings rank_variables;  // of every launcher
+  std::string libraries_from;  // a prefix whose libraries the ranks must load from nowhere else, or ""
+  Strings rank_variables;      // of every launcher
 
   // From the probe.
   std::string mpi;
@@ -107,6 +109,7 @@ struct Configuration {
   std::map<std::string, bool> claims;
   std::string device_transfer = "untested";  // or "works", "fails", "hangs"
   std::string libmpi;
+  Strings loaded_files;  // rank 0's libraries
   std::vector<RankPlace> ranks;
   std::string scratch;
   std::string file_system;  // of `scratch`, as rank 0 sees it

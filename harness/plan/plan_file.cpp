@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher
                                    gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,
                                    device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
                                    named, require, known_issues, parts, scratch, file_system, stand_in,
-                                   must_load, rank_variables, start_verdict, ways_round)
+                                   must_load, rank_variables, start_verdict, ways_round, inherited)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, needs_gpu_aware_mpi,
                                    is_unsupported, advice, leaves_file, section, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, level, cases, folder, inputs)

@@ -18,7 +18,10 @@ void take_facts(const Transcript& transcript, Configuration& configuration) {
     if (rank.rank >= kProbeRanks) continue;
     configuration.ranks.resize(kProbeRanks);
     configuration.ranks.at(rank.rank) = {rank.host, rank.device == "none" ? "" : rank.gpu};
-    if (rank.rank == 0) configuration.file_system = rank.file_system;
+    if (rank.rank == 0) {
+      configuration.file_system = rank.file_system;
+      configuration.loaded_files.assign(rank.libraries.begin(), rank.libraries.end());
+    }
     configuration.versions.insert(rank.versions.begin(), rank.versions.end());
     if (const auto version = Regex(R"((\d+\.\d+[\w.]*))").capture(rank.library_version)) {
       configuration.versions.emplace("mpi", *version);

@@ -100,18 +100,19 @@ std::string outcome(const Results& results) {
 
 }  // namespace
 
+std::string device_meaning(const std::string& device) {
+  if (device == "soft") return "softgpu, a software model of the CUDA driver: these are not GPU results";
+  return device == "cuda" ? "a real GPU" : "host memory only";
+}
+
 std::string device_heading(const Results& results) {
-  const std::map<std::string, std::string> meanings{
-      {"cuda", "a real GPU"},
-      {"soft", "softgpu, a software model of the CUDA driver: these are not GPU results"},
-      {"none", "host memory only"}};
   std::set<std::string> devices;
   for (const auto& [configuration, suites] : results.configurations) {
     if (configuration.blocked.empty()) devices.insert(configuration.device);
   }
   std::string text;
   for (const std::string& device : devices)
-    text += fmt::format("Device: {} ({})\n", device, meanings.at(device));
+    text += fmt::format("Device: {} ({})\n", device, device_meaning(device));
   if (!text.empty() && !results.level.empty()) text += "Level: " + results.level + "\n";
   return text.empty() ? "" : text + "\n";
 }

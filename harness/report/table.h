@@ -4,6 +4,8 @@
 
 namespace gamut {
 
+std::string device_meaning(const std::string& device);
+
 // For a terminal: verdicts by configuration and by kind of memory, then the findings, then the outcome.
 std::string results_table(const Results& results, const Knowledge& knowledge);
 

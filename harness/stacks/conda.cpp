@@ -7,6 +7,7 @@
 
 #include "harness/support/errors.h"
 #include "harness/support/progress.h"
+#include "harness/support/version.h"
 
 namespace gamut {
 namespace {
@@ -52,7 +53,7 @@ std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, cons
                                "ucx",     "libfabric", "cuda-version"};
   for (const Word& spec : specs) {
     if (const auto matching = available_versions(spec.text, cache); !matching || !matching->empty()) continue;
-    const std::string package = spec.text.substr(0, spec.text.find_first_of("=<>!~ ["));
+    const std::string package = package_of(spec.text);
     const Strings versions = available_versions(package, cache).value_or(Strings());
     const std::string wanted =
         spec.text.substr(std::min(spec.text.find_first_of("0123456789", package.size()), spec.text.size()));
@@ -66,6 +67,34 @@ std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, cons
 }
 
 }  // namespace
+
+std::string package_of(const std::string& spec) {
+  return spec.substr(0, spec.find_first_of("=<>!~ ["));
+}
+
+Strings conda_releases(const std::string& package, const fs::path& cache) {
+  if (!Regex(R"(^\w[\w.-]*$)").found_in(package))
+    throw InputError("--conda takes the name of a package, such as openmpi");
+  Strings versions = available_versions(package, cache).value_or(Strings());
+  std::erase_if(versions, [numeric = Regex(R"(^[\d.]+$)")](const std::string& version) {
+    return !numeric.found_in(version);
+  });
+  if (versions.empty())
+    throw InputError("--conda: conda-forge has no '" + package + "', or cannot be reached");
+  std::ranges::sort(versions, is_older);
+  versions.erase(std::unique(versions.begin(), versions.end()), versions.end());
+  return versions;
+}
+
+Strings conda_libraries(const fs::path& prefix, const std::string& package) {
+  Strings libraries;
+  for (const std::string& file : files_matching(prefix / "conda-meta", package + "-[0-9]*.json")) {
+    for (const std::string& name : nlohmann::json::parse(read_file(file)).value("files", Strings())) {
+      if (name.find(".so") != std::string::npos) libraries.push_back(prefix / name);
+    }
+  }
+  return libraries;
+}
 
 fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache) {
   Strings wanted;

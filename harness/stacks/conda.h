@@ -8,4 +8,13 @@ namespace gamut {
 // already. Throws SetupError.
 fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache);
 
+// For "openmpi>=4", it is openmpi.
+std::string package_of(const std::string& spec);
+
+// Oldest first, without release candidates. Throws InputError if there are none.
+Strings conda_releases(const std::string& package, const fs::path& cache);
+
+// The shared libraries that a package has installed there.
+Strings conda_libraries(const fs::path& prefix, const std::string& package);
+
 }  // namespace gamut

@@ -11,6 +11,11 @@
 
 #include "harness/support/interrupt.h"
 
+#include <cstring>
+#include <fstream>
+
+#include "harness/support/errors.h"
+
 namespace gamut {
 namespace {
 
@@ -55,6 +60,25 @@ void replace_file(const fs::path& file, std::string_view text) {
   const fs::path draft = file.string() + ".part" + std::to_string(getpid());
   write_file(draft, text, O_TRUNC);
   fs::rename(draft, file);
+}
+
+std::string read_small_file(const fs::path& file) {
+  constexpr std::size_t kLargest = 1 << 20;
+  std::error_code ignored;
+  if (fs::is_directory(file, ignored)) throw InputError(file.string() + ": this is a folder, not a file");
+  std::ifstream in(file, std::ios::binary);
+  if (!in) throw InputError(file.string() + ": cannot read it: " + std::strerror(errno));
+  std::string text(kLargest + 1, '\0');
+  in.read(text.data(), static_cast<std::streamsize>(text.size()));
+  text.resize(static_cast<std::size_t>(in.gcount()));
+  if (text.size() > kLargest) throw InputError(file.string() + ": larger than the limit of 1 MiB");
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    throw InputError(file.string() + ":1: this is UTF-16; save it as UTF-8");
+  return text;
+}
+
+bool is_within(const fs::path& file, const fs::path& folder) {
+  return file.string().starts_with((folder / "").string());
 }
 
 Strings names_in(const fs::path& folder) {

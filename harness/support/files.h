@@ -33,6 +33,12 @@ void append_to_file(const fs::path& file, std::string_view text);
 // A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& file, std::string_view text);
 
+// A user's file of up to 1 MiB. Throws InputError.
+std::string read_small_file(const fs::path& file);
+
+// Whether `file` is somewhere in `folder`. Links are not followed.
+bool is_within(const fs::path& file, const fs::path& folder);
+
 // Sorted; none if it cannot be read.
 Strings names_in(const fs::path& folder);
 

@@ -14,6 +14,7 @@
 
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
@@ -32,15 +33,6 @@ struct Pipe {
   Descriptor writing;
 };
 
-Environment own_environment() {
-  Environment environment;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (const char* equals = std::strchr(*entry, '='))
-      environment.emplace(std::string(*entry, equals - *entry), equals + 1);
-  }
-  return environment;
-}
-
 std::vector<char*> pointers_to(Strings& words) {
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
@@ -54,6 +46,15 @@ bool is_program(const fs::path& file) {
 }
 
 }  // namespace
+
+Environment own_environment() {
+  Environment environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (const char* equals = std::strchr(*entry, '='))
+      environment.emplace(std::string(*entry, equals - *entry), equals + 1);
+  }
+  return environment;
+}
 
 Environment merged(Environment under, const Environment& over) {
   for (const auto& [name, value] : over) under[name] = value;
@@ -85,9 +86,10 @@ std::optional<fs::path> find_program(const std::string& name, const Environment&
 std::string Command::shell_line() const {
   Strings line;
   if (!environment.empty()) line.emplace_back("env");
-  append(line, assignments(environment));
-  append(line, words);
-  std::ranges::transform(line, line.begin(), shell_quoted);
+  for (const auto& [name, value] : environment)
+    line.push_back(is_secret(name, value) ? fmt::format("{0}=\"${0}\"", name)
+                                          : shell_quoted(name + "=" + value));
+  std::ranges::transform(words, std::back_inserter(line), shell_quoted);
   return join(line, " ");
 }
 

@@ -15,6 +15,7 @@ using Environment = std::map<std::string, std::string>;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
+Environment own_environment();
 // `over` wins.
 Environment merged(Environment under, const Environment& over);
 Strings assignments(const Environment& environment);
@@ -29,6 +30,7 @@ struct Command {
   Environment environment{};  // on top of this process's
   fs::path folder{};
 
+  // A secret is left to the shell that runs it.
   std::string shell_line() const;
 };
 

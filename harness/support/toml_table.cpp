@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
-#include <fstream>
-
 #include "harness/support/errors.h"
 
 namespace gamut {
@@ -48,19 +46,7 @@ struct TomlTable::Contents {
 namespace {
 
 std::string read_bounded(const fs::path& file) {
-  std::error_code ignored;
-  if (fs::is_directory(file, ignored))
-    throw InputError(fmt::format("{}: this is a folder, not a file", file.string()));
-  std::ifstream in(file, std::ios::binary);
-  if (!in) throw InputError(fmt::format("{}: cannot read it: {}", file.string(), std::strerror(errno)));
-  std::string text(TomlTable::kLargestFile + 1, '\0');
-  in.read(text.data(), static_cast<std::streamsize>(text.size()));
-  text.resize(static_cast<std::size_t>(in.gcount()));
-  if (text.size() > TomlTable::kLargestFile)
-    throw InputError(file.string() + ": larger than the limit of 1 MiB");
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw InputError(file.string() + ":1: this is UTF-16; save it as UTF-8");
-  }
+  std::string text = read_small_file(file);
   // The parser bounds the nesting of values but not of dotted keys, which a bounded line cannot take far.
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find('\n', start), text.size());

@@ -23,7 +23,6 @@ struct Word {
 // Keys are matched without regard to letter case, except the names of environment variables.
 class TomlTable {
  public:
-  static constexpr std::size_t kLargestFile = 1 << 20;
   static constexpr std::size_t kLongestLine = 8192;
 
   static TomlTable load(const fs::path& file);

@@ -34,6 +34,10 @@ bool version_in_range(std::string_view version, std::string_view range) {
   });
 }
 
+bool is_older(std::string_view version, std::string_view other) {
+  return numbers(version) < numbers(other);
+}
+
 bool is_version_range(std::string_view range) {
   const Regex bound(R"(^ *([<>]=? *\d+(\.\d+)*|\d[\w.*]*) *$)");
   const Strings bounds = split(range, ',');

@@ -9,6 +9,7 @@
 #include "harness/launch/descendants.h"
 #include "harness/launch/shared_files.h"
 #include "harness/support/interrupt.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
@@ -68,12 +69,14 @@ Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, con
   Transcript& transcript = seen.transcript;
   std::ofstream copy(log);
   const SharedFileSweeper sweeper;
+  const Secrets secrets(recipe.environment);
   LaunchRecipe named = recipe;
   named.name_job_uniquely();
   Process launcher(watched_command(named, request, folder.path()));
   const auto relay = [&](Stream& from, std::ostream& to) {
-    for (const std::string& line : from.read_lines()) {
-      to << line << std::endl;
+    for (const std::string& printed : from.read_lines()) {
+      if (!request.is_quiet) to << printed << std::endl;
+      const std::string line = secrets.hidden_in(printed);
       copy << line << '\n';
       // A program's results may well speak of errors, so only what reads like a stack's counts among them.
       const bool is_error =

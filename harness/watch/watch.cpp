@@ -45,12 +45,13 @@ std::string wrong_library(const Observation& seen, const Configuration& configur
   for (const std::string& call : notices(seen, "unmodelled")) {
     if (call.starts_with("cuGetExportTable")) return "softgpu does not model " + call;
   }
-  return "";
+  return stray_library(seen.libraries, configuration);
 }
 
 Finding judge_ending(const Observation& seen, const WatchRequest& request) {
   const Transcript& transcript = seen.transcript;
   const std::string launcher = "the launcher " + transcript.launcher_exit.describe();
+  const std::string who = request.is_launched ? "a rank " : "the command ";
   if (transcript.ending == Ending::interrupted) return {Verdict::blocked, "the run was interrupted"};
   if (!seen.started) return {Verdict::blocked, launcher + " before any rank had started"};
   if (const Strings faults = notices(seen, "fault"); !faults.empty()) return {Verdict::crash, faults.front()};
@@ -60,8 +61,8 @@ Finding judge_ending(const Observation& seen, const WatchRequest& request) {
     return {Verdict::hang, fmt::format("it had not ended after {} s (--timeout)", request.seconds)};
   for (const int status : seen.exits) {
     const int signal = status - kKilledBySignal;
-    if (signal > 0 && signal < SIGRTMIN) return {Verdict::crash, "a rank " + Exit{0, signal}.describe()};
-    if (status != 0) return {Verdict::fail, "a rank " + Exit{status, 0}.describe()};
+    if (signal > 0 && signal < SIGRTMIN) return {Verdict::crash, who + Exit{0, signal}.describe()};
+    if (status != 0) return {Verdict::fail, who + Exit{status, 0}.describe()};
   }
   if (!transcript.launcher_exit.ok()) return {Verdict::fail, launcher};
   // As after MPI_Abort with a status of 0.
@@ -94,7 +95,7 @@ CaseResult judge(const Observation& seen, const WatchRequest& request, const Con
 // A stack's own programs, such as its python, come before those on PATH.
 WatchRequest with_program_found(WatchRequest request, const LaunchRecipe& recipe) {
   std::string& name = request.program.front();
-  const fs::path beside = fs::path(recipe.launcher.front()).parent_path();
+  const fs::path beside = request.is_launched ? fs::path(recipe.launcher.front()).parent_path() : "/usr/bin";
   const std::string path = variable("PATH", recipe.environment);
   const auto found =
       find_program(name, {{"PATH", beside == "/usr/bin" ? path : beside.string() + ":" + path}});
@@ -126,7 +127,8 @@ std::string describe_path(const CaseResult& result, const std::string& device) {
 Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out, const Knowledge& knowledge,
               const Installation& installation) {
   Results results{{}, {}, plan.absent_stacks, plan.seed};
-  for (const Configuration& configuration : plan.configurations) {
+  for (Configuration configuration : plan.configurations) {
+    if (!request.is_launched) configuration.launch.launcher.clear();
     Job job;
     job.suite = "watch";
     job.folder = "watch/" + std::to_string(results.configurations.size() + 1);

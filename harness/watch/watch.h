@@ -9,7 +9,9 @@ struct WatchRequest {
   Strings program;
   int ranks = 2;
   double seconds = 300;
-  Strings harmless;  // patterns of lines that only look like errors
+  Strings harmless;         // patterns of lines that only look like errors
+  bool is_launched = true;  // or else it runs once, with one "rank", and starts its own job
+  bool is_quiet = false;    // its output goes only to the log
 };
 
 // Runs it under each configuration in turn, as the one case of a suite "watch". Logs go to `out`, if given.

@@ -49,12 +49,16 @@ std::string library_of(const void* address) {
   return fs::canonical(info.dli_fname, ignored).string();
 }
 
-std::map<std::string, std::string> network_library_versions() {
+std::map<std::string, std::string> library_versions() {
   std::map<std::string, std::string> versions;
   for (const std::string& file : mapped_files()) {
     if (is_library(file, "libucp")) {
       if (const char* version = call_in<const char*>(file, "ucp_get_version_string"))
         versions["ucx"] = version;
+    } else if (is_library(file, "libcuda") && fs::path(file).filename() != "libcuda.so.1") {
+      // NVIDIA names the file after the driver's release, as in libcuda.so.550.54.15.
+      const std::string suffix = file.substr(file.rfind(".so") + 3);
+      if (!suffix.empty()) versions["driver"] = suffix.substr(1);
     } else if (is_library(file, "libfabric")) {
       if (const auto version = call_in<std::uint32_t>(file, "fi_version")) {
         versions["libfabric"] = std::to_string(version >> 16) + "." + std::to_string(version & 0xffff);
@@ -77,14 +81,12 @@ std::string foreign_cuda_library() {
   return "";
 }
 
-std::set<std::string> library_names() {
-  std::set<std::string> names;
+std::set<std::string> library_files() {
+  std::set<std::string> files;
   for (const std::string& file : mapped_files()) {
-    const std::string name = fs::path(file).filename();
-    if (const std::size_t suffix = name.find(".so"); suffix != std::string::npos)
-      names.insert(name.substr(0, suffix));
+    if (file.find(".so", file.rfind('/')) != std::string::npos) files.insert(file);
   }
-  return names;
+  return files;
 }
 
 std::string process_space() {

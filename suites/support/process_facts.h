@@ -12,14 +12,13 @@ std::set<std::string> mapped_files();
 // The file that holds the code at `address`.
 std::string library_of(const void* address);
 
-// Of UCX and libfabric, where they are loaded.
-std::map<std::string, std::string> network_library_versions();
+// Of UCX, libfabric and NVIDIA's driver, where they are loaded.
+std::map<std::string, std::string> library_versions();
 
 // A CUDA driver, runtime or NVML that is loaded beside softgpu's, or "" if there is none.
 std::string foreign_cuda_library();
 
-// Each without its folder and its suffix, as in libmpi.
-std::set<std::string> library_names();
+std::set<std::string> library_files();
 
 std::string host_name();
 // The same for two processes only if their process ids mean the same.

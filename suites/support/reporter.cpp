@@ -81,8 +81,8 @@ void Reporter::ready(const World::Facts& world, const Device& device) {
              {"gpu", device.identity},
              {"gpus", device.count},
              {"library_version", world.library_version},
-             {"versions", network_library_versions()},
-             {"libraries", library_names()},
+             {"versions", library_versions()},
+             {"libraries", library_files()},
              {"foreign_cuda", foreign_cuda_library()}};
   if (world.claims_cuda) facts["claims_cuda"] = *world.claims_cuda;
   events_->send("ready", facts);

@@ -1,0 +1,75 @@
+#include "harness/bisect/bug_report.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "harness/report/markdown.h"
+#include "harness/report/table.h"
+
+namespace gamut {
+namespace {
+
+std::string versions(const Answer& answer, const Trial& with, const Trial& without) {
+  Rows rows{{"", "without the symptom", "with it"},
+            {"tested", answer.title(answer.without), answer.title(answer.with)}};
+  for (const auto& [part, version] : merged(with.versions, without.versions)) {
+    Strings& row = rows.emplace_back(Strings{part});
+    for (const Trial* trial : {&without, &with})
+      row.push_back(trial->versions.contains(part) ? trial->versions.at(part) : "-");
+  }
+  return markdown_table(rows);
+}
+
+std::string symptom(const std::string& case_name, const Outcome& outcome, std::size_t cases,
+                    const Knowledge& knowledge) {
+  Strings lines{outcome.detail};
+  append(lines, outcome.output);
+  std::string text =
+      fmt::format("**{}** in {}{}:\n\n{}", name(outcome.verdict), markdown_text(case_name),
+                  cases > 1 ? fmt::format(" and {} more", cases - 1) : "", markdown_block(join(lines, "\n")));
+  if (const Diagnosis* diagnosis = knowledge.find_diagnosis(outcome.diagnosis)) {
+    text += fmt::format("\n- Cause ({}): {}\n- Fix: {}\n", markdown_text(diagnosis->id),
+                        markdown_text(diagnosis->cause), markdown_text(diagnosis->fix));
+  }
+  if (!outcome.known_issue.empty()) text += "\nKnown issue: " + markdown_text(outcome.known_issue) + "\n";
+  return text + "\n## Reproducer\n\n" + markdown_block(outcome.reproduce);
+}
+
+std::string steps(const Answer& answer, const Trials& trials, const Evidence& evidence) {
+  Rows rows{{"tested", "symptom", "runs that showed it"}};
+  for (const Point& point : trials.points()) {
+    const Evidence::Tally counts = evidence.tally(point);
+    const std::size_t judged = counts.shown + counts.absent;
+    rows.push_back({answer.title(point),
+                    judged == 0         ? "skipped: " + first_lines(counts.why, 1)
+                    : counts.shown != 0 ? "yes"
+                                        : "no",
+                    judged == 0 ? "" : fmt::format("{} of {}", counts.shown, judged)});
+  }
+  return markdown_table(rows);
+}
+
+}  // namespace
+
+std::string bug_report(const Answer& answer, Trials& trials, const Evidence& evidence,
+                       const std::string& command_line, const Knowledge& knowledge) {
+  const Symptom& sought = evidence.symptom();
+  const Trial& with = *std::ranges::find_if(
+      trials.at(answer.with), [&](const Trial& trial) { return sought.example(trial) != nullptr; });
+  const auto& [case_name, outcome] = *sought.example(with);
+  std::string text = "# " + markdown_text(answer.sentence) + "\n\n";
+  for (const std::string& note : answer.notes) text += markdown_text(note) + "\n\n";
+  const double confidence = evidence.confidence_reached();
+  text += fmt::format(
+      "Device: {} ({}).\n\n{}\n\n", with.device, device_meaning(with.device),
+      confidence == 0
+          ? "The answer was not confirmed by repeating the test."
+          : fmt::format("Repeating the test on both sides confirmed the answer, with a confidence of {:g}%.",
+                        std::floor(confidence * 1e4 + 1e-6) / 100));
+  return text + "## Versions\n\n" + versions(answer, with, trials.first(answer.without)) +
+         "\n## Symptom\n\n" + symptom(case_name, outcome, sought.cases.size(), knowledge) +
+         "\n## The search\n\n" + markdown_block(command_line) + "\n" + steps(answer, trials, evidence);
+}
+
+}  // namespace gamut

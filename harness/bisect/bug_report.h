@@ -1,0 +1,20 @@
+#pragma once
+
+#include "harness/bisect/evidence.h"
+#include "harness/knowledge/knowledge.h"
+
+namespace gamut {
+
+struct Answer {
+  std::string sentence;
+  Strings notes;
+  Point with;  // the two sides of the change
+  Point without;
+  std::function<std::string(const Point&)> title;
+};
+
+// In Markdown: versions, symptom, reproducer, and each point that was tested.
+std::string bug_report(const Answer& answer, Trials& trials, const Evidence& evidence,
+                       const std::string& command_line, const Knowledge& knowledge);
+
+}  // namespace gamut

@@ -1,0 +1,57 @@
+#include "harness/bisect/builds.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/launch/descendants.h"
+#include "harness/support/errors.h"
+#include "harness/support/progress.h"
+#include "harness/support/regex.h"
+#include "harness/support/secrets.h"
+
+namespace gamut {
+namespace {
+
+constexpr Seconds kBuildLimit{6 * 3600};
+
+std::string telling_line(const std::string& output) {
+  const Strings lines = split(printable(output), '\n');
+  const auto error =
+      std::ranges::find_if(lines, [sign = Regex(R"((?i)\b(error|fatal)\b|not found)")](
+                                      const std::string& line) { return sign.found_in(line); });
+  return lines.empty() ? "it printed nothing" : error != lines.end() ? *error : lines.back();
+}
+
+}  // namespace
+
+fs::path built_prefix(const BuildOrder& order, const fs::path& cache) {
+  Digest digest;
+  digest.add({order.source, order.command}).add(assignments(order.environment));
+  for (const char* name : {"CC", "CXX", "FC", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LOADEDMODULES"})
+    digest.add(variable(name));
+  const fs::path folder = cache / "builds" / digest.hex();
+  fs::path prefix = folder / "prefix";
+  const FileLock lock(folder.string() + ".lock");
+  if (order.may_reuse && fs::exists(folder / "complete")) return prefix;
+
+  fs::remove_all(folder);
+  fs::create_directories(prefix);
+  const fs::path log = folder / "build.log";
+  announce("building; the log will be " + log.string());
+  const Captured built = capture({{"sh", "-c", "exec 2>&1\n" + order.command},
+                                  merged(order.environment, {{"GAMUT_PREFIX", prefix}}),
+                                  order.check_out()},
+                                 kBuildLimit);
+  const std::string output = Secrets(order.environment).hidden_in(built.out + built.err);
+  replace_file(log, output);
+  if (!built.exit.ok())
+    throw SetupError(
+        fmt::format("the build {}: {}\nSee {}", built.exit.describe(), telling_line(output), log.string()));
+  if (fs::is_empty(prefix))
+    throw SetupError("the build installed nothing into $GAMUT_PREFIX\nSee " + log.string());
+  replace_file(folder / "complete", "");
+  return prefix;
+}
+
+}  // namespace gamut

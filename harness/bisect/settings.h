@@ -1,0 +1,23 @@
+// The variables in which a good and a bad environment differ.
+#pragma once
+
+#include "harness/support/process.h"
+
+namespace gamut {
+
+// NAME=VALUE lines, as `env` or `env -0` prints them, without those that only describe a session or a job.
+// Throws InputError.
+Environment read_environment_file(const fs::path& file);
+
+struct Settings {
+  Environment good;
+  Environment bad;
+
+  Strings differing() const;
+  // The good environment, with the bad one's state of these variables.
+  Environment with(const Strings& names) const;
+  // As in: A=1 (was 0)
+  std::string describe(const std::string& name) const;
+};
+
+}  // namespace gamut

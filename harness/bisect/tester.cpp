@@ -1,0 +1,183 @@
+#include "harness/bisect/tester.h"
+
+#include <fmt/format.h>
+
+#include "harness/launch/transcript.h"
+#include "harness/stacks/conda.h"
+#include "harness/support/interrupt.h"
+#include "harness/work/worker.h"
+
+namespace gamut {
+namespace {
+
+constexpr const char* kSkipDetail = "exited with status 125";
+
+// Where a launch did not get as far as a case, this is the probe's failure.
+CaseResult launch_result(const ConfigurationResults& results) {
+  const Configuration& configuration = results.configuration;
+  CaseResult gravest;
+  for (const SuiteResults& suite : results.suites) {
+    if (!configuration.blocked.empty()) {
+      gravest = suite.cases.front();
+      gravest.verdict = configuration.start_verdict;
+      return gravest;
+    }
+    for (const CaseResult& result : suite.cases) {
+      if (result.name == suite.job.launch_case() && is_failure(result.verdict)) return result;
+      if (was_tested(result.verdict)) gravest.verdict = Verdict::pass;
+    }
+  }
+  return gravest;
+}
+
+void note_build(const Configuration& configuration, Trial& trial) {
+  trial.device = configuration.device;
+  for (const auto& [part, version] : configuration.versions)
+    trial.versions[part == "mpi" ? configuration.mpi : part] = version;
+  Digest digest;
+  digest.add(trial.build).add(configuration.loaded_files).add(assignments(configuration.versions));
+  for (const PartFacts& part : configuration.parts) digest.add(assignments(part.details));
+  trial.build = digest.hex();
+}
+
+}  // namespace
+
+Environment tool_environment(const Stack& stack, const StackSpec& spec) {
+  Environment environment = stack.compile_environment;
+  environment.erase("LC_ALL");
+  const fs::path programs = stack.mpicxx.parent_path();
+  if (programs != "/usr/bin") environment["PATH"] = programs.string() + ":" + variable("PATH", environment);
+  // conda-forge's wrappers name compilers that their packages do not bring.
+  for (const auto& [name, compiler] : Environment{
+           {"OMPI_CC", "cc"}, {"MPICH_CC", "cc"}, {"OMPI_FC", "gfortran"}, {"MPICH_FC", "gfortran"}}) {
+    if (!spec.conda.empty() && variable(name).empty()) environment[name] = compiler;
+  }
+  return environment;
+}
+
+Tester::Tester(Matrix matrix, PlanOptions options, BisectRequest request, Knowledge knowledge,
+               const Installation& installation)
+    : matrix_(std::move(matrix)),
+      options_(std::move(options)),
+      request_(std::move(request)),
+      knowledge_(std::move(knowledge)),
+      installation_(installation) {
+  options_.strict = true;  // so that no case is left out of a sample
+  options_.needs_cases = request_.command.program.empty();
+  matrix_.suites = options_.needs_cases ? matrix_.mpi_suites() : Strings();
+  for (Diagnosis& diagnosis : knowledge_.diagnoses) diagnosis.ways_round.clear();
+}
+
+std::string Tester::wrong_build(const Configuration& configuration, const Candidate& candidate) const {
+  if (!candidate.package.empty()) {
+    const fs::path prefix = conda_environment(candidate.stack.conda, installation_.cache());
+    const std::string reported =
+        configuration.version_of(candidate.package == configuration.mpi ? "mpi" : candidate.package);
+    if (!reported.empty() && !candidate.version.starts_with(reported) &&
+        !reported.starts_with(candidate.version))
+      return fmt::format("the ranks report {} {}", candidate.package, reported);
+    const Strings libraries = conda_libraries(prefix, candidate.package);
+    const auto is_loaded = [&](const std::string& file) {
+      return contains(configuration.loaded_files, file);
+    };
+    if (reported.empty() && !libraries.empty() && std::ranges::none_of(libraries, is_loaded))
+      return "the ranks loaded no library of " + candidate.package;
+  }
+  if (candidate.prefix.empty()) return "";
+  const auto is_its_own = [&](const std::string& file) { return is_within(file, candidate.prefix); };
+  if (request_.part == "mpi" && !configuration.libmpi.empty() && !is_its_own(configuration.libmpi))
+    return fmt::format("the ranks loaded {}, which is not in {}", configuration.libmpi,
+                       candidate.prefix.string());
+  // A user's command may load it where the probe does not.
+  if (request_.part == "library" && options_.needs_cases &&
+      std::ranges::none_of(configuration.loaded_files, is_its_own))
+    return "the ranks loaded no library from " + candidate.prefix.string();
+  if (options_.needs_cases && (request_.part == "kokkos" || request_.part == "hdf5") &&
+      std::ranges::count(configuration.parts, request_.part, &PartFacts::name) == 0)
+    throw InputError(fmt::format("--part {}: none of the chosen cases uses it", request_.part));
+  return "";
+}
+
+Results Tester::run_cases(const Plan& plan, const fs::path& folder) const {
+  for (const Job& job : plan.jobs) {
+    fs::create_directories(folder / job.folder);
+    work(work_order(plan, job), folder / job.folder, knowledge_);
+  }
+  return collect_results(plan, folder, knowledge_, Unstarted::missing);
+}
+
+Results Tester::run_command(Plan plan, const Candidate& candidate, const fs::path& folder) const {
+  for (Configuration& configuration : plan.configurations) {
+    if (!configuration.blocked.empty()) continue;
+    Environment& environment = configuration.launch.environment;
+    if (!candidate.prefix.empty()) environment["GAMUT_PREFIX"] = candidate.prefix;
+    if (request_.command.is_launched) continue;
+    const Stack stack = find_stack(candidate.stack, knowledge_, installation_);
+    environment =
+        merged(environment, merged(tool_environment(stack, candidate.stack), configuration.switches));
+  }
+  return watch(plan, request_.command, folder, knowledge_, installation_);
+}
+
+// How a crash or a hang reads depends on the launcher's release, so only its diagnosis tells it from another.
+Outcome Tester::outcome_of(const CaseResult& result) const {
+  Outcome outcome{result.verdict, "", first_lines(result.detail, 6), {}, "", result.known_issue, ""};
+  if (!options_.needs_cases && result.detail.ends_with(kSkipDetail)) outcome.verdict = Verdict::blocked;
+  if (!is_failure(outcome.verdict)) return outcome;
+  outcome.output = result.output;
+  outcome.reproduce = result.reproduce;
+  if (!result.diagnoses.empty()) outcome.diagnosis = result.diagnoses.front();
+  const std::string& wanted = request_.symptom;
+  const std::string first_line = first_lines(result.detail, 1);
+  if (!wanted.empty() && (contains(result.diagnoses, wanted) || wanted == name(result.verdict) ||
+                          Regex(wanted).found_in(result.detail + "\n" + join(result.output, "\n")))) {
+    outcome.sign = wanted;
+  } else if (!outcome.diagnosis.empty()) {
+    outcome.sign = outcome.diagnosis;
+  } else if (result.verdict == Verdict::crash || result.verdict == Verdict::hang) {
+    outcome.sign = name(result.verdict);
+  } else {
+    const bool is_status = !options_.needs_cases && result.verdict == Verdict::fail;
+    outcome.sign = name(result.verdict) + ": " + (is_status ? first_line : line_shape(first_line));
+  }
+  return outcome;
+}
+
+Trial Tester::run(const Candidate& candidate, const fs::path& folder) const {
+  Matrix matrix = matrix_;
+  StackSpec& stack = matrix.stacks.at(0) = candidate.stack;
+  stack.require.clear();
+  stack.optional = false;
+  if (stack.transports.empty() && stack.ucx_tls.empty() && options_.transports.empty())
+    stack.transports = {"default"};
+  Plan plan = make_plan(matrix, options_, knowledge_, installation_);
+  Trial trial;
+  for (Configuration& configuration : plan.configurations) {
+    if (configuration.blocked.empty()) configuration.blocked = wrong_build(configuration, candidate);
+    if (request_.part != "mpi") configuration.libraries_from = candidate.prefix;
+    note_build(configuration, trial);
+  }
+  const Results results =
+      options_.needs_cases ? run_cases(plan, folder) : run_command(plan, candidate, folder);
+  throw_if_interrupted();
+
+  std::string problem = "no case was chosen";
+  for (const ConfigurationResults& each : results.configurations) {
+    const std::string where = results.configurations.size() > 1 ? " on " + each.configuration.id : "";
+    for (const SuiteResults& suite : each.suites) {
+      for (const CaseResult& result : suite.cases) {
+        const Outcome outcome = outcome_of(result);
+        if (result.name != suite.job.launch_case()) trial.cases[result.name + where] = outcome;
+        problem = name(outcome.verdict) + ": " + outcome.detail;
+      }
+    }
+    trial.cases[kLaunch + where] = outcome_of(launch_result(each));
+    if (!options_.needs_cases && each.configuration.blocked.empty() && problem.ends_with(kSkipDetail))
+      trial.cases.erase(kLaunch + where);
+  }
+  if (std::ranges::none_of(trial.cases, [](const auto& entry) { return was_tested(entry.second.verdict); }))
+    trial.problem = problem;
+  return trial;
+}
+
+}  // namespace gamut
