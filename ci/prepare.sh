@@ -49,14 +49,15 @@ have_compiler() {
 have_build_tools() {
   have_compiler && { have ninja || have make; } && have cmake &&
     cmake --version | awk 'NR == 1 { split($3, v, "."); exit !(v[1] > 3 || v[2] >= 25) }' &&
-    printf '#include <%s>\n' CLI/CLI.hpp fmt/format.h gmock/gmock.h nlohmann/json.hpp pugixml.hpp re2/re2.h toml++/toml.h |
+    printf '#include <%s>\n' CLI/CLI.hpp fmt/format.h gmock/gmock.h nlohmann/json.hpp pugixml.hpp rapidjson/document.h \
+      re2/re2.h toml++/toml.h zlib.h |
     "${CXX:-c++}" -std=c++20 -x c++ -E - &>/dev/null
 }
 
 get_build_tools() {
   local debian=(g++ cmake ninja-build libcli11-dev libfmt-dev libgmock-dev libgtest-dev nlohmann-json3-dev
-    libpugixml-dev libre2-dev libtomlplusplus-dev)
-  local conda=(cmake ninja cli11 fmt gmock gtest nlohmann_json pugixml re2 tomlplusplus)
+    libpugixml-dev libre2-dev libtomlplusplus-dev rapidjson-dev zlib1g-dev)
+  local conda=(cmake ninja cli11 fmt gmock gtest nlohmann_json pugixml rapidjson re2 tomlplusplus zlib)
   if [[ ! -e $deps/tools/complete ]]; then
     have_build_tools && return
     apt_install "${debian[@]}" && have_build_tools && return

@@ -3,6 +3,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
 # Debian 12's RE2 comes without a CMake package.
 find_package(re2 CONFIG QUIET)
 if(NOT TARGET re2::re2)
@@ -18,6 +20,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 add_library(gamut_harness STATIC
+  accept/acceptance.cpp
   bisect/bisect.cpp
   bisect/bug_report.cpp
   bisect/builds.cpp
@@ -31,6 +34,8 @@ add_library(gamut_harness STATIC
   bisect/trials.cpp
   bundle/bundle.cpp
   bundle/packer.cpp
+  compare/compare.cpp
+  compare/comparison_report.cpp
   doctor/doctor.cpp
   judge/diagnose.cpp
   judge/expectation.cpp
@@ -53,6 +58,10 @@ add_library(gamut_harness STATIC
   logs/log_report.cpp
   logs/log_scanner.cpp
   matrix/matrix.cpp
+  page/answer.cpp
+  page/case_store.cpp
+  page/page.cpp
+  plan/allocation.cpp
   plan/ctest_file.cpp
   plan/gpus.cpp
   plan/launching.cpp
@@ -61,10 +70,14 @@ add_library(gamut_harness STATIC
   plan/prepared.cpp
   plan/probe.cpp
   plan/reproducer.cpp
+  plan/whole_machine.cpp
   record/journal.cpp
+  record/json_reader.cpp
   record/junit.cpp
+  record/merge.cpp
   record/results.cpp
   record/results_json.cpp
+  record/stored.cpp
   report/calls.cpp
   report/columns.cpp
   report/findings.cpp
@@ -92,17 +105,23 @@ add_library(gamut_harness STATIC
   work/scheduler.cpp
   work/way_round.cpp
   work/worker.cpp)
-set_source_files_properties(logs/log_reader.cpp logs/log_scanner.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(logs/log_reader.cpp logs/log_scanner.cpp page/case_store.cpp record/json_reader.cpp record/stored.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
+target_include_directories(gamut_harness SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_harness
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus)
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
 add_executable(gamut
   cli/bisect_command.cpp
   cli/commands.cpp
   cli/main.cpp
-  cli/selection.cpp)
+  cli/records.cpp
+  cli/run_commands.cpp
+  cli/selection.cpp
+  cli/stored_commands.cpp
+  cli/submit.cpp)
 target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
 target_compile_definitions(gamut PRIVATE GAMUT_VERSION="${PROJECT_VERSION}")
 set_target_properties(gamut PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

@@ -18,6 +18,7 @@ add_library(gamut_support STATIC
   support/model/image.cpp
   support/model/random_types.cpp
   support/model/reduction.cpp
+  support/model/survey.cpp
   support/model/type_tree.cpp
   support/options.cpp
   support/process_facts.cpp

@@ -15,6 +15,16 @@ int bundle_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
 int diagnose_command(const std::string& log, bool as_json);
 
+int compare_command(const Arguments& arguments);
+int report_command(const Arguments& arguments);
+int merge_command(const Arguments& arguments);
+int accept_command(const Arguments& arguments);
+
+// Set in a run that --submit has started, so that it does not submit itself again.
+constexpr const char* kSubmitted = "GAMUT_SUBMITTED";
+int submit_command(const Arguments& arguments);
+int build_stacks(const Arguments& arguments, const Context& context, std::ostream& listing);
+
 // These three are what CTest calls.
 int plan_command(const Arguments& arguments);
 int work_command(const fs::path& job_folder);

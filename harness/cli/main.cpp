@@ -72,6 +72,11 @@ CLI::App& add_launching_command(CLI::App& app, const char* name, const char* hel
       ->type_name("COMMAND");
   add_repeatable(command, "--placement", arguments.placements, "NAME",
                  "same-gpu, same-node, isolated or cross-node; may be repeated");
+  command
+      .add_option("--nodes", arguments.nodes,
+                  "For the placement cross-node, which it turns on (default: the matrix's)")
+      ->check(CLI::Range(1, 100000).description(""))
+      ->type_name("N");
   add_repeatable(command, "--fault", arguments.faults, "NAME",
                  "On soft: none, out-of-memory, no-ipc or no-peer-access; may be repeated");
   command
@@ -179,6 +184,82 @@ CLI::App& add_bisect_command(CLI::App& app, Arguments& arguments, BisectRequest&
   return command;
 }
 
+std::array<CLI::Option*, 2> add_compare_options(CLI::App& command, CompareOptions& options) {
+  return {command
+              .add_option("--pair", options.pairs,
+                          "Compare this old stack or configuration with that new one; may be repeated")
+              ->allow_extra_args(false)
+              ->type_name("OLD=NEW"),
+          command
+              .add_option("--speed-tolerance", options.least_speed_change,
+                          "How much more than the noise a speed may change (default: 50)")
+              ->check(CLI::Validator(
+                  [](const std::string& text) {
+                    return std::atof(text.c_str()) >= 0 ? "" : "it takes a number from 0";
+                  },
+                  ""))
+              ->type_name("PERCENT")};
+}
+
+CLI::App& add_run_command(CLI::App& app, Arguments& arguments) {
+  CLI::App& run = add_planning_command(app, "run", "Run the matrix and print its verdicts", arguments);
+  run.add_option("--out", arguments.out,
+                 "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)")
+      ->type_name("DIR");
+  run.add_flag("--strict", arguments.plan.strict, "Known issues excuse nothing");
+  run.add_flag("--rerun-failed", arguments.rerun_failed,
+               "Run only the suites that were unexpected or unfinished in --out");
+  run.add_flag("--resume", arguments.resume, "Run only what an interrupted run in --out has left")
+      ->excludes("--rerun-failed");
+  CLI::Option* baseline = add_text(run, "--baseline", arguments.baseline, "RUN",
+                                   "Compare with this run; a failure that it had too is expected");
+  for (CLI::Option* option : add_compare_options(run, arguments.compare)) option->needs(baseline);
+  add_text(run, "--accept", arguments.accept, "FILE", "Hold the results to this acceptance file");
+  add_text(run, "--shard", arguments.shard, "I/N", "Run one of N parts, for `gamut merge`")
+      ->excludes("--accept")
+      ->excludes(baseline);
+  run.add_flag("--submit", arguments.submit,
+               "Build here, and run in a new allocation of the launcher's batch system");
+  run.add_option("--submit-arg", arguments.submit_arguments,
+                 "For salloc or flux alloc, as in --submit-arg=--time=60; may be repeated")
+      ->allow_extra_args(false)
+      ->needs("--submit")
+      ->type_name("WORD");
+  return run;
+}
+
+using Commands = std::map<const CLI::App*, int (*)(const Arguments&)>;
+
+Commands add_stored_commands(CLI::App& app, Arguments& arguments) {
+  CLI::App* compare = app.add_subcommand("compare", "Say what changed between two runs");
+  compare->add_option("runs", arguments.runs, "The old and the new: each a run's folder, or its results.json")
+      ->required()
+      ->expected(2)
+      ->type_name("RUN");
+  add_compare_options(*compare, arguments.compare);
+  add_text(*compare, "--format", arguments.format, "FORMAT", "text (the default), markdown or json");
+  compare
+      ->add_flag_callback(
+          "--json", [&] { arguments.format = "json"; }, "The same as --format json")
+      ->excludes("--format");
+  compare->footer(
+      "Exit status: 0 no regression; 1 a regression or lost coverage; 2 a bad file; 3 nothing in common.");
+
+  CLI::App* report = app.add_subcommand("report", "Make one page from one or more runs");
+  add_text(*report, "--out", arguments.out, "FILE", "The page (default: report.html)");
+  CLI::App* merge = app.add_subcommand("merge", "Make one run of several, such as shards");
+  add_text(*merge, "--out", arguments.out, "DIR", "Where its records go")->required();
+  add_text(*merge, "--accept", arguments.accept, "FILE", "Hold the results to this acceptance file");
+  CLI::App* accept = app.add_subcommand("accept", "Hold runs to an acceptance file");
+  add_text(*accept, "file", arguments.accept, "FILE", "What must hold")->required();
+  for (CLI::App* command : {report, merge, accept})
+    command->add_option("runs", arguments.runs, "Each a run's folder, or its results.json")
+        ->required()
+        ->type_name("RUN");
+  return {
+      {compare, compare_command}, {report, report_command}, {merge, merge_command}, {accept, accept_command}};
+}
+
 CLI::App& add_bundle_command(CLI::App& app, Arguments& arguments) {
   CLI::App& command =
       with_suites(add_matrix_command(
@@ -215,13 +296,7 @@ int dispatch(int argc, char** argv) {
   arguments.plan.parallel_jobs = usable_cores();
   std::string folder;
 
-  CLI::App& run = add_planning_command(app, "run", "Run the matrix and print its verdicts", arguments);
-  run.add_option("--out", arguments.out,
-                 "Where results.json, junit.xml and the logs go (default: gamut-results)")
-      ->type_name("DIR");
-  run.add_flag("--strict", arguments.plan.strict, "Known issues excuse nothing");
-  run.add_flag("--rerun-failed", arguments.rerun_failed,
-               "Run only the suites that were unexpected or unfinished in --out");
+  const CLI::App& run = add_run_command(app, arguments);
   CLI::App& list = add_planning_command(app, "list", "Show what would run, with each launch line", arguments);
   list.add_flag("--cases", arguments.list_cases, "Name every case");
   const CLI::App& build = with_suites(
@@ -230,6 +305,7 @@ int dispatch(int argc, char** argv) {
   const CLI::App& watch = add_watch_command(app, arguments, watched);
   BisectRequest sought;
   const CLI::App& bisect = add_bisect_command(app, arguments, sought);
+  const Commands stored_commands = add_stored_commands(app, arguments);
   const CLI::App& bundle = add_bundle_command(app, arguments);
   const CLI::App& doctor = add_launching_command(
       app, "doctor", "Say in seconds what each stack can do, and what is wrong", arguments);
@@ -248,7 +324,8 @@ int dispatch(int argc, char** argv) {
   app.add_subcommand("record")->group("")->add_option("folder", folder)->required();
 
   if (argc > 1) reject_unknown_command(app, argv[1]);
-  sought.command_line = "gamut " + Command{{argv + 1, argv + argc}}.shell_line();
+  arguments.words.assign(argv + 1, argv + argc);
+  sought.command_line = "gamut " + Command{arguments.words}.shell_line();
   if (argc > 1 && (argv[1] == watch.get_name() || argv[1] == bisect.get_name())) {
     char** separator = std::find(argv, argv + argc, std::string_view("--"));
     if (separator != argv + argc) watched.program.assign(separator + 1, argv + argc);
@@ -259,6 +336,10 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kAsExpected : kBadInput;
   }
+  for (const auto& [command, carry_out] : stored_commands) {
+    if (command->parsed()) return carry_out(arguments);
+  }
+  arguments.has_jobs = run.count("--jobs") != 0;
   if (watch.parsed()) return watch_command(arguments, watched);
   sought.command.program = watched.program;
   sought.command.is_launched = bisect.count("--ranks") != 0;

@@ -73,6 +73,7 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   if (!arguments.placements.empty())
     matrix.placements = checked(arguments.placements, "placement", placement_choices());
   if (!arguments.faults.empty()) matrix.faults = checked(arguments.faults, "fault", fault_choices());
+  if (arguments.nodes) matrix.nodes = arguments.nodes;
   matrix.seed = arguments.seed.value_or(matrix.seed);
   if (!arguments.scratch.empty())
     matrix.limits.scratch = scratch_folder({arguments.scratch, "--scratch"}, fs::current_path());

@@ -1,6 +1,7 @@
 // From the command line to the matrix and the plan that it chooses.
 #pragma once
 
+#include "harness/compare/compare.h"
 #include "harness/plan/planner.h"
 #include "harness/watch/watch.h"
 
@@ -26,6 +27,18 @@ struct Arguments {
   bool rerun_failed = false;
   bool list_cases = false;
   bool sdk = false;
+  std::optional<unsigned> nodes;
+  bool has_jobs = false;  // -j was given
+  bool resume = false;
+  std::string shard;
+  bool submit = false;
+  Strings submit_arguments;
+  Strings words;  // all of the command line's
+  std::string accept;
+  std::string baseline;
+  CompareOptions compare;
+  std::string format = "text";
+  Strings runs;
 };
 
 struct Context {

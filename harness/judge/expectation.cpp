@@ -34,6 +34,7 @@ void apply_expectations(CaseResult& result, const Configuration& configuration, 
     if (!issue.covers(result.name)) continue;
     if (predicts(issue, result)) {
       result.known_issue = issue.reason + " " + issue.evidence;
+      result.intermittent = issue.intermittent;
       result.stale_known_issue.clear();
       break;
     }

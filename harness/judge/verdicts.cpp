@@ -83,8 +83,9 @@ std::string wrong_placement(const Transcript& transcript, const Configuration& c
   }
   const std::size_t wanted =
       std::min(transcript.ranks.size(), std::max<std::size_t>(configuration.gpus_used, 1));
-  const bool is_met = configuration.placement == kCrossNode ? hosts.size() > 1 || transcript.ranks.size() == 1
-                                                            : hosts.size() == 1 && places.size() == wanted;
+  const bool is_met = configuration.placement == kCrossNode
+                          ? hosts.size() > 1 || transcript.ranks.size() == 1
+                          : hosts.size() == 1 && (wanted > 1 ? places.size() >= wanted : places.size() == 1);
   if (is_met || !transcript.all_ready() || transcript.jobs > 1) return "";
   if (configuration.placement == kCrossNode)
     return "the placement is to be cross-node, but all ranks are on " + *hosts.begin() +

@@ -31,6 +31,8 @@ void read_launcher(const TomlTable& entry, const fs::path& folder, Launcher& lau
   check_placeholders(entry, "gpu_args", {"{gpus}", "{ranks}", "{nodes}", "{ranks_per_node}"});
   check_placeholders(entry, "pass_env", {"{name}"});
   check_placeholders(entry, "cancel", {"{job}"});
+  check_placeholders(entry, "on_nodes", {"{hosts}"});
+  check_placeholders(entry, "submit", {"{nodes}"});
   const Strings arguments = entry.texts("args");
   // After a subcommand, such as the `run` of `flux run`.
   const auto options =
@@ -41,7 +43,10 @@ void read_launcher(const TomlTable& entry, const fs::path& folder, Launcher& lau
                                   {"across_nodes", &launcher.across_nodes},
                                   {"gpu_args", &launcher.gpu_arguments},
                                   {"pass_env", &launcher.pass_variable},
-                                  {"cancel", &launcher.cancel}}) {
+                                  {"cancel", &launcher.cancel},
+                                  {"list_nodes", &launcher.list_nodes},
+                                  {"on_nodes", &launcher.on_nodes},
+                                  {"submit", &launcher.submit}}) {
     if (entry.has(key)) *list = entry.texts(key);
   }
   for (const auto& [key, text] : {std::pair{"rank", &launcher.rank_variable},
@@ -61,7 +66,8 @@ std::vector<Launcher> with_launchers_of(const TomlTable& root, const fs::path& f
   std::ptrdiff_t added = 0;
   for (const TomlTable& entry : root.tables("launcher")) {
     entry.allow_only({"name", "like", "program", "recognized_by", "args", "one_node", "across_nodes",
-                      "gpu_args", "pass_env", "env", "rank", "local_rank", "allocation", "cancel"});
+                      "gpu_args", "pass_env", "env", "rank", "local_rank", "allocation", "cancel",
+                      "list_nodes", "on_nodes", "submit"});
     Launcher launcher;
     if (const auto like = entry.word("like"))
       launcher = *std::ranges::find(all, like->one_of("launcher", names_of(all)), &Launcher::name);

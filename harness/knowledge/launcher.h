@@ -19,6 +19,9 @@ struct Launcher {
   std::string local_rank_variable;
   std::string allocation_variable;
   Strings cancel;
+  Strings list_nodes;
+  Strings on_nodes;
+  Strings submit;
 
   bool is_batch() const { return !allocation_variable.empty(); }
   bool has_allocation() const { return is_batch() && !variable(allocation_variable).empty(); }

@@ -55,6 +55,13 @@ Command LaunchRecipe::command(int ranks, const Strings& program) const {
       }
       continue;
     }
+    if (word == kOnNodes) {
+      const std::string used =
+          join({hosts.begin(), hosts.begin() + std::min<std::ptrdiff_t>(used_nodes, std::ssize(hosts))}, ",");
+      for (const std::string& argument : hosts.empty() ? Strings() : on_nodes)
+        words.push_back(replaced(argument, "{hosts}", used));
+      continue;
+    }
     for (const auto& [mark, number] : {std::pair{"{ranks}", ranks},
                                        {"{nodes}", used_nodes},
                                        {"{ranks_per_node}", (ranks + used_nodes - 1) / used_nodes}})

@@ -7,6 +7,9 @@ namespace gamut {
 // In a recipe's `launcher`: where the arguments go that pass the environment on.
 constexpr const char* kPassedVariables = "{env}";
 
+// And those that name the nodes.
+constexpr const char* kOnNodes = "{on_nodes}";
+
 // How to start ranks under one configuration.
 struct LaunchRecipe {
   Strings launcher;  // the program and its arguments, with {ranks} and the like; none without MPI
@@ -16,6 +19,9 @@ struct LaunchRecipe {
   Strings pass_variable{};
   Strings cancel{};
   std::string rank_variable{};
+  std::string local_rank_variable{};
+  Strings on_nodes{};      // the arguments that put a job on {hosts}
+  Strings hosts{};         // none leaves that to the launcher
   bool is_remote = false;  // the ranks may be on other nodes than this one
   int nodes = 1;           // at most
   int jobs = 1;            // that one command starts

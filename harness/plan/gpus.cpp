@@ -93,7 +93,8 @@ void Gpus::give_to(Configuration& configuration, std::size_t most_ranks) const {
   if (configuration.fault == "out-of-memory") launch.environment.emplace("SOFTGPU_STARVE", "libmpi");
 }
 
-void bind_ranks(Configuration& configuration, const std::string& local_rank_variable) {
+void bind_ranks(Configuration& configuration) {
+  const std::string& local_rank_variable = configuration.launch.local_rank_variable;
   if (configuration.gpus_used < 2) return;
   if (local_rank_variable.empty())
     throw SetupError("the placement " + configuration.placement + " needs a launcher with 'local_rank'");

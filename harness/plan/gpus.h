@@ -26,6 +26,6 @@ Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary
                const Installation& installation);
 
 // Has each rank take its GPU by the launcher's variable of this name. Throws SetupError.
-void bind_ranks(Configuration& configuration, const std::string& local_rank_variable);
+void bind_ranks(Configuration& configuration);
 
 }  // namespace gamut

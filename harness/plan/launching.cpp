@@ -58,7 +58,10 @@ LaunchRecipe launch_recipe(const FoundLauncher& launcher, const Stack& stack, co
   }
   recipe.is_remote = crosses || kind.is_batch() || matrix.is_in_allocation();
   if (recipe.is_remote && !kind.pass_variable.empty()) recipe.launcher.emplace_back(kPassedVariables);
+  if (!kind.on_nodes.empty()) recipe.launcher.emplace_back(kOnNodes);
   append(recipe.launcher, matrix.launcher_arguments);
+  recipe.on_nodes = kind.on_nodes;
+  recipe.local_rank_variable = kind.local_rank_variable;
   recipe.wrapper = matrix.wrapper;
   recipe.pass_variable = kind.pass_variable;
   recipe.cancel = kind.cancel;

@@ -37,6 +37,8 @@ struct Limits {
   double suite_seconds = 1800;  // for one suite on one configuration
   std::string scratch;          // where launches get their working folders; "" for the system's temporary one
 
+  unsigned fabric_rounds = 63;
+
   fs::path scratch_folder() const { return scratch.empty() ? fs::temp_directory_path() : fs::path(scratch); }
 };
 
@@ -102,6 +104,8 @@ struct Configuration {
   Strings must_load;
   std::string libraries_from;  // a prefix whose libraries the ranks must load from nowhere else, or ""
   Strings rank_variables;      // of every launcher
+  Strings allocation;          // the nodes of the one that the run is in
+  int all_nodes = 1;           // of a case that takes every node
 
   // From the probe.
   std::string mpi;
@@ -174,6 +178,14 @@ struct Job {
   std::string launch_case() const { return suite + "/launch"; }
 };
 
+constexpr unsigned kMostShards = 10000;
+
+struct Shard {
+  unsigned index = 0;  // from 1
+  unsigned count = 0;  // 0 for a whole run
+  std::string plan;    // the same for all that share one list of jobs
+};
+
 struct Plan {
   Limits limits;
   bool strict = false;
@@ -182,6 +194,7 @@ struct Plan {
   Strings absent_stacks;       // optional, and not on this machine
   Strings unmet_requirements;  // patterns of `require` that match no case
   unsigned seed = 1;
+  Shard shard;
 };
 
 // One job's share of the plan.

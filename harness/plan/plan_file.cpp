@@ -7,9 +7,11 @@
 
 namespace gamut {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch, fabric_rounds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment, wrapper,
-                                   pass_variable, cancel, rank_variable, is_remote, nodes)
+                                   pass_variable, cancel, rank_variable, is_remote, nodes,
+                                   local_rank_variable, on_nodes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where,
                                    intermittent, except, memory, sample)
@@ -20,12 +22,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher
                                    gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,
                                    device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
                                    named, require, known_issues, parts, scratch, file_system, stand_in,
-                                   must_load, rank_variables, start_verdict, ways_round, inherited)
+                                   must_load, rank_variables, start_verdict, ways_round, inherited,
+                                   allocation, all_nodes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, needs_gpu_aware_mpi,
                                    is_unsupported, advice, leaves_file, section, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, level, cases, folder, inputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, absent_stacks,
-                                   unmet_requirements, seed)
+                                   unmet_requirements, seed, shard)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, limits, strict, configuration, job)
 
 namespace {
@@ -46,9 +49,9 @@ Value load(const fs::path& file) {
 // All that could change a verdict. What is expected of the verdicts is left out.
 std::string fingerprint(const WorkOrder& order) {
   const Configuration& configuration = order.configuration;
-  const nlohmann::json parts{order.limits,          configuration.launch, configuration.versions,
-                             configuration.blocked, order.job.cases,      order.job.inputs,
-                             order.job.level,       configuration.parts};
+  const nlohmann::json parts{configuration.inherited, order.limits,          configuration.launch,
+                             configuration.versions,  configuration.blocked, order.job.cases,
+                             order.job.inputs,        order.job.level,       configuration.parts};
   return Digest().add(to_text(parts)).hex();
 }
 

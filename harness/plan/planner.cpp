@@ -4,11 +4,12 @@
 
 #include "harness/judge/diagnose.h"
 #include "harness/knowledge/known_issues.h"
+#include "harness/plan/allocation.h"
 #include "harness/plan/gpus.h"
 #include "harness/plan/launching.h"
 #include "harness/plan/prepared.h"
 #include "harness/plan/probe.h"
-#include "harness/plan/reproducer.h"
+#include "harness/plan/whole_machine.h"
 #include "harness/support/progress.h"
 #include "harness/work/way_round.h"
 
@@ -86,6 +87,12 @@ class Planner {
     }
     if (needs_no_stack()) check_filters({});
     if (!driver_.case_names().empty()) add_driver_suite();
+    const bool seeks_fabric =
+        matrix_.suites == Strings{kFabricSuite} || matches_any("fabric*", options_.filters);
+    if (seeks_fabric && std::ranges::count(plan_.configurations, kCrossNode, &Configuration::placement) == 0)
+      announce(
+          "fabric tests pairs of nodes only with --nodes or --placement cross-node, and pairs of GPUs under "
+          "same-node too");
     for (const std::string& transport : options_.transports) {
       if (std::ranges::count(plan_.configurations, transport, &Configuration::transport) == 0)
         throw InputError("--transport: no stack of this run lists " + transport);
@@ -193,6 +200,10 @@ class Planner {
     const Stack& stack = *prepared.stack;
     const FoundLauncher launcher = find_launcher(point.launcher, stack, spec, matrix_);
     configuration.launch = launch_recipe(launcher, stack, matrix_, point.placement, gpus.device);
+    configuration.allocation = allocated_nodes(point.launcher, matrix_.launchers);
+    const bool takes_allocation = point.placement == kCrossNode && !matrix_.nodes;
+    configuration.all_nodes = std::max(
+        configuration.launch.nodes, takes_allocation ? static_cast<int>(configuration.allocation.size()) : 0);
     const Transport& transport = choose_transport(configuration, stack, spec, knowledge_, installation_);
     if (!point.ucx_tls.empty())
       configuration.switches["UCX_TLS"] = configuration.launch.environment["UCX_TLS"] = point.ucx_tls;
@@ -205,7 +216,7 @@ class Planner {
     if (matrix_.seed != Matrix().seed)
       configuration.launch.environment["GAMUT_SEED"] = std::to_string(matrix_.seed);
     gpus.give_to(configuration, options_.most_ranks);
-    bind_ranks(configuration, launcher.kind->local_rank_variable);
+    bind_ranks(configuration);
     announce("probing " + configuration.id);
     probe(configuration, transport, prepared.built.at("probe").binary, matrix_.limits);
     if (!configuration.blocked.empty())
@@ -290,14 +301,12 @@ class Planner {
       job.folder = folder_name(test_name(configuration, job));
       if (prepared.failure.empty()) {
         job.cases = prepared.cases.at(suite);
-        std::erase_if(job.cases,
-                      [&](const PlannedCase& planned) { return any_glob_matches(left_out, planned.name); });
-        if (job.cases.empty()) continue;
         for (PlannedCase& planned : job.cases) {
           planned.is_unsupported |= planned.needs_gpu_aware_mpi && !configuration.is_gpu_aware();
-          if (is_for_each_node(planned.name))
-            planned.ranks = std::max(planned.ranks, configuration.launch.nodes);
+          planned.ranks = any_glob_matches(left_out, planned.name) ? 0 : ranks_for(planned, configuration);
         }
+        std::erase_if(job.cases, [](const PlannedCase& planned) { return planned.ranks == 0; });
+        if (job.cases.empty()) continue;
         job.binary = prepared.built.at(suite).binary;
         Strings stamps{file_stamp(job.binary), file_stamp(configuration.libmpi),
                        file_stamp(installation_.gamut)};

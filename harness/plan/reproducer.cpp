@@ -5,6 +5,8 @@
 
 #include <set>
 
+#include "harness/plan/whole_machine.h"
+
 namespace gamut {
 namespace {
 
@@ -41,8 +43,8 @@ std::vector<const PlannedCase*> planned_cases(const Job& job, const Strings& nam
 
 // What suites/bootstrap compares the ranks with, and the jobs that it takes.
 void prepare_bootstrap(LaunchRecipe& recipe, const Configuration& configuration, const Strings& cases) {
-  if (std::ranges::any_of(cases, is_for_each_node)) {
-    if (recipe.nodes > 2) recipe.environment["GAMUT_NODES"] = std::to_string(recipe.nodes);
+  if (std::ranges::any_of(cases,
+                          [](const std::string& name) { return name.starts_with("bootstrap/got/"); })) {
     Strings limits;
     for (int resource = 0; resource <= RLIMIT_AS; ++resource) {
       rlimit limit{};
@@ -68,6 +70,7 @@ LaunchRecipe recipe_for(const WorkOrder& order, const Strings& cases) {
   const Configuration& configuration = order.configuration;
   LaunchRecipe recipe = configuration.launch;
   prepare_bootstrap(recipe, configuration, cases);
+  take_whole_machine(recipe, order, cases);
   // GPUs that CTest deals out may be another test's, and a placement says for itself who sees which.
   if (cases.size() != 1 || configuration.shares_gpus || configuration.placement != "same-gpu") return recipe;
   for (const PlannedCase* planned : planned_cases(order.job, cases)) {

@@ -8,22 +8,33 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, ipc_bytes, staged_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, detail, output, notes, diagnoses, reproduce,
                                    seconds, traffic, metrics, facts, unmodelled, did_harm, sampled_out,
-                                   ways_round)
+                                   ways_round, nodes)
 
 namespace {
 
 constexpr std::string_view kFinished = R"("finished")";
 constexpr std::string_view kOutOfTime = R"("out of time")";
 
+constexpr std::string_view kResume = R"("resume")";
+
+std::string line_of(const CaseResult& result) {
+  return nlohmann::json(result).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
 }  // namespace
 
-void Journal::start() const {
-  replace_file(file_, "");
+void Journal::start(const std::vector<CaseResult>& kept) const {
+  std::string lines;
+  for (const CaseResult& result : kept) lines += line_of(result);
+  replace_file(file_, lines);
+}
+
+void Journal::resume() const {
+  if (fs::exists(file_)) append_to_file(file_, "\n" + std::string(kResume) + "\n");
 }
 
 void Journal::append(const CaseResult& result) const {
-  append_to_file(
-      file_, nlohmann::json(result).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  append_to_file(file_, line_of(result));
 }
 
 void Journal::finish() const {
@@ -41,6 +52,7 @@ Journal::Contents Journal::read() const {
   for (const std::string& line : split(read_file(file_), '\n')) {
     contents.finished = line == kFinished;
     contents.out_of_time = line == kOutOfTime;
+    contents.resumes = line == kResume;
     // The last line may have been cut short.
     if (const auto entry = nlohmann::json::parse(line, nullptr, false); entry.is_object()) {
       auto result = entry.get<CaseResult>();

@@ -15,12 +15,16 @@ class Journal {
     bool started = false;
     bool finished = false;
     bool out_of_time = false;
+    bool resumes = false;
     std::map<std::string, CaseResult> results;  // the last of each case
   };
 
   explicit Journal(const fs::path& job_folder) : file_(job_folder / "journal.jsonl") {}
 
-  void start() const;
+  // With these results from before, and no others.
+  void start(const std::vector<CaseResult>& kept = {}) const;
+  // Tells the next worker to go on from what is here.
+  void resume() const;
   void append(const CaseResult& result) const;
   void finish() const;
   void run_out_of_time() const;

@@ -61,6 +61,9 @@ void add_counts(pugi::xml_node node) {
 void add_run_failures(pugi::xml_node root, const Results& results) {
   Strings problems = results.unmet_requirements;
   if (!results.anything_passed()) problems.emplace_back("no case passed");
+  for (const Judgement& each : results.judgements()) {
+    if (!each.is_met) problems.push_back(each.name + ": " + each.detail);
+  }
   if (problems.empty()) return;
   pugi::xml_node suite = root.append_child("testsuite");
   set(suite, "name", "run");

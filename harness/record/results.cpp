@@ -50,6 +50,20 @@ bool SuiteResults::anything_passed() const {
   return std::ranges::count(cases, Verdict::pass, &CaseResult::verdict) != 0;
 }
 
+SuiteResults& ConfigurationResults::suite(const std::string& name) {
+  const auto found = std::ranges::find(
+      suites, name, [](const SuiteResults& each) -> const std::string& { return each.job.suite; });
+  if (found != suites.end()) return *found;
+  suites.emplace_back().job.suite = name;
+  return suites.back();
+}
+
+std::vector<Judgement> Results::judgements() const {
+  std::vector<Judgement> all = acceptance;
+  if (baseline) all.push_back(*baseline);
+  return all;
+}
+
 std::vector<const CaseResult*> Results::all_cases() const {
   std::vector<const CaseResult*> all;
   for (const ConfigurationResults& configuration : configurations) {
@@ -74,6 +88,8 @@ ExitStatus Results::exit_status() const {
     unexpected = unexpected || !result->expected;
   }
   if (!unmet_requirements.empty() || (tested && unexpected)) return kUnexpected;
+  if (!std::ranges::all_of(acceptance, &Judgement::is_met)) return kUnexpected;
+  if (baseline && !baseline->is_met) return shares_nothing_with_baseline ? kNothingTested : kUnexpected;
   return anything_passed() ? kAsExpected : kNothingTested;
 }
 
@@ -121,6 +137,7 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
 Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
                         Unstarted unstarted) {
   Results results{{}, plan.unmet_requirements, plan.absent_stacks, plan.seed};
+  if (plan.shard.count != 0) results.shard = plan.shard;
   for (const Configuration& configuration : plan.configurations)
     results.configurations.push_back({configuration, {}});
   for (const Job& job : plan.jobs) {

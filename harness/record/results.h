@@ -9,6 +9,16 @@ namespace gamut {
 
 enum ExitStatus { kAsExpected = 0, kUnexpected = 1, kBadInput = 2, kNothingTested = 3 };
 
+// Of results.json.
+constexpr unsigned kSchema = 1;
+
+// Of a whole run: by a requirement of its acceptance file, or by its baseline.
+struct Judgement {
+  std::string name;
+  bool is_met = false;
+  std::string detail;
+};
+
 struct SuiteResults {
   Job job;
   bool finished = false;
@@ -21,6 +31,9 @@ struct SuiteResults {
 struct ConfigurationResults {
   Configuration configuration;
   std::vector<SuiteResults> suites;
+
+  // It is added if it is not there.
+  SuiteResults& suite(const std::string& name);
 };
 
 struct Results {
@@ -29,6 +42,13 @@ struct Results {
   Strings absent_stacks;
   unsigned seed = 1;
   std::string level{};  // "" where no suite ran
+  std::optional<Shard> shard{};
+  std::vector<Judgement> acceptance{};
+  std::optional<Judgement> baseline{};
+  bool shares_nothing_with_baseline = false;
+
+  // Of the acceptance and the baseline.
+  std::vector<Judgement> judgements() const;
 
   ExitStatus exit_status() const;
   // Where there is an MPI to test, passes of the driver suite are not enough.

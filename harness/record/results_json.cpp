@@ -5,13 +5,12 @@
 
 #include "harness/record/journal.h"
 #include "harness/record/results.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr int kSchema = 1;
 
 std::string compact(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -31,6 +30,9 @@ Json case_json(const CaseResult& result, const Job& job) {
               {"seconds", std::round(result.seconds * 1000) / 1000}};
   if (result.required) object["required"] = true;
   if (result.advice) object["advice"] = true;
+  if (result.intermittent) object["intermittent"] = true;
+  if (result.as_in_baseline) object["as_in_baseline"] = true;
+  add_unless_empty(object, "nodes", result.nodes);
   add_unless_empty(object, "section", result.section);
   add_unless_empty(object, "calls", result.calls);
   add_unless_empty(object, "sampled_out", result.sampled_out);
@@ -72,7 +74,8 @@ Json configuration_json(const ConfigurationResults& results) {
               {"libmpi", configuration.libmpi},
               {"claims", configuration.claims},
               {"device_transfer", configuration.device_transfer},
-              {"env", configuration.switches},
+              {"env", without_secrets(configuration.switches)},
+              {"inherited_env", without_secrets(configuration.inherited)},
               {"ranks", ranks},
               {"logs", logs}};
   for (const PartFacts& part : configuration.parts) {
@@ -128,6 +131,13 @@ std::string results_json(const Results& results, const Knowledge& knowledge) {
            {"seed", results.seed},
            {"diagnoses", diagnoses_json(results, knowledge)}};
   add_unless_empty(run, "level", results.level);
+  const auto judged = [](const Judgement& each) {
+    return Json{{"name", each.name}, {"met", each.is_met}, {"detail", each.detail}};
+  };
+  for (const Judgement& each : results.acceptance) run["acceptance"].push_back(judged(each));
+  if (results.baseline) run["baseline"] = judged(*results.baseline);
+  if (const auto& shard = results.shard)
+    run["shard"] = {{"index", shard->index}, {"count", shard->count}, {"plan", shard->plan}};
   return with_list(run, "configurations", configurations) + "\n";
 }
 

@@ -39,6 +39,7 @@ std::string standing(const CaseResult& result) {
   if (result.required) return "UNEXPECTED: required to pass";
   if (!result.expected) return "UNEXPECTED";
   if (result.advice && is_failure(result.verdict)) return "advice: the standard does not promise this";
+  if (result.as_in_baseline) return "as in the baseline";
   if (result.reported_fault) return "the fault was reported, as it may be";
   return result.known_issue.empty() ? "not asked for" : "known issue";
 }
@@ -65,6 +66,7 @@ std::string describe(const Group& group, const Knowledge& knowledge, std::set<st
     text += field("output:", first_lines(join(first.output, "\n"), kOutputLinesShown));
   text += causes_and_fixes(first.diagnoses, knowledge) + describe_ways_round(group);
   if (!first.known_issue.empty()) text += field("known:", first.known_issue);
+  if (!first.nodes.empty() && !first.expected) text += field("nodes:", join(first.nodes, ", "));
   if (first.facts.contains("file")) text += field("file:", first.facts.at("file"));
   if (is_failure(first.verdict)) text += field("reproduce:", first.reproduce);
   return text;

@@ -84,6 +84,11 @@ std::string outcome(const Results& results) {
   if (known != 0)
     text += "results.json has the symptom and a reproducer of each known issue; --strict prints them.\n";
   for (const std::string& requirement : results.unmet_requirements) text += requirement + "\n";
+  if (const auto& shard = results.shard)
+    text += fmt::format("This is shard {} of {}.\n", shard->index, shard->count);
+  text += acceptance_text(results.acceptance);
+  if (results.baseline && !results.baseline->is_met)
+    return text + "FAILED against the baseline: " + counts + ".\n";
   switch (results.exit_status()) {
     case kAsExpected:
       return text + "OK: " + counts + ".\n";
@@ -99,6 +104,19 @@ std::string outcome(const Results& results) {
 }
 
 }  // namespace
+
+std::string acceptance_text(const std::vector<Judgement>& acceptance) {
+  if (acceptance.empty()) return "";
+  std::string text;
+  for (const auto& [requirement, is_met, detail] : acceptance) {
+    text += is_met ? fmt::format("met:     {} ({})\n", requirement, detail)
+                   : fmt::format("NOT MET: {}\n    {}\n", requirement, replaced(detail, "\n", "\n    "));
+  }
+  const auto met = std::ranges::count(acceptance, true, &Judgement::is_met);
+  return text + fmt::format("{}: {} of {} requirements are met.\n",
+                            std::cmp_equal(met, acceptance.size()) ? "ACCEPTED" : "NOT ACCEPTED", met,
+                            acceptance.size());
+}
 
 std::string device_meaning(const std::string& device) {
   if (device == "soft") return "softgpu, a software model of the CUDA driver: these are not GPU results";

@@ -6,6 +6,9 @@ namespace gamut {
 
 std::string device_meaning(const std::string& device);
 
+// A line for each requirement, and the verdict on the site. "" if there are none.
+std::string acceptance_text(const std::vector<Judgement>& acceptance);
+
 // For a terminal: verdicts by configuration and by kind of memory, then the findings, then the outcome.
 std::string results_table(const Results& results, const Knowledge& knowledge);
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <cmath>
+
 #include "harness/support/errors.h"
 
 namespace gamut {
@@ -177,6 +179,14 @@ std::optional<Seconds> TomlTable::seconds(const std::string& key) const {
   if (!(value > 0 && value <= kMost))
     reject(key, fmt::format("'{}' takes a number of seconds above 0 and up to {}", key, kMost));
   return Seconds(value);
+}
+
+std::optional<double> TomlTable::positive(const std::string& key) const {
+  const toml::node* node = contents_->find(key);
+  if (node == nullptr) return std::nullopt;
+  const double value = node->is_number() ? node->value_or(0.0) : 0.0;
+  if (!(value > 0 && std::isfinite(value))) reject(key, fmt::format("'{}' takes a number above 0", key));
+  return value;
 }
 
 Environment TomlTable::environment(const std::string& key) const {

@@ -43,6 +43,7 @@ class TomlTable {
   bool flag(const std::string& key) const;
   std::optional<unsigned> number(const std::string& key, unsigned least, unsigned most) const;
   std::optional<Seconds> seconds(const std::string& key) const;
+  std::optional<double> positive(const std::string& key) const;
   Environment environment(const std::string& key) const;
   TomlTable table(const std::string& key) const;  // empty if absent
   std::vector<TomlTable> tables(const std::string& key) const;

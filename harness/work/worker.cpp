@@ -55,7 +55,10 @@ class Worker {
            folder_ / "files"},
           hooks);
     };
-    ports.record = record;
+    ports.record = [&](CaseResult result) {
+      result.nodes = order.configuration.launch.hosts;
+      record(result);
+    };
     run_cases(order, knowledge_, ports);
   }
 
@@ -96,13 +99,29 @@ class Worker {
       Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order_.limits.suite_seconds));
 };
 
+// After an interruption, a failure stands. A pass is kept, but runs again: its launch did not get to its end,
+// where a stack may yet complain.
+WorkOrder start(WorkOrder order, const Journal& journal, const fs::path& log) {
+  const Journal::Contents earlier = journal.read();
+  std::vector<CaseResult> kept;
+  for (const auto& [case_name, result] : earlier.results) {
+    if (earlier.resumes && was_tested(result.verdict)) kept.push_back(result);
+  }
+  std::erase_if(order.job.cases, [&](const PlannedCase& planned) {
+    return earlier.resumes && earlier.results.contains(planned.name) &&
+           is_failure(earlier.results.at(planned.name).verdict);
+  });
+  journal.start(kept);
+  if (!earlier.resumes) replace_file(log, "");
+  return order;
+}
+
 }  // namespace
 
-void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge) {
+void work(const WorkOrder& whole, const fs::path& folder, const Knowledge& knowledge) {
   const Journal journal(folder);
-  journal.start();
-  replace_file(folder / kLogName, "");
-  if (!order.configuration.blocked.empty()) return journal.finish();
+  const WorkOrder order = start(whole, journal, folder / kLogName);
+  if (!order.configuration.blocked.empty() || order.job.cases.empty()) return journal.finish();
 
   const Worker worker(order, folder, knowledge);
   try {

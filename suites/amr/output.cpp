@@ -45,7 +45,7 @@ bool write_snapshot(Case& c, const Output& output, const SnapshotFiles& files, W
   MpiNetwork network(c);
   amr::Simulation simulation(amr::Problem::in(output.dimensions),
                              {network, amr::Storage::of(output.memory), amr::Method::packed, &history});
-  if (!run_checked(simulation, kSnapshotCycle)) return false;
+  if (!run_checked(c, simulation, kSnapshotCycle)) return false;
   const amr::Snapshot own = simulation.snapshot();
   c.will_write(output.file());
   files.write(c, output.file(), own, writer, output.layout);
@@ -59,7 +59,7 @@ bool restart(Case& c, const Output& output, const SnapshotFiles& files, const am
   amr::Simulation simulation(problem,
                              {network, amr::Storage::of(output.memory), amr::Method::packed, &history},
                              files.read(c, output.file(), problem.domain));
-  return run_checked(simulation, problem.cycles);
+  return run_checked(c, simulation, problem.cycles);
 }
 
 void run(Case& c, const Output& output, References& references) {

@@ -47,7 +47,7 @@ void measure(Case& c, int tiles, CostPerBlock& least) {
   WatchfulNetwork network(c);
   const auto start = std::chrono::steady_clock::now();
   amr::Simulation simulation(problem, {network});
-  run_checked(simulation, problem.cycles);
+  run_checked(c, simulation, problem.cycles);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   double bytes = 0;
   for (const std::uint64_t own : network.gather({static_cast<std::uint64_t>(network.growth())}))

@@ -130,9 +130,14 @@ void odd_offsets(Case& c, MemoryPair memory) {
   }
 }
 
-// The median time of one direction, in seconds, over as many round trips as fit in a tenth of a second.
-double one_way_time(Case& c, Ends& ends, std::size_t size, int trips_per_sample) {
-  constexpr double kSeconds = 0.1;
+struct Timing {
+  double seconds;  // of one direction: the median of the samples
+  double noise;    // the range of their middle four fifths, as a share of that
+};
+
+// Over as many round trips as fit in `seconds`.
+Timing time_trips(Case& c, Ends& ends, std::size_t size, double seconds) {
+  const int trips_per_sample = size <= 32_KiB ? 50 : 2;
   constexpr std::size_t kFewestSamples = 3;
   ends.out.frame(size);
   ends.in.frame(size);
@@ -144,7 +149,7 @@ double one_way_time(Case& c, Ends& ends, std::size_t size, int trips_per_sample)
   };
 
   std::vector<double> samples;
-  const double deadline = MPI_Wtime() + kSeconds;
+  const double deadline = MPI_Wtime() + seconds;
   for (int more = 1; more != 0;) {
     const double start = MPI_Wtime();
     for (int trip = 0; trip < trips_per_sample; ++trip) {
@@ -160,16 +165,26 @@ double one_way_time(Case& c, Ends& ends, std::size_t size, int trips_per_sample)
   }
   EXPECT_HOLDS(ends.in, c.pattern(ends.peer, message)) << ", in the last timed message";
   std::sort(samples.begin(), samples.end());
-  return samples[samples.size() / 2];
+  const double median = samples[samples.size() / 2];
+  const std::size_t tenth = samples.size() / 10;
+  return {median, (samples[samples.size() - 1 - tenth] - samples[tenth]) / median};
 }
 
 void speed(Case& c, MemoryPair memory) {
   Ends ends(c, memory, 4_MiB);
-  const double small = one_way_time(c, ends, 8, 50);
-  const double large = one_way_time(c, ends, 4_MiB, 2);
-  if (c.rank() != 0) return;
-  c.record("latency_us", small * 1e6);
-  c.record("bandwidth_mb_s", static_cast<double>(4_MiB) / large / 1e6);
+  for (const std::size_t size :
+       {std::size_t{8}, std::size_t{64}, std::size_t{512}, 4_KiB, 32_KiB, 256_KiB, 1_MiB, 4_MiB}) {
+    const Timing timing = time_trips(c, ends, size, size == 8 || size == 4_MiB ? 0.1 : 0.01);
+    if (c.rank() != 0) continue;
+    c.record("us_at_" + std::to_string(size), timing.seconds * 1e6);
+    if (size == 8) {
+      c.record("latency_us", timing.seconds * 1e6);
+      c.record("latency_noise", timing.noise);
+    } else if (size == 4_MiB) {
+      c.record("bandwidth_mb_s", static_cast<double>(size) / timing.seconds / 1e6);
+      c.record("bandwidth_noise", timing.noise);
+    }
+  }
 }
 
 }  // namespace

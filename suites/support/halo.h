@@ -43,7 +43,7 @@ class References {
 };
 
 // Fails the case with what this rank has found, and returns whether all ranks got there without finding any.
-bool run_checked(amr::Simulation& simulation, int cycle);
+bool run_checked(Case& c, amr::Simulation& simulation, int cycle);
 
 // The whole of a problem, under all three checks.
 void simulate(Case& c, int dimensions, amr::Method method, const amr::Storage& storage,

@@ -151,6 +151,30 @@ class Neighbourhood : public amr::Channel {
   Owned<MPI_Comm> graph_{MPI_Comm_free};
 };
 
+// For the report's picture. docs/amr.md has the form.
+void state_wrong_cells(Case& c, const amr::Simulation& simulation) {
+  constexpr std::size_t kMostBoxes = 500;
+  const amr::Mesh& mesh = simulation.mesh();
+  const auto words = [](std::initializer_list<int> numbers) {
+    std::string line;
+    for (const int number : numbers) line += (line.empty() ? "" : " ") + std::to_string(number);
+    return line + "\n";
+  };
+  std::string boxes;
+  for (std::size_t i = 0; i < std::min(simulation.wrong_cells().size(), kMostBoxes); ++i) {
+    const auto& [block, first, size] = simulation.wrong_cells()[i];
+    boxes += words({block, first[0], first[1], first[2], size[0], size[1], size[2]});
+  }
+  if (!boxes.empty()) c.state("wrong cells of rank " + std::to_string(c.rank()), boxes);
+  if (c.rank() != 0) return;
+  std::string blocks = words({mesh.domain().dimensions, amr::kBlockCells});
+  for (int number = 0; number < mesh.size(); ++number) {
+    const auto& [level, at] = mesh.blocks()[number];
+    blocks += words({level, at[0], at[1], at[2], amr::Partition{mesh.size(), c.size()}.owner(number)});
+  }
+  c.state("mesh", blocks);
+}
+
 }  // namespace
 
 std::unique_ptr<amr::Channel> MpiNetwork::open(amr::Method method, std::vector<Message> sent,
@@ -182,9 +206,10 @@ const amr::History& References::history(Case& c, int dimensions) {
   return histories_.at(dimensions);
 }
 
-bool run_checked(amr::Simulation& simulation, int cycle) {
+bool run_checked(Case& c, amr::Simulation& simulation, int cycle) {
   const bool is_sound = simulation.run_to(cycle);
   for (const std::string& problem : simulation.problems()) ADD_FAILURE_AT(nullptr, -1) << problem;
+  if (!is_sound) state_wrong_cells(c, simulation);
   return is_sound;
 }
 
@@ -193,7 +218,7 @@ void simulate(Case& c, int dimensions, amr::Method method, const amr::Storage& s
   const amr::Problem problem = amr::Problem::in(dimensions);
   MpiNetwork network(c);
   amr::Simulation simulation(problem, {network, storage, method, &references.history(c, dimensions)});
-  run_checked(simulation, problem.cycles);
+  run_checked(c, simulation, problem.cycles);
   const std::vector<std::uint64_t> messages = network.gather({simulation.statistics().most_messages});
   c.record("most_blocks", simulation.statistics().most_blocks);
   c.record("most_messages", static_cast<double>(*std::max_element(messages.begin(), messages.end())));

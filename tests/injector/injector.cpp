@@ -67,6 +67,7 @@ void disturb(const std::string& place) {
   if (armed("crash", place)) raise(SIGKILL);
   if (armed("exit", place)) _exit(0);
   if (armed("freeze", place)) raise(SIGSTOP);
+  if (armed("slow", place)) usleep(1000);
 }
 
 // What happens to a message that has arrived in host memory.
@@ -75,6 +76,15 @@ void damage(const std::string& place, void* buffer, int count) {
   if (armed("corrupt", place) || (armed("corrupt_unless_first", place) && cases_seen.size() > 1))
     bytes[count / 2] ^= 1;
   if (armed("overrun", place)) bytes[count] ^= 1;
+}
+
+// A place is a host's name, a rank, or two ranks as in "1-2".
+bool strikes_link(const std::string& fault, int peer) {
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  const int rank = own_rank();
+  return armed(fault, host.data()) || armed(fault, std::to_string(rank)) ||
+         armed(fault, std::to_string(std::min(rank, peer)) + "-" + std::to_string(std::max(rank, peer)));
 }
 
 using IpcHandle = std::array<char, 64>;
@@ -107,6 +117,7 @@ struct Receive {
   std::string place;
   void* buffer;
   int count;
+  int source;
 };
 std::map<MPI_Request, Receive> receives;
 
@@ -150,6 +161,8 @@ int MPI_Send(const void* buf, int count, MPI_Datatype datatype, int dest, int ta
 int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request* request) {
   if (count >= kSmallestVictim && armed("shorten", case_of(comm))) --count;
+  if (strikes_link("slow_link", dest)) usleep(2000);
+  if (strikes_link("dead_link", dest)) dest = MPI_PROC_NULL;
   return injector::begin_send(buf, count, datatype, dest, tag, comm, request);
 }
 
@@ -174,14 +187,14 @@ int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag, 
   if (receives.empty()) act_on_unset_flag();
   buf = injector::receive_buffer(buf, count, datatype, comm);
   const int result = PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
-  receives[*request] = {case_of(comm), buf, count};
+  receives[*request] = {case_of(comm), buf, count, source};
   return result;
 }
 
 int MPI_Recv_init(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
                   MPI_Request* request) {
   const int result = PMPI_Recv_init(buf, count, datatype, source, tag, comm, request);
-  receives[*request] = {case_of(comm), buf, count};
+  receives[*request] = {case_of(comm), buf, count, source};
   return result;
 }
 
@@ -190,6 +203,7 @@ int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   const int result = PMPI_Wait(request, status);
   if (receive && receive.mapped().count >= kSmallestVictim) {
     damage(receive.mapped().place, receive.mapped().buffer, receive.mapped().count);
+    if (strikes_link("corrupt_link", receive.mapped().source)) injector::flip_bit(receive.mapped().buffer, 1);
   }
   return result;
 }

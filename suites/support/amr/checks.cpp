@@ -71,7 +71,8 @@ void Witness::write() {
       [&](int block, Triple cell, int v) { return value(field_.mesh().blocks()[block], cell, v); });
 }
 
-void Witness::check(const Exchange& exchange, Problems& problems) const {
+std::vector<WrongCells> Witness::check(const Exchange& exchange, Problems& problems) const {
+  std::vector<WrongCells> cells;
   const HostView found = field_.view();
   for (int block = field_.first_block(); block < field_.end_block(); ++block) {
     int wrong = 0;
@@ -80,6 +81,7 @@ void Witness::check(const Exchange& exchange, Problems& problems) const {
       for (int v = 0; v < kVariables; ++v) {
         const double expected = value(field_.mesh().blocks()[block], cell, v);
         if (found[at + v] == expected) continue;
+        cells.push_back({block, cell, {1, 1, 1}});
         if (wrong++ == 0) {
           first = origin_of(exchange, field_.mesh(), block, cell) + ": variable " + std::to_string(v) +
                   " of cell " + spelled(cell) + " is " + in_full(found[at + v]) + ", not " +
@@ -91,6 +93,7 @@ void Witness::check(const Exchange& exchange, Problems& problems) const {
     if (wrong != 0)
       problems.push_back(std::to_string(wrong) + " cells of the linear field are wrong, first in " + first);
   }
+  return cells;
 }
 
 Totals totals(const Field& field, Network& network) {

@@ -9,6 +9,13 @@ namespace gamut::amr {
 
 using Problems = std::vector<std::string>;
 
+// Cells of a block, counted from its first that is no ghost, among which some are wrong.
+struct WrongCells {
+  int block;
+  Triple first;
+  Triple size;
+};
+
 // A linear field, which every operator reproduces exactly. What a ghost cell must hold follows from where it
 // is.
 class Witness {
@@ -18,7 +25,7 @@ class Witness {
   // With ghost cells that equal nothing.
   void write();
   // After the exchange. It only serves to say where a wrong cell came from.
-  void check(const Exchange& exchange, Problems& problems) const;
+  std::vector<WrongCells> check(const Exchange& exchange, Problems& problems) const;
 
  private:
   double value(const Block& block, Triple cell, int variable) const;

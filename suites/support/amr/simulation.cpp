@@ -136,7 +136,7 @@ void Simulation::try_witness(Exchange& ghosts) {
   Witness witness(*field_, cycle_);
   witness.write();
   ghosts.run();
-  witness.check(ghosts, problems_);
+  wrong_cells_ = witness.check(ghosts, problems_);
   field_->set_state(kept);
 }
 
@@ -202,9 +202,11 @@ void Simulation::compare_arrivals(const Exchange& exchange, const Mesh& from, co
     const Transfer& transfer = entry.transfer;
     const Patch patch = field_->patch(transfer);
     const std::uint64_t box = patch.first - field_->patch(transfer.target).first;
-    if (!is_as_on_one_rank(mixed(mixed(time, transfer.target), box), digest_of(state, transfer.size, patch)))
-      problems_.push_back(when + ", other bits than on one rank came to " +
-                          describe(entry, from, field_->mesh()));
+    if (is_as_on_one_rank(mixed(mixed(time, transfer.target), box), digest_of(state, transfer.size, patch)))
+      continue;
+    problems_.push_back(when + ", other bits than on one rank came to " +
+                        describe(entry, from, field_->mesh()));
+    wrong_cells_.push_back({transfer.target, transfer.first, transfer.size});
   }
 }
 
@@ -213,9 +215,10 @@ void Simulation::compare_blocks() {
   for (int number = field_->first_block(); number < field_->end_block(); ++number) {
     const Block& block = field_->mesh().blocks()[number];
     const std::uint64_t moment = mixed(mixed(mixed(0, cycle_), field_->mesh().size()), block.key());
-    if (!is_as_on_one_rank(moment, digest_of(state, problem_.domain.cells(), field_->patch(number))))
-      problems_.push_back("after cycle " + std::to_string(cycle_) + ", " + block.name() +
-                          " has other bits than on one rank");
+    if (is_as_on_one_rank(moment, digest_of(state, problem_.domain.cells(), field_->patch(number)))) continue;
+    problems_.push_back("after cycle " + std::to_string(cycle_) + ", " + block.name() +
+                        " has other bits than on one rank");
+    wrong_cells_.push_back({number, {0, 0, 0}, problem_.domain.cells()});
   }
 }
 

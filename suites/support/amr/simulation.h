@@ -41,6 +41,10 @@ class Simulation {
 
   Snapshot snapshot() const;
   const Problems& problems() const { return problems_; }  // this rank's
+  const Mesh& mesh() const { return field_->mesh(); }
+  const std::vector<WrongCells>& wrong_cells() const {
+    return wrong_cells_;
+  }  // of those problems, in that mesh
   const Statistics& statistics() const { return statistics_; }
 
  private:
@@ -62,6 +66,7 @@ class Simulation {
   int cycle_;
   Totals totals_{};
   Problems problems_;
+  std::vector<WrongCells> wrong_cells_;
   Statistics statistics_;
 };
 

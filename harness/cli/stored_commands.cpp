@@ -1,0 +1,89 @@
+// The commands that work on stored runs.
+#include <iostream>
+
+#include "harness/accept/acceptance.h"
+#include "harness/cli/commands.h"
+#include "harness/cli/records.h"
+#include "harness/compare/comparison_report.h"
+#include "harness/page/page.h"
+#include "harness/record/merge.h"
+#include "harness/report/table.h"
+#include "harness/support/errors.h"
+
+namespace gamut {
+namespace {
+
+void catch_up_all(const Strings& runs, const Context& context) {
+  for (const std::string& run : runs) catch_up(run, context);
+}
+
+// It learns the diagnoses that only they know.
+Results load_all(const Strings& names, const fs::path& out, Context& context) {
+  catch_up_all(names, context);
+  Knowledge& knowledge = context.knowledge;
+  std::vector<StoredRun> runs;
+  for (const std::string& name : names) {
+    for (const Diagnosis& diagnosis : runs.emplace_back(load_run(name)).diagnoses) {
+      if (knowledge.find_diagnosis(diagnosis.id) == nullptr) knowledge.diagnoses.push_back(diagnosis);
+    }
+  }
+  return merged_runs(std::move(runs), out);
+}
+
+}  // namespace
+
+int compare_command(const Arguments& arguments) {
+  const std::string format =
+      Word{arguments.format, "--format"}.one_of("format", {"text", "markdown", "json"});
+  catch_up_all(arguments.runs, Context());
+  const StoredRun before = load_run(arguments.runs.at(0));
+  const Comparison comparison =
+      compare(before.results, load_run(arguments.runs.at(1)).results, arguments.compare);
+  std::cout << (format == "json"       ? comparison_json
+                : format == "markdown" ? comparison_markdown
+                                       : comparison_text)(comparison);
+  return comparison.exit_status();
+}
+
+int report_command(const Arguments& arguments) {
+  fs::path file = arguments.out.empty() ? "." : arguments.out;
+  if (std::error_code ignored; fs::is_directory(file, ignored)) file /= "report.html";
+  file = fs::absolute(file).lexically_normal();
+  if (!fs::is_directory(file.parent_path()))
+    throw InputError("--out: there is no folder " + file.parent_path().string());
+  if (!lower_case(file.extension().string()).starts_with(".htm"))
+    throw InputError("--out: the name of the page has to end in .html");
+  const Context context;
+  catch_up_all(arguments.runs, context);
+  replace_file(file, report_page({arguments.runs.begin(), arguments.runs.end()}, context.installation));
+  std::cout << file.string() << '\n';
+  return kAsExpected;
+}
+
+int merge_command(const Arguments& arguments) {
+  Context context;
+  const auto requirements =
+      arguments.accept.empty() ? std::vector<Requirement>() : read_acceptance(arguments.accept);
+  Results results = load_all(arguments.runs, fs::absolute(arguments.out), context);
+  const fs::path out = output_folder(arguments);
+  if (fs::exists(out / "plan.json"))
+    throw InputError("--out: " + out.string() + " holds a run of its own, which would be lost");
+  results.acceptance = judge_acceptance(requirements, results);
+  write_records(results, out, context);
+  std::cout << printable(results_table(results, context.knowledge))
+            << "Report: " << (out / "report.html").string() << '\n';
+  return results.exit_status();
+}
+
+int accept_command(const Arguments& arguments) {
+  Context context;
+  const std::vector<Requirement> requirements = read_acceptance(arguments.accept);
+  Results results = load_all(arguments.runs, ".", context);
+  results.acceptance = judge_acceptance(requirements, results);
+  for (const std::string& unmet : results.unmet_requirements)
+    results.acceptance.push_back({"the run itself", false, printable(unmet)});
+  std::cout << device_heading(results) << acceptance_text(results.acceptance);
+  return std::ranges::all_of(results.acceptance, &Judgement::is_met) ? kAsExpected : kUnexpected;
+}
+
+}  // namespace gamut

@@ -1,0 +1,77 @@
+// `gamut run --submit`: the same command again, within an allocation.
+#include <csignal>
+#include <iostream>
+
+#include "harness/cli/commands.h"
+#include "harness/launch/descendants.h"
+#include "harness/support/errors.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/progress.h"
+
+namespace gamut {
+namespace {
+
+// For the run within to write its records.
+constexpr Seconds kTimeToStop{20};
+
+Strings submit_line(const Arguments& arguments, const Matrix& matrix) {
+  const auto names = [&](const Launcher& launcher) {
+    return !launcher.submit.empty() && std::ranges::any_of(matrix.stacks, [&](const StackSpec& stack) {
+      return contains(stack.launchers, launcher.name);
+    });
+  };
+  const auto launcher = std::ranges::find_if(matrix.launchers, names);
+  if (launcher == matrix.launchers.end())
+    throw InputError("--submit needs a batch system's launcher, as in --launcher srun or --launcher flux");
+  if (!find_program(launcher->submit[0]))
+    throw SetupError("--submit: there is no program " + launcher->submit[0]);
+  const unsigned nodes = matrix.nodes.value_or(contains(matrix.placements, kCrossNode) ? 2 : 1);
+  Strings words;
+  for (const std::string& word : launcher->submit)
+    words.push_back(replaced(word, "{nodes}", std::to_string(nodes)));
+  append(words, arguments.submit_arguments);
+  return words;
+}
+
+}  // namespace
+
+int submit_command(const Arguments& arguments) {
+  const Context context;
+  Strings words = submit_line(arguments, chosen_matrix(arguments, context));
+  // Here there may be a network and a compiler, and no allocation is waiting.
+  announce("building before the job is submitted");
+  build_stacks(arguments, context, std::cerr);
+  const fs::path results = output_folder(arguments) / "results.json";
+  const std::string earlier = file_stamp(results);
+  announce("submitting with " + join(words, " "));
+  words.push_back(context.installation.gamut);
+  append(words, arguments.words);
+
+  adopt_orphans();
+  Process job({words, {{kSubmitted, "1"}}});
+  std::optional<Clock::time_point> stopped;
+  while (!job.exit() && (!stopped || Clock::now() - *stopped < kTimeToStop)) {
+    if (pending_interrupt() != 0 && !stopped) {
+      job.signal_group(SIGTERM);
+      stopped = Clock::now();
+    }
+    wait_briefly({job.out().descriptor(), job.err().descriptor()});
+    std::cout << job.out().read() << std::flush;
+    std::cerr << job.err().read();
+  }
+  std::cout << job.out().read() << std::flush;
+  std::cerr << job.err().read();
+  end_descendants(stopped ? kTimeToStop : Seconds(0));
+  throw_if_interrupted();
+  const Exit exit = *job.exit();
+  if (exit.code == kBadInput) return kBadInput;
+  if (!fs::exists(results) || file_stamp(results) == earlier)
+    throw SetupError(words[0] + " " + exit.describe() + ", and the run did not begin");
+  if (exit.signal != 0 || exit.code > kNothingTested) {
+    announce("the job " + exit.describe() + "; --resume goes on from there");
+    return kUnexpected;
+  }
+  return exit.code;
+}
+
+}  // namespace gamut

@@ -1,0 +1,279 @@
+#include "harness/compare/compare.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "harness/support/errors.h"
+#include "harness/support/secrets.h"
+
+namespace gamut {
+namespace {
+
+using Cases = std::map<std::string, const CaseResult*>;
+using ById = std::map<std::string, const ConfigurationResults*>;
+
+Cases cases_of(const ConfigurationResults& results) {
+  Cases cases;
+  for (const SuiteResults& suite : results.suites) {
+    for (const CaseResult& result : suite.cases) cases[result.name] = &result;
+  }
+  return cases;
+}
+
+// The id with `to` in place of `from`, if that is the id or its first parts.
+std::optional<std::string> renamed(const std::string& id, const std::string& from, const std::string& to) {
+  if (!lower_case(id + "/").starts_with(lower_case(from) + "/")) return std::nullopt;
+  return to + id.substr(from.size());
+}
+
+// By the id, in lower case, that each has in the new run. One that --pair has taken the place of is left out.
+ById under_new_names(const Results& before, const Results& after, const Strings& pairs) {
+  const auto has = [](const Results& results, const std::string& start) {
+    return std::ranges::any_of(results.configurations, [&](const auto& each) {
+      return renamed(each.configuration.id, start, "").has_value();
+    });
+  };
+  ById paired;
+  std::set<const ConfigurationResults*> moved;
+  for (const std::string& pair : pairs) {
+    // A name may hold the sign too.
+    std::size_t sign = pair.find('=');
+    while (sign != std::string::npos &&
+           !(has(before, pair.substr(0, sign)) && has(after, pair.substr(sign + 1))))
+      sign = pair.find('=', sign + 1);
+    if (sign == std::string::npos)
+      throw InputError("--pair " + printable(pair) +
+                       ": it takes OLD=NEW, a stack or a configuration of each run");
+    for (const ConfigurationResults& each : before.configurations) {
+      if (const auto id = renamed(each.configuration.id, pair.substr(0, sign), pair.substr(sign + 1))) {
+        if (!paired.emplace(lower_case(*id), &each).second)
+          throw InputError("--pair: two are paired with " + printable(*id));
+        moved.insert(&each);
+      }
+    }
+  }
+  for (const ConfigurationResults& each : before.configurations) {
+    if (!moved.contains(&each)) paired.emplace(lower_case(each.configuration.id), &each);
+  }
+  return paired;
+}
+
+std::vector<Difference> differences(const Environment& before, const Environment& after) {
+  std::vector<Difference> found;
+  for (const auto& [key, value] : merged(before, after)) {
+    const auto in = [&key = key](const Environment& side) {
+      return !side.contains(key) ? "" : side.at(key).empty() ? "''" : side.at(key);
+    };
+    if (in(before) != in(after)) found.push_back({key, in(before), in(after)});
+  }
+  return found;
+}
+
+Environment versions_of(const Configuration& configuration) {
+  Environment all = configuration.versions;
+  all["mpi"] = trimmed(configuration.mpi + " " + configuration.version_of("mpi"));
+  for (const auto& [claim, is_made] : configuration.claims) all[claim] = is_made ? "yes" : "no";
+  for (const PartFacts& part : configuration.parts) {
+    if (part.details.contains("options")) all[part.name + " options"] = part.details.at("options");
+  }
+  return all;
+}
+
+std::string outcome(const CaseResult* result) {
+  if (result == nullptr) return "";
+  return result->sampled_out.empty() ? name(result->verdict) : "left out of a sample";
+}
+
+std::string cause(const CaseResult* result) {
+  if (result == nullptr) return "";
+  return result->diagnoses.empty() ? first_lines(result->detail, 1) : result->diagnoses.front();
+}
+
+// What it had, or what the sample that stood for it had.
+std::string failure_of(const CaseResult* result) {
+  if (result == nullptr) return "";
+  return is_failure(result->verdict) ? name(result->verdict) : result->sampled_out;
+}
+
+class PairComparer {
+ public:
+  PairComparer(const ConfigurationResults& before, const ConfigurationResults& after,
+               const CompareOptions& options)
+      : before_(before),
+        after_(after),
+        options_(options),
+        pair_{before.configuration.id, after.configuration.id, after.configuration.device} {
+    const auto environment = [](const Configuration& c) {
+      return without_secrets(merged(c.inherited, c.switches));
+    };
+    pair_.versions = differences(versions_of(before.configuration), versions_of(after.configuration));
+    pair_.environment = differences(environment(before.configuration), environment(after.configuration));
+  }
+
+  ComparedPair compare() && {
+    const Cases old_cases = cases_of(before_);
+    const Cases new_cases = cases_of(after_);
+    for (const auto& [case_name, result] : old_cases) {
+      const auto found = new_cases.find(case_name);
+      // A stack that cannot be built lists no cases, and has lost them all.
+      if (found != new_cases.end() || !after_.configuration.blocked.empty()) ++pair_.common_cases;
+      compare_case(case_name, result, found != new_cases.end() ? found->second : nullptr);
+    }
+    for (const auto& [case_name, result] : new_cases) {
+      if (!old_cases.contains(case_name)) compare_case(case_name, nullptr, result);
+    }
+    std::ranges::stable_sort(pair_.changes, {}, &Change::kind);
+    return std::move(pair_);
+  }
+
+ private:
+  // SUITE/launch is recorded only where it failed.
+  static bool has_passed(const std::string& case_name, const CaseResult* result,
+                         const ConfigurationResults& run) {
+    if (result != nullptr) return result->verdict == Verdict::pass;
+    return std::ranges::any_of(run.suites, [&](const SuiteResults& suite) {
+      return case_name == suite.job.launch_case() && suite.anything_passed();
+    });
+  }
+
+  void compare_case(const std::string& case_name, const CaseResult* was, const CaseResult* now) {
+    const auto add = [&](ChangeKind kind, const std::string& note) {
+      pair_.changes.push_back({kind, {case_name, outcome(was), outcome(now)}, note});
+    };
+    const bool passed = has_passed(case_name, was, before_);
+    const bool passes = has_passed(case_name, now, after_);
+    const bool was_run = passed || (was != nullptr && was_tested(was->verdict));
+    const bool fails = now != nullptr && is_failure(now->verdict);
+    const auto comes_and_goes = [&](const CaseResult* result) {
+      return result != nullptr && result->intermittent && pair_.versions.empty();
+    };
+    if (passed && passes) {
+      if (was != nullptr && now != nullptr) compare_passes(*was, *now);
+    } else if (failure_of(was) == failure_of(now) && !failure_of(now).empty()) {
+      if (was_run && fails && !now->diagnoses.empty() && !was->diagnoses.empty() && cause(was) != cause(now))
+        add(ChangeKind::other, cause(was) + " became " + cause(now));
+    } else if ((fails && comes_and_goes(now)) || (passes && comes_and_goes(was))) {
+      add(ChangeKind::other, "a known issue that comes and goes");
+    } else if (fails && now->advice) {
+      add(ChangeKind::other, "advice: " + cause(now));
+    } else if (fails &&
+               (passed || failure_of(was) == "noisy" || (failure_of(was).empty() && !now->expected))) {
+      add(ChangeKind::newly_fails, cause(now));
+    } else if (fails) {
+      add(failure_of(was).empty() ? ChangeKind::newly_tested : ChangeKind::other, cause(now));
+    } else if (passes && was != nullptr && is_failure(was->verdict)) {
+      add(ChangeKind::fixed, cause(was));
+    } else if (passes && now != nullptr) {
+      add(ChangeKind::newly_tested, "");
+    } else if (was != nullptr && was_tested(was->verdict)) {
+      add(ChangeKind::no_longer_tested,
+          now != nullptr ? cause(now) : first_lines(after_.configuration.blocked, 1));
+    }
+  }
+
+  void compare_passes(const CaseResult& was, const CaseResult& now) {
+    const Difference path{now.name, was.traffic.path(), now.traffic.path()};
+    if (path.before == "ipc" && path.after == "staged") {
+      pair_.changes.push_back({ChangeKind::lost_ipc, path});
+    } else if (path.before != path.after && (path.before == "staged" || path.after == "staged") &&
+               !path.before.empty() && !path.after.empty()) {
+      pair_.changes.push_back({ChangeKind::other, path, "another path"});
+    }
+    compare_speed(was, now, "latency", "latency_us", "us");
+    compare_speed(was, now, "bandwidth", "bandwidth_mb_s", "MB/s");
+  }
+
+  void compare_speed(const CaseResult& was, const CaseResult& now, const std::string& what,
+                     const char* metric, const char* unit) {
+    for (const CaseResult* result : {&was, &now}) {
+      if (!result->metrics.contains(metric) || !result->metrics.contains(what + "_noise") ||
+          !(result->metrics.at(metric) > 0))
+        return;
+    }
+    const double before = was.metrics.at(metric);
+    const double after = now.metrics.at(metric);
+    const double noise = was.metrics.at(what + "_noise") + now.metrics.at(what + "_noise");
+    const double factor = std::max(before / after, after / before);
+    if (factor <= 1 + noise + options_.least_speed_change / 100) return;
+    const bool is_slower = (after > before) == (what == "latency");
+    const bool is_modelled = (before_.configuration.device == "soft" || pair_.device == "soft") &&
+                             !now.name.ends_with("/host_to_host");
+    pair_.changes.push_back(
+        {is_modelled ? ChangeKind::other
+         : is_slower ? ChangeKind::slower
+                     : ChangeKind::faster,
+         {now.name, fmt::format("{:.4g} {}", before, unit), fmt::format("{:.4g} {}", after, unit)},
+         fmt::format("{} by a factor of {:.2f}, with a noise of {:.0f}%{}", what, factor, noise * 100,
+                     is_modelled ? "; softgpu's speed is not a GPU's" : "")});
+  }
+
+  const ConfigurationResults& before_;
+  const ConfigurationResults& after_;
+  const CompareOptions& options_;
+  ComparedPair pair_;
+};
+
+}  // namespace
+
+std::size_t Comparison::count(ChangeKind kind) const {
+  std::size_t sum = 0;
+  for (const ComparedPair& pair : pairs)
+    sum += static_cast<std::size_t>(std::ranges::count(pair.changes, kind, &Change::kind));
+  return sum;
+}
+
+// The driver suite is in most runs, and says nothing of their MPIs.
+bool Comparison::has_anything_in_common() const {
+  const auto has_mpi = [](const ComparedPair& pair) {
+    return !(pair.old_id + pair.new_id).starts_with("no-mpi/");
+  };
+  const bool any_mpi = std::ranges::any_of(pairs, has_mpi);
+  return std::ranges::any_of(
+      pairs, [&](const ComparedPair& pair) { return pair.common_cases != 0 && has_mpi(pair) == any_mpi; });
+}
+
+ExitStatus Comparison::exit_status() const {
+  if (!has_anything_in_common()) return kNothingTested;
+  const auto has_regression = [](const ComparedPair& pair) {
+    return std::ranges::any_of(pair.changes, is_regression, &Change::kind);
+  };
+  return std::ranges::any_of(pairs, has_regression) ? kUnexpected : kAsExpected;
+}
+
+Comparison compare(const Results& before, const Results& after, const CompareOptions& options) {
+  ById earlier = under_new_names(before, after, options.pairs);
+  Comparison comparison;
+  for (const ConfigurationResults& each : after.configurations) {
+    const auto partner = earlier.extract(lower_case(each.configuration.id));
+    comparison.pairs.push_back(partner ? PairComparer(*partner.mapped(), each, options).compare()
+                                       : ComparedPair{"", each.configuration.id, each.configuration.device});
+  }
+  for (const auto& [id, gone] : earlier) {
+    ComparedPair& pair =
+        comparison.pairs.emplace_back(ComparedPair{gone->configuration.id, "", gone->configuration.device});
+    for (const auto& [case_name, result] : cases_of(*gone)) {
+      if (was_tested(result->verdict))
+        pair.changes.push_back({ChangeKind::no_longer_tested, {case_name, outcome(result), ""}});
+    }
+  }
+  return comparison;
+}
+
+void excuse_by_baseline(const Results& baseline, Results& results, const CompareOptions& options) {
+  const ById earlier = under_new_names(baseline, results, options.pairs);
+  for (auto& [configuration, suites] : results.configurations) {
+    const auto partner = earlier.find(lower_case(configuration.id));
+    const Cases old_cases = partner != earlier.end() ? cases_of(*partner->second) : Cases();
+    for (SuiteResults& suite : suites) {
+      for (CaseResult& result : suite.cases) {
+        const auto was = old_cases.find(result.name);
+        if (!result.expected && !result.required && is_failure(result.verdict) && was != old_cases.end() &&
+            was->second->verdict == result.verdict && was->second->diagnoses == result.diagnoses)
+          result.expected = result.as_in_baseline = true;
+      }
+    }
+  }
+}
+
+}  // namespace gamut

@@ -1,0 +1,30 @@
+// One case, in a dialog.
+
+function showCase(report, result) {
+  const dialog = byId("case");
+  const block = (title, text) => text && [html("h3", {}, title), html("pre", { tabindex: 0 }, text)];
+  const diagnoses = result.diagnoses.split(" ").filter((id) => report.diagnoses.has(id)).flatMap((id) => {
+    const { cause, confirm, fix } = report.diagnoses.get(id);
+    return [["Cause", `${cause} (${id})`], ["Check", confirm], ["Fix", fix]];
+  });
+  const reproducer = result.launch + result.selection;
+  const copy = async (event) => {
+    await navigator.clipboard.writeText(reproducer);
+    event.target.textContent = "Copied";
+  };
+  const facts = Object.entries(result.facts).filter(([name]) => !/^(mesh$|wrong cells of|links of)/.test(name));
+  const metrics = Object.entries(result.metrics).filter(([name]) => !name.startsWith("us_at_")).map(([name, value]) => [name, number(value)]);
+  dialog.replaceChildren(html("div", {},
+    html("button", { class: "close", onclick: () => dialog.close() }, "Close"),
+    html("h2", { id: "case-title" }, badge(result.verdict, isUnexpected(result)), " ", result.name),
+    fields([["Configuration", result.configuration.label],
+      ["Device", result.configuration.device === "soft" && "soft: a software model, so this is not a GPU result"],
+      ["Standing", result.standing], ["Nodes", result.nodes], ["Path", result.path], ["Calls", result.calls],
+      ["Standard", result.section && `MPI 4.1, section ${result.section}`], ...diagnoses,
+      ["Ways round", result.waysRound], ["Known issue", result.known]]),
+    block("What was seen", result.detail), meshFigure(result), heatMap(result), speedFigures([result]),
+    block("Log lines", result.output), block("Notes of softgpu", result.notes), block("Reproducer", reproducer),
+    reproducer && navigator.clipboard && html("button", { onclick: copy }, "Copy the reproducer"),
+    facts.length + metrics.length > 0 && [html("h3", {}, "Measured"), fields([...metrics, ...facts])]));
+  dialog.showModal();
+}

@@ -1,0 +1,40 @@
+// The top of the page: the answer in a sentence, and the causes. It is plain HTML, which needs no script.
+#pragma once
+
+#include <set>
+
+#include "harness/record/stored.h"
+
+namespace gamut {
+
+std::string html_text(std::string_view text);
+
+class PageAnswer {
+ public:
+  // Configurations are numbered on through all runs.
+  void add(std::size_t configuration, const CaseResult& result);
+
+  std::string sentence(const std::vector<StoredRun>& runs) const;
+  std::string html(const std::vector<StoredRun>& runs) const;
+
+ private:
+  struct Cause {
+    std::size_t cases = 0;
+    std::set<std::size_t> configurations;
+    CaseResult example;  // on the first of them
+  };
+  // By what their cases have in common.
+  using Causes = std::map<std::string, Cause>;
+
+  static std::vector<const Cause*> commonest(const Causes& causes);
+  static std::string html(const Causes& causes, const std::vector<StoredRun>& runs);
+
+  Causes unexpected_;
+  Causes known_;
+  std::size_t cases_ = 0;
+  std::size_t passes_ = 0;
+  std::size_t unexpected_cases_ = 0;
+  std::size_t known_cases_ = 0;
+};
+
+}  // namespace gamut

@@ -1,0 +1,85 @@
+#include "harness/page/page.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "harness/page/answer.h"
+#include "harness/page/case_store.h"
+#include "harness/support/secrets.h"
+
+namespace gamut {
+namespace {
+
+using Json = nlohmann::json;
+
+// The shards of one run share their rows.
+Json configurations_of(const std::vector<StoredRun>& runs, const std::vector<fs::path>& names) {
+  Json list = Json::array();
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const Results& results = runs[i].results;
+    const std::string run = runs.size() == 1 ? ""
+                            : results.shard  ? "shards " + results.shard->plan.substr(0, 6)
+                                             : names[i].string();
+    for (const auto& [c, suites] : results.configurations) {
+      list.push_back({{"id", c.id},
+                      {"run", run},
+                      {"device", c.device},
+                      {"mpi", c.mpi},
+                      {"versions", c.versions},
+                      {"claims", c.claims},
+                      {"env", without_secrets(merged(c.inherited, c.switches))},
+                      {"libmpi", c.libmpi},
+                      {"standIn", c.stand_in},
+                      {"blocked", c.blocked}});
+    }
+  }
+  return list;
+}
+
+std::string summary_of(const std::vector<StoredRun>& runs, const std::vector<fs::path>& names,
+                       const std::vector<Chunk>& chunks) {
+  Json summary{{"configurations", configurations_of(runs, names)},
+               {"chunks", Json::array()},
+               {"diagnoses", Json::array()}};
+  for (const Chunk& chunk : chunks)
+    summary["chunks"].push_back({chunk.configuration, chunk.suite, chunk.expected, chunk.unexpected});
+  for (const StoredRun& run : runs) {
+    for (const Diagnosis& rule : run.diagnoses)
+      summary["diagnoses"].push_back({rule.id, rule.cause, rule.confirm, rule.fix});
+  }
+  return summary.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string report_page(const std::vector<fs::path>& runs, const Installation& installation) {
+  std::vector<StoredRun> stored;
+  CaseStore store;
+  PageAnswer answer;
+  std::size_t first = 0;
+  for (const fs::path& run : runs) {
+    stored.push_back(
+        read_run(run, [&](std::size_t configuration, const std::string& suite, const CaseResult& result) {
+          store.add(first + configuration, suite, result);
+          answer.add(first + configuration, result);
+        }));
+    first += stored.back().results.configurations.size();
+  }
+  const std::vector<Chunk> chunks = store.finish();
+
+  const fs::path parts = installation.share / "data" / "page";
+  std::string data =
+      R"(<script type="text/plain" id="summary">)" + packed(summary_of(stored, runs, chunks)) + "</script>\n";
+  for (std::size_t i = 0; i < chunks.size(); ++i)
+    data += fmt::format("<script type=\"text/plain\" id=\"chunk{}\">{}</script>\n", i, chunks[i].data);
+  std::string script;
+  for (const char* name : {"data.js", "elements.js", "charts.js", "case.js", "views.js"})
+    script += read_file(parts / name);
+  return fmt::format(
+      fmt::runtime(read_file(parts / "page.html")), fmt::arg("title", html_text(answer.sentence(stored))),
+      fmt::arg("style", read_file(parts / "page.css")), fmt::arg("answer", answer.html(stored)),
+      fmt::arg("data", data), fmt::arg("script", script));
+}
+
+}  // namespace gamut

@@ -1,0 +1,62 @@
+#include "harness/plan/allocation.h"
+
+#include "harness/plan/whole_machine.h"
+#include "harness/support/errors.h"
+
+namespace gamut {
+
+Strings allocated_nodes(const std::string& launcher, const std::vector<Launcher>& launchers) {
+  for (const bool only_own : {true, false}) {
+    for (const Launcher& each : launchers) {
+      if ((only_own && each.name != launcher) || !each.has_allocation() || each.list_nodes.empty() ||
+          !find_program(each.list_nodes[0]))
+        continue;
+      Strings nodes;
+      const Captured listed = capture({each.list_nodes});
+      for (const std::string& node : split(replaced(listed.out, "\n", " "), ' ')) {
+        if (!contains(nodes, node)) nodes.push_back(node);
+      }
+      if (listed.exit.ok()) return nodes;
+    }
+  }
+  return {};
+}
+
+std::size_t nodes_to_deal(const Job& job, const Configuration& configuration) {
+  const LaunchRecipe& launch = configuration.launch;
+  if (configuration.allocation.size() < 2 || launch.on_nodes.empty() || job.suite == kFabricSuite) return 0;
+  int most_ranks = 1;
+  for (const PlannedCase& planned : job.cases) most_ranks = std::max(most_ranks, planned.ranks);
+  const auto nodes = static_cast<std::size_t>(
+      std::min(most_ranks, job.suite == "bootstrap" ? configuration.all_nodes : launch.nodes));
+  return nodes <= configuration.allocation.size() ? nodes : 0;
+}
+
+std::size_t dealt_nodes(const Plan& plan) {
+  std::size_t fewest = 0;
+  for (const Job& job : plan.jobs) {
+    const Configuration& configuration = plan.configurations.at(job.configuration);
+    if (nodes_to_deal(job, configuration) != 0 && (fewest == 0 || configuration.allocation.size() < fewest))
+      fewest = configuration.allocation.size();
+  }
+  return fewest;
+}
+
+void keep_shard(Plan& plan, Shard shard) {
+  if (shard.count > plan.jobs.size())
+    throw InputError("--shard: there are only " + std::to_string(plan.jobs.size()) +
+                     " suites and configurations to share");
+  Digest tests;
+  std::vector<Job> kept;
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+    const Job& job = plan.jobs[i];
+    tests.add({test_name(plan.configurations.at(job.configuration), job), job.level,
+               std::to_string(job.cases.size())});
+    if (i % shard.count + 1 == shard.index) kept.push_back(job);
+  }
+  shard.plan = tests.hex();
+  plan.shard = shard;
+  plan.jobs = std::move(kept);
+}
+
+}  // namespace gamut

@@ -1,0 +1,97 @@
+#include "harness/record/merge.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "harness/support/errors.h"
+
+namespace gamut {
+namespace {
+
+int gravity(const CaseResult& result) {
+  if (is_failure(result.verdict)) return result.expected ? 3 : 4;
+  return result.verdict == Verdict::pass ? 2 : static_cast<int>(!result.expected);
+}
+
+void add_suite(SuiteResults from, SuiteResults& to) {
+  if (to.cases.empty()) to.job = from.job;
+  std::map<std::string, std::size_t> places;
+  for (std::size_t i = 0; i < to.cases.size(); ++i) places[to.cases[i].name] = i;
+  for (CaseResult& result : from.cases) {
+    const auto [place, is_new] = places.emplace(result.name, to.cases.size());
+    if (is_new) {
+      to.cases.push_back(std::move(result));
+    } else if (gravity(result) > gravity(to.cases[place->second])) {
+      to.cases[place->second] = std::move(result);
+    }
+  }
+}
+
+// Which libraries are loaded, and so have a version, depends on the suites that ran.
+void add_setting(const Configuration& from, Configuration& to, const fs::path& file) {
+  for (const auto& [part, version] : from.versions) {
+    if (const std::string& other = to.versions.emplace(part, version).first->second; other != version) {
+      throw InputError(printable(
+          fmt::format("{}: {} has {} {} here, and {} in an earlier run; `gamut compare` is for that",
+                      file.string(), from.id, part, version, other)));
+    }
+  }
+  if (!from.blocked.empty()) return;
+  if (to.blocked.empty() && from.switches != to.switches)
+    throw InputError(
+        printable(fmt::format("{}: {} has another 'env' than in an earlier run", file.string(), from.id)));
+  if (!to.blocked.empty()) to = from;
+}
+
+void add_once(Strings& list, const Strings& more) {
+  for (const std::string& text : more) {
+    if (!contains(list, text)) list.push_back(text);
+  }
+}
+
+}  // namespace
+
+std::string missing_shards(const std::vector<StoredRun>& runs) {
+  std::map<std::pair<std::string, unsigned>, std::set<unsigned>> present;
+  for (const StoredRun& run : runs) {
+    if (const auto& shard = run.results.shard) present[{shard->plan, shard->count}].insert(shard->index);
+  }
+  for (const auto& [plan, indices] : present) {
+    Strings missing;
+    for (unsigned index = 1; index <= plan.second; ++index) {
+      if (!indices.contains(index)) missing.push_back(std::to_string(index));
+    }
+    if (missing.empty()) continue;
+    return fmt::format("of {} shards, these are missing: {}{}", plan.second, join(missing, ", "),
+                       present.size() > 1 ? "; not all were given the same tests to share" : "");
+  }
+  return "";
+}
+
+Results merged_runs(std::vector<StoredRun> runs, const fs::path& out) {
+  Results all;
+  all.seed = runs.front().results.seed;
+  if (const std::string missing = missing_shards(runs); !missing.empty())
+    all.unmet_requirements.push_back(missing);
+  std::map<std::string, std::size_t> places;
+  for (StoredRun& run : runs) {
+    add_once(all.unmet_requirements, run.results.unmet_requirements);
+    add_once(all.absent_stacks, run.results.absent_stacks);
+    if (all.level.empty()) all.level = run.results.level;
+    for (auto& [configuration, suites] : run.results.configurations) {
+      const auto [place, is_new] = places.emplace(configuration.id, all.configurations.size());
+      if (is_new) all.configurations.push_back({configuration, {}});
+      ConfigurationResults& to = all.configurations[place->second];
+      add_setting(configuration, to.configuration, run.file);
+      for (SuiteResults& suite : suites) {
+        suite.job.folder = fs::proximate(fs::absolute(run.file).parent_path() / suite.job.folder, out);
+        SuiteResults& known = to.suite(suite.job.suite);
+        add_suite(std::move(suite), known);
+      }
+    }
+  }
+  return all;
+}
+
+}  // namespace gamut

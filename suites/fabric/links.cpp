@@ -1,0 +1,115 @@
+#include "suites/fabric/links.h"
+
+#include <algorithm>
+#include <cmath>
+#include <thread>
+
+namespace gamut {
+
+int setting(const char* name, int otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? std::atoi(value) : otherwise;
+}
+
+MPI_Request Links::begin_send(int peer) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  REQUIRE_MPI(MPI_Isend(out_.data(), out_.count(), MPI_BYTE, peer, 0, c_.comm(), &request));
+  return request;
+}
+
+MPI_Request Links::begin_receive(int peer) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  REQUIRE_MPI(MPI_Irecv(in_.data(), in_.count(), MPI_BYTE, peer, 0, c_.comm(), &request));
+  return request;
+}
+
+// It polls, so that it can name a dead link before the harness ends the job.
+void Links::finish(MPI_Request request, int peer) {
+  constexpr double kSpinSeconds = 20e-6;
+  const double start = MPI_Wtime();
+  bool has_complained = false;
+  for (int done = 0; REQUIRE_MPI(PMPI_Request_get_status(request, &done, MPI_STATUS_IGNORE)), done == 0;) {
+    const double waited = MPI_Wtime() - start;
+    if (waited > kSpinSeconds) std::this_thread::yield();
+    if (waited > patience_ && !std::exchange(has_complained, true))
+      ADD_FAILURE_AT(nullptr, -1) << "the link between " << names_[c_.rank()] << " and " << names_[peer]
+                                  << " is stalled";
+  }
+  REQUIRE_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));
+}
+
+bool Links::arrives_right(int peer, std::size_t size) {
+  out_.frame(size);
+  in_.frame(size);
+  out_.fill(c_.pattern(c_.rank(), rounds_));
+  in_.poison(c_.pattern(peer, rounds_));
+  MPI_Request receive = begin_receive(peer);
+  finish(begin_send(peer), peer);
+  finish(receive, peer);
+  c_.progress();
+  const auto wrong = in_.mismatch(c_.pattern(peer, rounds_));
+  if (wrong) c_.state("wrong data on " + names_[c_.rank()], "from " + names_[peer] + ": " + *wrong);
+  return !wrong;
+}
+
+// The best trip, since others' use of the machine can only slow one down.
+double Links::one_way_seconds(int peer, int trips) {
+  double best = INFINITY;
+  for (int trip = 0; trip < trips; ++trip) {
+    const double start = MPI_Wtime();
+    if (c_.rank() < peer) finish(begin_send(peer), peer);
+    finish(begin_receive(peer), peer);
+    if (c_.rank() > peer) finish(begin_send(peer), peer);
+    best = std::min(best, (MPI_Wtime() - start) / 2);
+    c_.progress();
+  }
+  return best;
+}
+
+fabric::Measure Links::test_with(int peer) {
+  fabric::Measure measure;
+  for (const std::size_t size : {std::size_t{8}, std::size_t{3000}, std::size_t{100000}, kLargeMessage}) {
+    measure.is_wrong |= !arrives_right(peer, size);
+    if (size == 8) measure.small_seconds = one_way_seconds(peer, 50);
+    if (size == kLargeMessage) measure.large_seconds = one_way_seconds(peer, 8);
+    measure.is_wrong |= in_.mismatch(c_.pattern(peer, rounds_)).has_value();
+  }
+  return measure;
+}
+
+// These words cross the very fabric that is in doubt, so each comes twice. Ranks that wait for them sleep.
+std::vector<fabric::Measure> Links::of_all_ranks(const fabric::Measure& own) {
+  using Words = std::array<double, 6>;
+  const double wrong = own.is_wrong ? 1 : 0;
+  const Words sent{wrong,  own.small_seconds,  own.large_seconds,
+                   -wrong, -own.small_seconds, -own.large_seconds};
+  std::vector<Words> all(c_.size());
+  MPI_Request request = MPI_REQUEST_NULL;
+  REQUIRE_MPI(PMPI_Iallgather(sent.data(), 6, MPI_DOUBLE, all.data(), 6, MPI_DOUBLE, c_.comm(), &request));
+  for (int done = 0; REQUIRE_MPI(PMPI_Test(&request, &done, MPI_STATUS_IGNORE)), done == 0;)
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  std::vector<fabric::Measure> measures;
+  for (const Words& words : all) {
+    if (words[0] != -words[3] || words[1] != -words[4] || words[2] != -words[5])
+      throw std::runtime_error("the results of " + names_[measures.size()] + " arrived damaged on " +
+                               names_[c_.rank()]);
+    measures.push_back({words[0] != 0, words[1], words[2]});
+  }
+  return measures;
+}
+
+std::vector<fabric::Measure> Links::test(const fabric::Round& round) {
+  ++rounds_;
+  fabric::Measure own;
+  for (const auto& [low, high] : round) {
+    if (low == c_.rank() || high == c_.rank()) own = test_with(low + high - c_.rank());
+  }
+  const std::vector<fabric::Measure> all = of_all_ranks(own);
+  std::vector<fabric::Measure> measures;
+  for (const auto& [low, high] : round)
+    measures.push_back(
+        {all[low].is_wrong || all[high].is_wrong, all[low].small_seconds, all[low].large_seconds});
+  return measures;
+}
+
+}  // namespace gamut

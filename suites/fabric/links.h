@@ -1,0 +1,40 @@
+// Testing the pairs of one round, over MPI.
+#pragma once
+
+#include "suites/support/case.h"
+#include "suites/support/model/survey.h"
+
+namespace gamut {
+
+// The number in a variable that the harness sets.
+int setting(const char* name, int otherwise);
+
+class Links {
+ public:
+  static constexpr std::size_t kLargeMessage = std::size_t{4} << 20;
+
+  // `names` has one for each rank.
+  Links(Case& c, Memory memory, const std::vector<std::string>& names)
+      : c_(c), names_(names), out_(memory, kLargeMessage), in_(memory, kLargeMessage) {}
+
+  // Collective.
+  std::vector<fabric::Measure> test(const fabric::Round& round);
+
+ private:
+  fabric::Measure test_with(int peer);
+  bool arrives_right(int peer, std::size_t size);
+  double one_way_seconds(int peer, int trips);
+  MPI_Request begin_send(int peer);
+  MPI_Request begin_receive(int peer);
+  void finish(MPI_Request request, int peer);
+  std::vector<fabric::Measure> of_all_ranks(const fabric::Measure& own);
+
+  Case& c_;
+  const std::vector<std::string>& names_;
+  Buffer out_;
+  Buffer in_;
+  int rounds_ = 0;
+  double patience_ = setting("GAMUT_PATIENCE_MS", 10000) / 1e3;
+};
+
+}  // namespace gamut
