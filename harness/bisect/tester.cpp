@@ -136,9 +136,14 @@ Outcome Tester::outcome_of(const CaseResult& result) const {
     outcome.sign = outcome.diagnosis;
   } else if (result.verdict == Verdict::crash || result.verdict == Verdict::hang) {
     outcome.sign = name(result.verdict);
+  } else if (result.verdict == Verdict::noisy) {
+    outcome.sign = line_shape(first_line);
+  } else if (options_.needs_cases) {
+    // What follows the first clause, such as the wrong bytes, varies from run to run.
+    outcome.sign =
+        line_shape(Regex(R"(^(?:(?:rank \d+|a rank): )?([^,:;(]+))").capture(first_line).value_or("fail"));
   } else {
-    const bool is_status = !options_.needs_cases && result.verdict == Verdict::fail;
-    outcome.sign = name(result.verdict) + ": " + (is_status ? first_line : line_shape(first_line));
+    outcome.sign = first_line;
   }
   return outcome;
 }

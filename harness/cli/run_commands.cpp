@@ -121,12 +121,12 @@ Strings tests_to_run(const Results& so_far, bool resumes, const fs::path& out) {
 
 // CTest's lines are the progress display. Its status says nothing that the journals do not.
 void run_ctest(const Strings& tests, const fs::path& out, std::size_t parallel_jobs,
-               const Installation& installation) {
+               const Environment& secrets, const Installation& installation) {
   replace_file(out / "tests-to-run", "0,0,0," + join(tests, ",") + "\n");
   adopt_orphans();
   Process ctest({{installation.ctest, "--parallel", std::to_string(parallel_jobs), "--tests-information",
                   out / "tests-to-run", "--fixture-exclude-cleanup", "gamut"},
-                 {},
+                 secrets,
                  out});
   const Regex progress(R"(^ *(\d+/\d+ +Test|Start) +#?\d+: )");
   while (pending_interrupt() == 0 && (ctest.out().is_open() || !ctest.exit())) {
@@ -172,8 +172,10 @@ int run_command(const Arguments& arguments) {
   Plan plan = chosen_plan(arguments, context);
   if (shard) keep_shard(plan, *shard);
   replace_file(out / "selection", selection(arguments));
+  Plan saved = plan;
+  const Environment secrets = take_secrets(saved);
   const Results so_far =
-      lay_out(plan, out, goes_on ? EarlierResults::keep_if_unchanged : EarlierResults::discard, context);
+      lay_out(saved, out, goes_on ? EarlierResults::keep_if_unchanged : EarlierResults::discard, context);
   if (yardsticks.baseline)
     compare(*yardsticks.baseline, so_far, arguments.compare);  // it rejects a wrong --pair
   replace_file(out / kUnderWay, "");
@@ -181,7 +183,7 @@ int run_command(const Arguments& arguments) {
     const auto at_once =
         std::max<std::size_t>(arguments.plan.parallel_jobs, arguments.has_jobs ? 0 : dealt_nodes(plan));
     context.installation.ctest.empty() ? run_in_turn(tests, plan, out, context)
-                                       : run_ctest(tests, out, at_once, context.installation);
+                                       : run_ctest(tests, out, at_once, secrets, context.installation);
   }
   Results results = collect_results(plan, out, context.knowledge, Unstarted::missing);
   const std::string compared =
@@ -212,6 +214,7 @@ int work_command(const fs::path& job_folder) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);  // CTest does not pass on its own end
   const Context context;
   WorkOrder order = load_work_order(job_folder);
+  put_back_secrets(order.configuration);
   take_dealt_gpus(order.configuration);
   take_dealt_nodes(order.configuration);
   work(order, job_folder, context.knowledge);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "harness/support/secrets.h"
+
 namespace gamut {
 namespace {
 
@@ -82,7 +84,7 @@ const Transport& choose_transport(Configuration& configuration, const Stack& sta
   if (configuration.placement != kCrossNode) switches = merged(switches, transport.one_node_environment);
   switches = merged(switches, spec.environment);
   configuration.launch.set(switches);
-  for (const auto& [name, value] : merged(own_environment(), stack.environment)) {
+  for (const auto& [name, value] : without_secrets(merged(own_environment(), stack.environment))) {
     if (knowledge.matters(name) && !switches.contains(name)) configuration.inherited[name] = value;
   }
   configuration.stand_in = transport.stand_in;

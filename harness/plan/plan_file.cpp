@@ -4,6 +4,7 @@
 #include <set>
 
 #include "harness/support/errors.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 
@@ -32,6 +33,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, a
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, limits, strict, configuration, job)
 
 namespace {
+
+constexpr const char* kSecretHolder = "GAMUT_SECRET_";
 
 std::string to_text(const nlohmann::json& value) {
   return value.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
@@ -77,6 +80,25 @@ void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier) {
   }
   fs::create_directories(out);
   replace_file(out / "plan.json", to_text(plan));
+}
+
+Environment take_secrets(Plan& plan) {
+  Environment taken;
+  for (Configuration& configuration : plan.configurations) {
+    configuration.switches = without_secrets(configuration.switches);
+    for (auto& [name, value] : configuration.launch.environment) {
+      if (!is_secret(name, value)) continue;
+      const std::string holder = kSecretHolder + std::to_string(taken.size());
+      taken[holder] = std::exchange(value, holder);
+    }
+  }
+  return taken;
+}
+
+void put_back_secrets(Configuration& configuration) {
+  for (auto& [name, value] : configuration.launch.environment) {
+    if (value.starts_with(kSecretHolder)) value = variable(value);
+  }
 }
 
 Plan load_plan(const fs::path& out) {

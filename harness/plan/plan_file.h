@@ -10,6 +10,10 @@ enum class EarlierResults { discard, keep_if_unchanged };
 // Writes plan.json, and a folder with job.json for each job.
 void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier);
 
+// So that a saved plan holds no secret: moves them into variables, which the workers have to inherit.
+Environment take_secrets(Plan& plan);
+void put_back_secrets(Configuration& configuration);
+
 Plan load_plan(const fs::path& out);
 WorkOrder load_work_order(const fs::path& job_folder);
 

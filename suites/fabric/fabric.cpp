@@ -93,7 +93,9 @@ void test_pairs(Case& c, Memory memory, const std::string& noun, const std::stri
     if (ranks.size() < 2) throw CannotJudge("only one rank is on " + shared);
     ends.push_back(ranks);
   }
-  Links links(c, memory, names);
+  const Names machines = names_of_all(c, process_space());
+  Links links(c, memory, names,
+              static_cast<int>(std::count(machines.begin(), machines.end(), machines[c.rank()])));
   const fabric::Survey survey =
       fabric::survey(ends, setting("GAMUT_FABRIC_ROUNDS", 63), setting("GAMUT_SEED", 1),
                      [&](const fabric::Round& round) { return links.test(round); });

@@ -11,6 +11,26 @@ int setting(const char* name, int otherwise) {
   return value != nullptr ? std::atoi(value) : otherwise;
 }
 
+Links::Links(Case& c, Memory memory, const std::vector<std::string>& names, int neighbours)
+    : c_(c), names_(names), out_(memory, kLargeMessage), in_(memory, kLargeMessage) {
+  is_crowded_ = sched_getaffinity(0, sizeof cpus_, &cpus_) == 0 && neighbours > CPU_COUNT(&cpus_);
+}
+
+Links::~Links() {
+  if (is_crowded_) sched_setaffinity(0, sizeof cpus_, &cpus_);
+}
+
+// With more ranks than cores, a pair's speed would depend on whether it happens to share one.
+void Links::keep_apart_from(int peer) const {
+  if (!is_crowded_) return;
+  int cpu = c_.rank() < peer ? 0 : CPU_SETSIZE - 1;
+  while (!CPU_ISSET(cpu, &cpus_)) cpu += c_.rank() < peer ? 1 : -1;
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(cpu, &one);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
 MPI_Request Links::begin_send(int peer) {
   MPI_Request request = MPI_REQUEST_NULL;
   REQUIRE_MPI(MPI_Isend(out_.data(), out_.count(), MPI_BYTE, peer, 0, c_.comm(), &request));
@@ -67,6 +87,7 @@ double Links::one_way_seconds(int peer, int trips) {
 }
 
 fabric::Measure Links::test_with(int peer) {
+  keep_apart_from(peer);
   fabric::Measure measure;
   for (const std::size_t size : {std::size_t{8}, std::size_t{3000}, std::size_t{100000}, kLargeMessage}) {
     measure.is_wrong |= !arrives_right(peer, size);

@@ -1,6 +1,8 @@
 // Testing the pairs of one round, over MPI.
 #pragma once
 
+#include <sched.h>
+
 #include "suites/support/case.h"
 #include "suites/support/model/survey.h"
 
@@ -13,14 +15,17 @@ class Links {
  public:
   static constexpr std::size_t kLargeMessage = std::size_t{4} << 20;
 
-  // `names` has one for each rank.
-  Links(Case& c, Memory memory, const std::vector<std::string>& names)
-      : c_(c), names_(names), out_(memory, kLargeMessage), in_(memory, kLargeMessage) {}
+  // `names` has one for each rank. `neighbours` counts the ranks on this machine, whatever their host names.
+  Links(Case& c, Memory memory, const std::vector<std::string>& names, int neighbours);
+  ~Links();
+  Links(const Links&) = delete;
+  Links& operator=(const Links&) = delete;
 
   // Collective.
   std::vector<fabric::Measure> test(const fabric::Round& round);
 
  private:
+  void keep_apart_from(int peer) const;
   fabric::Measure test_with(int peer);
   bool arrives_right(int peer, std::size_t size);
   double one_way_seconds(int peer, int trips);
@@ -33,6 +38,8 @@ class Links {
   const std::vector<std::string>& names_;
   Buffer out_;
   Buffer in_;
+  cpu_set_t cpus_{};
+  bool is_crowded_ = false;
   int rounds_ = 0;
   double patience_ = setting("GAMUT_PATIENCE_MS", 10000) / 1e3;
 };

@@ -54,6 +54,12 @@ def shell(*words, **options):
     )
 
 
+def with_slurm(*words):
+    need(os.geteuid() == 0 and shell("unshare", "--net", "--pid", "--fork", "true").returncode == 0, "root")
+    need_programs("slurmctld", "slurmd", "munged", "ip")
+    return shell(SOURCE / "ci" / "with-slurm", *words)
+
+
 class Results:
     def __init__(self, out):
         self.json = json.loads((out / "results.json").read_text())
@@ -101,8 +107,12 @@ def injected(library, faults):
 
 
 @pytest.fixture(scope="session")
-def broken_mpich(tmp_path_factory):
-    """Gives the stack entry for Debian's MPICH, which starts fastest, with these faults injected."""
+def injector(tmp_path_factory):
     need_programs("mpicxx.mpich")
-    library = build_injector("mpicxx.mpich", tmp_path_factory.mktemp("injector"))
-    return lambda *faults: f'mpicxx = "mpicxx.mpich"\ntransports = ["default"]\n{injected(library, faults)}'
+    return build_injector("mpicxx.mpich", tmp_path_factory.mktemp("injector"))
+
+
+@pytest.fixture(scope="session")
+def broken_mpich(injector):
+    """Gives the stack entry for Debian's MPICH, which starts fastest, with these faults injected."""
+    return lambda *faults: f'mpicxx = "mpicxx.mpich"\ntransports = ["default"]\n{injected(injector, faults)}'

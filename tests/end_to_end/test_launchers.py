@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import GAMUT, SOURCE, Results, need, need_programs, shell
+from conftest import GAMUT, SOURCE, Results, need_programs, shell, with_slurm
 
 MPICH = 'mpicxx = "mpicxx.mpich"\ntransports = ["default"]\n'
 OPEN_MPI = 'mpicxx = "mpicxx.openmpi"\ntransports = ["tcp"]\n'
@@ -17,12 +17,6 @@ START = "bootstrap/start"
 def debian_mpis(gamut, monkeypatch):
     need_programs("mpicxx.openmpi", "mpicxx.mpich")
     monkeypatch.chdir(gamut.folder)
-
-
-def with_slurm(*words):
-    need(os.geteuid() == 0 and shell("unshare", "--net", "--pid", "--fork", "true").returncode == 0, "root")
-    need_programs("slurmctld", "slurmd", "munged", "ip")
-    return shell(SOURCE / "ci" / "with-slurm", *words)
 
 
 def stand_in(folder, name):

@@ -151,6 +151,18 @@ class Surveyor {
     }
   }
 
+  // The machine as a whole may have slowed down since, which its best link shows.
+  Measure typical_by_now(const Measure& typical) {
+    const Pair best =
+        std::min_element(survey_.links.begin(), survey_.links.end(), [](const auto& a, const auto& b) {
+          return a.second.small_seconds * a.second.large_seconds <
+                 b.second.small_seconds * b.second.large_seconds;
+        })->first;
+    const Measure now = best_of(take({best}).at(best), take({best}).at(best));
+    return {false, std::max(typical.small_seconds, now.small_seconds),
+            std::max(typical.large_seconds, now.large_seconds)};
+  }
+
   std::map<int, Measure> best_of_each_end() const {
     std::map<int, Measure> best;
     for (const auto& [pair, link] : survey_.links) {
@@ -166,7 +178,7 @@ class Surveyor {
     std::vector<Measure> all;
     all.reserve(best.size());
     for (const auto& [end, measure] : best) all.push_back(measure);
-    const Measure typical = typical_of(all);
+    Measure typical = typical_of(all);
     const auto is_slow = [&](int end) {
       return best.count(end) == 0 || times_slower(best.at(end), typical) != 0;
     };
@@ -181,6 +193,7 @@ class Surveyor {
       try_again(pairs_of(peers));
       best = best_of_each_end();
     }
+    if (!peers.empty()) typical = typical_by_now(typical);
     std::set<int> blamed;
     for (const auto& [suspect, peer] : peers) {
       if (!is_slow(suspect)) continue;
@@ -200,9 +213,10 @@ class Surveyor {
       all.push_back(link);
     }
     if (all.empty()) return;
-    const Measure typical = typical_of(all);
-    for (int attempt = 0; attempt <= kSlowTries; ++attempt) {
+    Measure typical = typical_of(all);
+    for (int attempt = 0; attempt <= kSlowTries && !suspects.empty(); ++attempt) {
       if (attempt != 0) try_again(suspects);
+      if (attempt == kSlowTries) typical = typical_by_now(typical);
       for (auto pair = suspects.begin(); pair != suspects.end();)
         pair = times_slower(survey_.links.at(*pair), typical) == 0 ? suspects.erase(pair) : std::next(pair);
     }

@@ -1,0 +1,196 @@
+"""Stored runs: comparing, merging, resuming, and holding them to an acceptance file."""
+
+import copy
+import gzip
+import json
+import subprocess
+import time
+
+import pytest
+from conftest import GAMUT, SOURCE, Results, shell
+
+BASELINE = SOURCE / "results" / "baselines" / "default.json.gz"
+NO_DEVICE = 'device = "none"\n'
+BLOCKING, OFFSETS, SPEED = (f"pingpong/{family}/host_to_host" for family in ("blocking", "offsets", "speed"))
+DIRECT = "fabric/direct/device_to_device"
+
+
+def case(name, verdict="pass", **more):
+    return {"name": name, "suite": name.split("/")[0], "verdict": verdict, "expected": verdict == "pass", **more}
+
+
+def run_of(*cases, stack="mpi", device="cuda", **more):
+    configuration = {"id": f"{stack}/ucx/mpirun/{device}", "stack": stack, "device": device, "launcher": "mpirun"}
+    return {"schema": 1, "configurations": [{**configuration, "placement": "same-gpu", **more, "cases": cases}]}
+
+
+def on_files(folder, command, *runs, options=()):
+    files = [folder / f"run{index}.json" for index in range(len(runs))]
+    for file, run in zip(files, runs, strict=True):
+        file.write_bytes(run if isinstance(run, bytes) else json.dumps(run).encode())
+    return shell(GAMUT, *command, *files, *options)
+
+
+def changes(folder, old, new, status, options=()):
+    ran = on_files(folder, ["compare", "--json"], old, new, options=options)
+    assert ran.returncode == status, ran.stdout + ran.stderr
+    found = json.loads(ran.stdout)["configurations"][0]
+    return {key: [each["name"] for each in value] for key, value in found.items() if value and type(value) is list}
+
+
+def speed(latency, noise=0.1):
+    return {"latency_us": latency, "latency_noise": noise, "bandwidth_mb_s": 900, "bandwidth_noise": noise}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind", "status"),
+    [
+        ({}, {"verdict": "crash"}, "newly_fails", 1),
+        ({}, {"verdict": "noisy", "expected": True, "known_issue": "k"}, "newly_fails", 1),
+        ({"verdict": "noisy"}, {"verdict": "fail"}, "newly_fails", 1),
+        ({}, {"verdict": "hang", "intermittent": True}, "other", 0),
+        ({"verdict": "fail"}, {}, "fixed", 0),
+        ({"verdict": "fail"}, {"verdict": "fail"}, None, 0),
+        ({"verdict": "crash"}, {"verdict": "blocked", "sampled_out": "crash"}, None, 0),
+        ({}, {"verdict": "unsupported"}, "no_longer_tested", 1),
+        ({"verdict": "fail"}, {"verdict": "blocked"}, "no_longer_tested", 1),
+        ({"verdict": "unsupported"}, {}, "newly_tested", 0),
+        ({"path": "ipc"}, {"path": "staged"}, "lost_ipc", 1),
+        ({"metrics": speed(1)}, {"metrics": speed(3)}, "slower", 1),
+        ({"metrics": speed(3)}, {"metrics": speed(1)}, "faster", 0),
+        ({"metrics": speed(1, noise=1)}, {"metrics": speed(3, noise=1)}, None, 0),
+    ],
+)
+def test_each_kind_of_change(tmp_path, old, new, kind, status):
+    found = changes(tmp_path, run_of(case(SPEED, **old)), run_of(case(SPEED, **new)), status)
+    assert found == ({kind: [SPEED]} if kind else {})
+
+
+def test_configurations_pair_by_name_and_never_by_version(tmp_path):
+    old = run_of(case(SPEED), versions={"mpi": "1"}, env={"A": "1"})
+    new = run_of(case(SPEED), stack="a=<b>|`c`", versions={"mpi": "1", "ucx": "2"}, inherited_env={"UCX_B": "1"})
+    changes(tmp_path, old, new, 3)
+    pair = ["--pair", "mpi=a=<b>|`c`"]
+    assert changes(tmp_path, old, new, 0, pair) == {"versions": ["ucx"], "environment": ["A", "UCX_B"]}
+    markdown = on_files(tmp_path, ["compare", "--format", "markdown", *pair], old, new).stdout
+    assert r"a=&lt;b&gt;\|\`c\`" in markdown
+    assert on_files(tmp_path, ["compare", "--pair", "mpi=nothing"], old, new).returncode == 2
+    changes(tmp_path, old, run_of(case(BLOCKING)), 3)
+    assert changes(tmp_path, run_of(case(SPEED), case(BLOCKING)), run_of(case(SPEED)), 1)["no_longer_tested"]
+
+
+def test_a_file_that_is_cut_off_too_new_or_not_results_gets_a_clear_error(tmp_path):
+    good = json.dumps(run_of(case(SPEED)), indent=1).encode()
+    assert on_files(tmp_path, ["compare"], good, b"\xef\xbb\xbf" + good.replace(b"\n", b"\r\n")).returncode == 0
+    bad_files = {
+        b"": ":1: the file is empty",
+        gzip.compress(good)[:-30]: "cut off",
+        good.replace(b'"schema": 1', b'"schema": 2'): ":2: its schema is 2, and this Gamut reads 1",
+        good.replace(b'"pass"', b'"fine"'): "'fine' is not a verdict",
+        good.replace(b"true", b"1"): "'expected' has to be true or false",
+        b'{"a": ' + b"[" * 100000: "nested deeper than",
+        b"{}": "not Gamut's results",
+        good + good: "more after the end",
+        **{good[:length]: "cut off" for length in range(1, len(good), 13)},
+    }
+    for text, complaint in bad_files.items():
+        ran = on_files(tmp_path, ["compare"], good, text)
+        assert (ran.returncode, "run1.json:" in ran.stderr, complaint in ran.stderr) == (2, True, True), ran.stderr
+
+
+def test_every_recorded_run_opens_whole(tmp_path):
+    for record in [BASELINE, *(SOURCE / "results" / "records").glob("*.json.gz")]:
+        assert shell(GAMUT, "merge", record, "--out", tmp_path).returncode in (0, 1)
+        stored, merged = json.loads(gzip.decompress(record.read_bytes())), json.loads((tmp_path / "results.json").read_text())
+        assert [each["cases"] for each in merged["configurations"]] == [each["cases"] for each in stored["configurations"]]
+
+
+def test_only_a_pass_on_hardware_meets_a_requirement(tmp_path):
+    file = tmp_path / "accept.toml"
+    file.write_text('[[require]]\nabilities = ["device-memory", "ipc"]\nmax_latency_us = 5\nmin_bandwidth_mb_s = 800\n')
+    timed = case("pingpong/speed/device_to_device", metrics=speed(2))
+    good = run_of(timed, case(DIRECT, metrics={"speed_over_staging": 9}))
+    assert "\nACCEPTED" in on_files(tmp_path, ["accept", file], good).stdout
+
+    def spoilt(index, **more):
+        run = copy.deepcopy(good)
+        configuration = run["configurations"][0]
+        (configuration if index is None else configuration["cases"][index]).update(more)
+        ran = on_files(tmp_path, ["accept", file], run)
+        assert ran.returncode == 1
+        return ran.stdout
+
+    assert "its device is soft" in spoilt(None, device="soft")
+    assert "IPC is within a node" in spoilt(None, placement="cross-node")
+    for verdict in ("unsupported", "blocked", "noisy"):
+        assert f"({verdict})" in spoilt(0, verdict=verdict, expected=True)
+    assert "takes 6 us, and the limit is 5" in spoilt(0, metrics=speed(6))
+    assert "carries 700 MB/s" in spoilt(0, metrics={**speed(1), "bandwidth_mb_s": 700})
+    assert "nothing shows IPC" in spoilt(1, metrics={"speed_over_staging": 0.5})
+    assert f"no case of this run matches {DIRECT}" in spoilt(1, name="other")
+    file.write_text('[[require]]\nabilities = ["ipx"]\n')
+    assert "accept.toml:2: unknown ability 'ipx'" in on_files(tmp_path, ["accept", file], good).stderr
+
+
+def test_a_run_against_its_baseline(gamut, broken_mpich):
+    gamut.write(broken_mpich(f"corrupt:{BLOCKING}"), run=NO_DEVICE)
+    gamut.run(BLOCKING, OFFSETS, SPEED, status=1)
+    old = ["--baseline", gamut.out.rename(gamut.folder / "old")]
+    tolerant = [*old, "--speed-tolerance", "1e6"]
+    assert gamut.run(BLOCKING, OFFSETS, SPEED, options=tolerant, status=0).cases[BLOCKING]["as_in_baseline"]
+    gamut.write(broken_mpich(f"slow:{SPEED}"), run=NO_DEVICE)
+    assert not gamut.run(BLOCKING, SPEED, options=old, status=1).json["baseline"]["met"]
+    found = json.loads((gamut.out / "compare.json").read_text())["configurations"][0]
+    assert [found[kind][0]["name"] for kind in ("fixed", "no_longer_tested", "slower")] == [BLOCKING, OFFSETS, SPEED]
+    gamut.run("bootstrap/start", options=old, status=3)
+
+
+def test_shards_merge_and_a_missing_one_shows(gamut, broken_mpich):
+    gamut.write(broken_mpich(f"corrupt:{BLOCKING}"), run=NO_DEVICE)
+    shards = [gamut.folder / name for name in "ab"]
+    for index, gamut.out in enumerate(shards):
+        gamut.run(BLOCKING, "bootstrap/start", options=["--shard", f"{index + 1}/2"], status=index)
+    whole = gamut.folder / "whole"
+    assert shell(GAMUT, "merge", *shards, "--out", whole).returncode == 1
+    merged = Results(whole)
+    assert (len(merged.cases), merged.not_passed()) == (2, {BLOCKING: "fail"})
+    assert all((whole / log).exists() for log in merged.configurations[0]["logs"].values())
+    alone = shell(GAMUT, "merge", shards[0], "--out", whole)
+    assert (alone.returncode, "these are missing: 2" in alone.stdout) == (1, True)
+
+
+def descendants(pid):
+    children = shell("ps", "-o", "pid=", "--ppid", pid).stdout.split()
+    return [int(pid), *(each for child in children for each in descendants(child))]
+
+
+def test_a_run_whose_processes_were_all_killed_loses_nothing_and_resumes(gamut, broken_mpich):
+    # The second rank stops in the last case, and only while the file is there.
+    stop = gamut.folder / "stop"
+    stop.touch()
+    wrapper = f"[ -e {stop} ] && export GAMUT_INJECT=corrupt:{BLOCKING},freeze:{OFFSETS}; exec $0 $@"
+    gamut.write(broken_mpich(), run=NO_DEVICE + f'scratch = "."\nwrapper = ["sh", "-c", "{wrapper}"]')
+    cases = ["bootstrap/start", BLOCKING, "pingpong/expected/host_to_host", OFFSETS]
+    with subprocess.Popen(gamut.command(*cases, options=["-j1"]), stderr=subprocess.DEVNULL) as run:
+        while not any(f"--- {OFFSETS}" in log.read_text() for log in gamut.out.glob("jobs/*/output.log")):
+            assert run.poll() is None
+            time.sleep(0.05)
+        victims = descendants(run.pid)
+        for how in ("-STOP", "-KILL"):
+            shell("kill", how, *victims)
+    assert "has not ended" in shell(GAMUT, "report", gamut.out, "--out", gamut.folder).stderr
+    assert Results(gamut.out).not_passed() == {BLOCKING: "fail", OFFSETS: "blocked"}
+    stop.unlink()
+    assert gamut.run(*cases, options=["--resume"], status=1).not_passed() == {BLOCKING: "fail"}
+    assert "Start 1" not in gamut.last.stderr
+
+
+def test_no_secret_and_no_idle_variable_is_recorded(gamut):
+    wrapper = '["sh", "-c", "echo error $UCX_AUTH_KEY $SITE_TOKEN >&2; exec $0 $@"]'
+    gamut.write('mpicxx = "mpicxx.mpich"\ntransports = "default"\nenv.SITE_TOKEN = "hunter2-a"', run=f"{NO_DEVICE}wrapper = {wrapper}")
+    env = {"UCX_AUTH_KEY": "hunter2-b", "MPICH_ASYNC_PROGRESS": "0", "IDLE": "hunter2-c"}
+    results = gamut.run(BLOCKING, status=1, env=env)
+    assert results.configurations[0]["inherited_env"].items() >= {"UCX_AUTH_KEY": "(withheld)", "MPICH_ASYNC_PROGRESS": "0"}.items()
+    assert 'SITE_TOKEN="$SITE_TOKEN"' in results.cases["pingpong/launch"]["reproduce"]
+    files = [file for file in gamut.out.rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"hunter2" in file.read_bytes()] == []

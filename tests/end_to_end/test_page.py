@@ -1,0 +1,111 @@
+"""report.html, in Chromium."""
+
+import importlib.util
+import json
+import shutil
+
+import pytest
+from conftest import GAMUT, SOURCE, need, need_programs, shell
+
+HOSTILE = "</script><img src=x onerror=\"document.title='run'\">]]>&amp;{title}$(id)`'"
+MESH, SPEED = "amr/packed/2d/host_to_host", "pingpong/speed/host_to_host"
+
+
+class Page:
+    def __init__(self, browser, file):
+        self.browser = browser
+        browser.get(file.as_uri())
+        self.one("body[data-ready]")
+
+    def all(self, selector):
+        return self.browser.find_elements("css selector", selector)
+
+    def one(self, selector):
+        return self.browser.find_element("css selector", selector)
+
+    def showing(self, text):
+        """Waits for it."""
+        return self.browser.find_element("xpath", f"//*[@id='case-count'][contains(., '{text}')]")
+
+    def press(self, *keys):
+        for key in keys:
+            self.browser.switch_to.active_element.send_keys(key)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need_programs("chromium", "chromedriver")
+    need(importlib.util.find_spec("selenium"), "Selenium")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    for argument in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1400,900"):
+        options.add_argument(argument)
+    # It has no business on any network.
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE localhost")
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as started:
+        started.implicitly_wait(20)
+        yield started
+
+
+@pytest.fixture
+def open_page(browser):
+    yield lambda file: Page(browser, file)
+    assert browser.get_log("browser") == []
+
+
+def test_the_keyboard_leads_from_the_answer_to_a_reproducer(open_page, tmp_path):
+    from selenium.webdriver import Keys
+
+    shell(GAMUT, "report", SOURCE / "results" / "baselines" / "default.json.gz", "--out", tmp_path)
+    page = open_page(tmp_path / "report.html")
+    assert page.one("h1").text.startswith("Passed: ")
+    assert "on softgpu, which is not a GPU" in page.one("h1").text
+    page.one("#configuration-filter").send_keys("ompi-4.1/smcuda")
+    page.press(Keys.TAB, Keys.ARROW_RIGHT)
+    assert page.browser.switch_to.active_element.accessible_name.startswith("amr on ompi-4.1/smcuda/mpirun/soft: noisy")
+    page.press(Keys.ENTER)
+    page.one("#case-list button:focus").send_keys(Keys.ENTER)
+    shown = page.one("dialog[open]").text
+    assert all(text in shown for text in ("cuda-ipc-async-pool", "Log lines", "--gtest_filter=amr."))
+    page.press(Keys.ESCAPE)
+
+    page.one("#calls button[aria-label^='MPI_Iallreduce on device']").click()
+    assert "collectives/iallreduce" in page.one("#case-list button:focus").text
+    page.one("#scope").click()
+    page.one("#scope[hidden]")
+    page.press("/", "no such words")
+    page.showing("0 cases")
+
+    light = page.one("body").value_of_css_property("background-color")
+    page.one("#theme").click()
+    assert page.one("body").value_of_css_property("background-color") != light
+
+
+def test_a_failed_run_shows_its_mesh_and_curves_and_keeps_text_as_text(open_page, gamut, broken_mpich):
+    name = HOSTILE.replace("/", "").replace(";", "")
+    wrapper = json.dumps(["sh", "-c", 'echo "error $0" >&2; exec "$@"', HOSTILE])
+    gamut.write(broken_mpich(f"skip_message:{MESH}"), run=f'device = "none"\nwrapper = {wrapper}')
+    gamut.matrix.write_text(gamut.matrix.read_text().replace('"s0"', json.dumps(name)))
+    gamut.run(MESH, SPEED, status=1)
+    page = open_page(gamut.out / "report.html")
+    assert page.browser.title.startswith("Gamut: Failed: 3 of 4 results are unexpected")
+    assert HOSTILE in page.one("header").text
+    assert page.one("#suite-grid tbody th").text.startswith(name)
+    assert page.one("#suite-grid tbody td").text == "! fail 1"
+    assert len(page.all("#configuration-view .curves circle")) == 2 * 8
+    page.one(f"header button[data-case='{MESH}']").click()
+    assert len(page.all("dialog .mesh .wrong")) == 16
+    page.press("\ue00c")
+    page.one("header button[data-case='amr/launch']").click()
+    assert HOSTILE in page.one("dialog[open]").text
+    assert page.browser.execute_script("return document.images.length") == 0
+
+
+def test_the_heat_map_marks_wrong_links(open_page, tmp_path):
+    shell(GAMUT, "report", SOURCE / "results" / "records" / "four-nodes.json.gz", "--out", tmp_path)
+    page = open_page(tmp_path / "report.html")
+    assert page.one("h1").text.startswith("Not accepted")
+    rows = {row.text.split()[0]: row.text for row in page.all("#configuration-view .heat tr")[1:]}
+    assert {node: text.count("wrong") for node, text in rows.items()} == {"n1": 1, "n2": 1, "n3": 3, "n4": 1}
