@@ -108,6 +108,16 @@ add_library(gamut_harness STATIC
 set_source_files_properties(logs/log_reader.cpp logs/log_scanner.cpp page/case_store.cpp record/json_reader.cpp record/stored.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(gamut_harness SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
+# Most of the time of a small file goes to its headers, so each folder is compiled, and linted, as one.
+set_target_properties(gamut_harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+get_target_property(sources gamut_harness SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  get_source_file_property(options ${source} COMPILE_OPTIONS)
+  if(NOT options)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endif()
+endforeach()
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_harness
   PUBLIC fmt::fmt Threads::Threads
@@ -124,7 +134,8 @@ add_executable(gamut
   cli/submit.cpp)
 target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
 target_compile_definitions(gamut PRIVATE GAMUT_VERSION="${PROJECT_VERSION}")
-set_target_properties(gamut PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(gamut PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(tools gamut)
 
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${GAMUT_SHARE_DIR}/data" SYMBOLIC)

@@ -84,8 +84,9 @@ class Examiner {
         std::ranges::stable_partition(cases, [](const CaseResult* r) { return r->verdict == Verdict::pass; });
     if (!others.empty()) {
       const CaseResult& first = *others.front();
-      add(fmt::format("{} of {} did not pass, such as {} ({}): {}", others.size(), pattern, first.name,
-                      name(first.verdict), first_lines(first.detail, 4)));
+      add(fmt::format("{} ({}){} did not pass: {}", first.name, name(first.verdict),
+                      others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : "",
+                      first_lines(first.detail, 4)));
     }
     cases.erase(others.begin(), others.end());
     return cases;

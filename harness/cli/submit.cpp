@@ -12,7 +12,7 @@ namespace gamut {
 namespace {
 
 // For the run within to write its records.
-constexpr Seconds kTimeToStop{20};
+constexpr Seconds kTimeToRecord{20};
 
 Strings submit_line(const Arguments& arguments, const Matrix& matrix) {
   const auto names = [&](const Launcher& launcher) {
@@ -50,7 +50,7 @@ int submit_command(const Arguments& arguments) {
   adopt_orphans();
   Process job({words, {{kSubmitted, "1"}}});
   std::optional<Clock::time_point> stopped;
-  while (!job.exit() && (!stopped || Clock::now() - *stopped < kTimeToStop)) {
+  while (!job.exit() && (!stopped || Clock::now() - *stopped < kTimeToRecord)) {
     if (pending_interrupt() != 0 && !stopped) {
       job.signal_group(SIGTERM);
       stopped = Clock::now();
@@ -61,7 +61,7 @@ int submit_command(const Arguments& arguments) {
   }
   std::cout << job.out().read() << std::flush;
   std::cerr << job.err().read();
-  end_descendants(stopped ? kTimeToStop : Seconds(0));
+  end_descendants(stopped ? kTimeToRecord : Seconds(0));
   throw_if_interrupted();
   const Exit exit = *job.exit();
   if (exit.code == kBadInput) return kBadInput;

@@ -72,12 +72,10 @@ class CaseStore::Draft {
       way += "gave " + name(verdict);
     }
     writer_.StartArray();
-    for (const std::string_view text : std::initializer_list<std::string_view>{
-             result.name, name(result.verdict), standing(result), result.detail, join(result.output, "\n"),
-             line.substr(0, cut), line.substr(cut), join(result.diagnoses, " "), result.known_issue,
-             join(result.calls, " "), result.traffic.path(), result.section, result.sampled_out,
-             join(result.notes, "\n"), join(ways, "\n"), join(result.nodes, " ")})
-      writer_.Uint(number_of(text));
+    add_texts({result.name, name(result.verdict), standing(result), result.detail, join(result.output, "\n"),
+               line.substr(0, cut), line.substr(cut), join(result.diagnoses, " "), result.known_issue,
+               join(result.calls, " "), result.traffic.path(), result.section, result.sampled_out,
+               join(result.notes, "\n"), join(ways, "\n"), join(result.nodes, " ")});
     if (!result.metrics.empty() || !result.facts.empty()) add_findings(result);
     writer_.EndArray();
   }
@@ -93,6 +91,10 @@ class CaseStore::Draft {
   }
 
  private:
+  void add_texts(std::initializer_list<std::string_view> texts) {
+    for (const std::string_view text : texts) writer_.Uint(number_of(text));
+  }
+
   unsigned number_of(std::string_view text) {
     if (text.empty()) return 0;
     if (const auto known = numbers_.find(text); known != numbers_.end()) return known->second;

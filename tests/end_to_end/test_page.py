@@ -1,5 +1,6 @@
 """report.html, in Chromium."""
 
+import gzip
 import importlib.util
 import json
 import shutil
@@ -81,6 +82,22 @@ def test_the_keyboard_leads_from_the_answer_to_a_reproducer(open_page, tmp_path)
     light = page.one("body").value_of_css_property("background-color")
     page.one("#theme").click()
     assert page.one("body").value_of_css_property("background-color") != light
+
+
+def test_the_page_holds_every_case_as_it_was_recorded(open_page, tmp_path):
+    record = SOURCE / "results" / "records" / "releases.json.gz"
+    shell(GAMUT, "report", record, "--out", tmp_path)
+    found = open_page(tmp_path / "report.html").browser.execute_async_script("""
+        const report = new Report(await unpack("summary"));
+        const all = (await Promise.all(report.configurations.map((each) => report.casesOf(each)))).flat();
+        arguments[0](JSON.stringify(all.map((r) => [r.name, r.verdict, r.output, r.launch + r.selection])));
+    """)
+    recorded = [
+        [case["name"], case["verdict"], "\n".join(case.get("output", [])), case.get("reproduce", "")]
+        for each in json.loads(gzip.decompress(record.read_bytes()))["configurations"]
+        for case in each["cases"]
+    ]
+    assert sorted(json.loads(found)) == sorted(recorded)
 
 
 def test_a_failed_run_shows_its_mesh_and_curves_and_keeps_text_as_text(open_page, gamut, broken_mpich):
