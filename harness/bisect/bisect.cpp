@@ -90,6 +90,9 @@ class Bisection {
     const Point good = checkout.commit(request_.good, "--good");
     const Point bad = checkout.commit(request_.bad, "--bad");
     const Ends ends = checkout.is_ancestor(bad, good) ? Ends{bad, good, true} : Ends{good, bad, false};
+    // Run from within the checkout, a search would otherwise show in `git status`.
+    if (is_within(out_, checkout.folder()) && names_in(out_) == Strings{"lock"})
+      replace_file(out_ / ".gitignore", "*\n");
     // Its place is the same each time, for the sake of a compiler's cache.
     fs::remove_all(out_ / "worktree.gamut");
     GitHistory history(checkout, out_ / "worktree.gamut", request_.first_parent);

@@ -1,10 +1,10 @@
 #include "harness/bisect/builds.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
-#include "harness/launch/descendants.h"
 #include "harness/support/errors.h"
 #include "harness/support/progress.h"
 #include "harness/support/regex.h"
@@ -23,6 +23,27 @@ std::string telling_line(const std::string& output) {
   return lines.empty() ? "it printed nothing" : error != lines.end() ? *error : lines.back();
 }
 
+// A script that the command names, and that the user may edit between two searches.
+void add_named_files(Digest& digest, const std::string& command) {
+  const Strings words = split(command, ' ');
+  for (const std::string& word : words) {
+    const fs::path file = &word == &words.front() ? find_program(word).value_or(word) : fs::path(word);
+    if (std::error_code ignored; fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0)
+      digest.add(read_file(file));
+  }
+}
+
+// The command runs in the tree, and the user's own script is where the user is.
+std::string with_own_scripts(const std::string& command, const fs::path& tree) {
+  const auto script = Regex(R"(^\s*(?:(?:ba)?sh +)?([\w./+-]+)(?:\s|$))").capture(command);
+  std::error_code ignored;
+  if (!script || fs::exists(tree / *script, ignored) || !fs::is_regular_file(*script, ignored))
+    return command;
+  return std::string(command).replace(Regex(R"(^(\s*(?:(?:ba)?sh +)?))").capture(command)->size(),
+                                      script->size(),
+                                      shell_quoted(fs::absolute(*script).lexically_normal().string()));
+}
+
 }  // namespace
 
 fs::path built_prefix(const BuildOrder& order, const fs::path& cache) {
@@ -30,6 +51,7 @@ fs::path built_prefix(const BuildOrder& order, const fs::path& cache) {
   digest.add({order.source, order.command}).add(assignments(order.environment));
   for (const char* name : {"CC", "CXX", "FC", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LOADEDMODULES"})
     digest.add(variable(name));
+  add_named_files(digest, order.command);
   const fs::path folder = cache / "builds" / digest.hex();
   fs::path prefix = folder / "prefix";
   const FileLock lock(folder.string() + ".lock");
@@ -39,9 +61,10 @@ fs::path built_prefix(const BuildOrder& order, const fs::path& cache) {
   fs::create_directories(prefix);
   const fs::path log = folder / "build.log";
   announce("building; the log will be " + log.string());
-  const Captured built = capture({{"sh", "-c", "exec 2>&1\n" + order.command},
+  const fs::path tree = order.check_out();
+  const Captured built = capture({{"sh", "-c", "exec 2>&1\n" + with_own_scripts(order.command, tree)},
                                   merged(order.environment, {{"GAMUT_PREFIX", prefix}}),
-                                  order.check_out()},
+                                  tree},
                                  kBuildLimit);
   const std::string output = Secrets(order.environment).hidden_in(built.out + built.err);
   replace_file(log, output);

@@ -137,7 +137,9 @@ Outcome Tester::outcome_of(const CaseResult& result) const {
   } else if (result.verdict == Verdict::crash || result.verdict == Verdict::hang) {
     outcome.sign = name(result.verdict);
   } else if (result.verdict == Verdict::noisy) {
-    outcome.sign = line_shape(first_line);
+    // Without the host's name, in brackets.
+    outcome.sign =
+        line_shape(Regex(R"(printed: (?:\[[^\]]*\] *)*(.*))").capture(first_line).value_or(first_line));
   } else if (options_.needs_cases) {
     // What follows the first clause, such as the wrong bytes, varies from run to run.
     outcome.sign =

@@ -49,7 +49,8 @@ int bisect_command(Arguments arguments, BisectRequest request) {
   check(request, arguments);
   Context context;
   context.add_harmless(request.command.harmless);
-  const Matrix matrix = chosen_matrix(arguments, context);
+  Matrix matrix = chosen_matrix(arguments, context);
+  if (matrix.origin.empty() && !request.conda.empty()) matrix.stacks.at(0).name = request.conda;
   if (matrix.stacks.size() != 1) throw InputError("bisect varies one stack; choose it with --stack");
   if (arguments.out.empty() && !request.is_step) arguments.out = "gamut-bisect";
   return bisect(matrix, chosen_options(arguments, context), request,

@@ -62,7 +62,9 @@ def contents(folder):
 def test_commits_with_an_interruption_a_broken_build_and_another_symptom(bisect, gamut, checkout):
     before = contents(checkout)
     words = [*over_commits(checkout, "v0", "v6"), "--filter", CASE]
-    with subprocess.Popen([GAMUT, "bisect", gamut.matrix, *words], stderr=subprocess.PIPE, text=True) as first:
+    with subprocess.Popen(
+        [GAMUT, "bisect", gamut.matrix, *words], stderr=subprocess.PIPE, text=True
+    ) as first:
         next(line for line in first.stderr if "the symptom is" in line)
         first.send_signal(signal.SIGKILL)
     ran = bisect(*words)
@@ -91,7 +93,9 @@ def test_a_step_under_the_users_own_git_bisect(bisect, gamut, checkout):
     git(gamut.folder, "clone", checkout, own)
     step = ["--step", "--part", "library", "--build", BUILD, "--filter", CASE, "--symptom", "bytes wrong"]
     git(own, "bisect", "start", "v6", "v1")
-    assert "change 5" in git(own, "bisect", "run", GAMUT, "bisect", gamut.matrix, *step).split("is the first")[1]
+    assert (
+        "change 5" in git(own, "bisect", "run", GAMUT, "bisect", gamut.matrix, *step).split("is the first")[1]
+    )
     git(own, "checkout", "v2")
     bisect(*step, status=125, cwd=own)
     bisect(*step, "--suite", "nonsense", status=128, cwd=own)
@@ -114,7 +118,9 @@ def test_settings_with_the_users_own_command(bisect, gamut):
     Path("bad").write_text("SAME=1\nA=1\nB=1\nC=1\nMY_TOKEN=hunter2hunter2\n")
     script = 'echo $MY_TOKEN >&2; [ $SAME$A$GONE = 11 -a -n "$MY_TOKEN" ] && exit 7; exit ${C:+2}'
     ran = bisect("--good-env", "good", "--bad-env", "bad", *ONCE, "--", "sh", "-c", script)
-    assert ran.stdout.splitlines()[0].endswith(r"A=1 (was 0), GONE unset (was 1), MY\_TOKEN=(withheld) (was unset)")
+    assert ran.stdout.splitlines()[0].endswith(
+        r"A=1 (was 0), GONE unset (was 1), MY\_TOKEN=(withheld) (was unset)"
+    )
     assert not any(b"hunter2" in text for text in contents(Path("gamut-bisect")).values())
 
 
@@ -125,7 +131,9 @@ def test_modules_and_one_that_changes_nothing(bisect, gamut, injector):
     for version, fault in (("1", ""), ("3", FAULT)):
         Path(version).mkdir()
         source = SOURCE % f'"{fault}"'
-        assert not shell("cc", "-shared", "-fPIC", "-xc", "-", "-o", f"{version}/libfault.so", input=source).stderr
+        assert not shell(
+            "cc", "-shared", "-fPIC", "-xc", "-", "-o", f"{version}/libfault.so", input=source
+        ).stderr
     for version, folder in ("11", "21", "33"):
         path = gamut.folder / folder
         Path("modules/fault", version).write_text(f"#%Module\nprepend-path LD_LIBRARY_PATH {path}\n")

@@ -16,12 +16,26 @@ DIRECT = "fabric/direct/device_to_device"
 
 
 def case(name, verdict="pass", **more):
-    return {"name": name, "suite": name.split("/")[0], "verdict": verdict, "expected": verdict == "pass", **more}
+    return {
+        "name": name,
+        "suite": name.split("/")[0],
+        "verdict": verdict,
+        "expected": verdict == "pass",
+        **more,
+    }
 
 
 def run_of(*cases, stack="mpi", device="cuda", **more):
-    configuration = {"id": f"{stack}/ucx/mpirun/{device}", "stack": stack, "device": device, "launcher": "mpirun"}
-    return {"schema": 1, "configurations": [{**configuration, "placement": "same-gpu", **more, "cases": cases}]}
+    configuration = {
+        "id": f"{stack}/ucx/mpirun/{device}",
+        "stack": stack,
+        "device": device,
+        "launcher": "mpirun",
+    }
+    return {
+        "schema": 1,
+        "configurations": [{**configuration, "placement": "same-gpu", **more, "cases": cases}],
+    }
 
 
 def on_files(folder, command, *runs, options=()):
@@ -35,7 +49,9 @@ def changes(folder, old, new, status, options=()):
     ran = on_files(folder, ["compare", "--json"], old, new, options=options)
     assert ran.returncode == status, ran.stdout + ran.stderr
     found = json.loads(ran.stdout)["configurations"][0]
-    return {key: [each["name"] for each in value] for key, value in found.items() if value and type(value) is list}
+    return {
+        key: [each["name"] for each in value] for key, value in found.items() if value and type(value) is list
+    }
 
 
 def speed(latency, noise=0.1):
@@ -68,7 +84,9 @@ def test_each_kind_of_change(tmp_path, old, new, kind, status):
 
 def test_configurations_pair_by_name_and_never_by_version(tmp_path):
     old = run_of(case(SPEED), versions={"mpi": "1"}, env={"A": "1"})
-    new = run_of(case(SPEED), stack="a=<b>|`c`", versions={"mpi": "1", "ucx": "2"}, inherited_env={"UCX_B": "1"})
+    new = run_of(
+        case(SPEED), stack="a=<b>|`c`", versions={"mpi": "1", "ucx": "2"}, inherited_env={"UCX_B": "1"}
+    )
     changes(tmp_path, old, new, 3)
     pair = ["--pair", "mpi=a=<b>|`c`"]
     assert changes(tmp_path, old, new, 0, pair) == {"versions": ["ucx"], "environment": ["A", "UCX_B"]}
@@ -81,7 +99,9 @@ def test_configurations_pair_by_name_and_never_by_version(tmp_path):
 
 def test_a_file_that_is_cut_off_too_new_or_not_results_gets_a_clear_error(tmp_path):
     good = json.dumps(run_of(case(SPEED)), indent=1).encode()
-    assert on_files(tmp_path, ["compare"], good, b"\xef\xbb\xbf" + good.replace(b"\n", b"\r\n")).returncode == 0
+    assert (
+        on_files(tmp_path, ["compare"], good, b"\xef\xbb\xbf" + good.replace(b"\n", b"\r\n")).returncode == 0
+    )
     bad_files = {
         b"": ":1: the file is empty",
         gzip.compress(good)[:-30]: "cut off",
@@ -95,19 +115,28 @@ def test_a_file_that_is_cut_off_too_new_or_not_results_gets_a_clear_error(tmp_pa
     }
     for text, complaint in bad_files.items():
         ran = on_files(tmp_path, ["compare"], good, text)
-        assert (ran.returncode, "run1.json:" in ran.stderr, complaint in ran.stderr) == (2, True, True), ran.stderr
+        assert (ran.returncode, "run1.json:" in ran.stderr, complaint in ran.stderr) == (2, True, True), (
+            ran.stderr
+        )
 
 
 def test_every_recorded_run_opens_whole(tmp_path):
     for record in [BASELINE, *(SOURCE / "results" / "records").glob("*.json.gz")]:
         assert shell(GAMUT, "merge", record, "--out", tmp_path).returncode in (0, 1)
-        stored, merged = json.loads(gzip.decompress(record.read_bytes())), json.loads((tmp_path / "results.json").read_text())
-        assert [each["cases"] for each in merged["configurations"]] == [each["cases"] for each in stored["configurations"]]
+        stored, merged = (
+            json.loads(gzip.decompress(record.read_bytes())),
+            json.loads((tmp_path / "results.json").read_text()),
+        )
+        assert [each["cases"] for each in merged["configurations"]] == [
+            each["cases"] for each in stored["configurations"]
+        ]
 
 
 def test_only_a_pass_on_hardware_meets_a_requirement(tmp_path):
     file = tmp_path / "accept.toml"
-    file.write_text('[[require]]\nabilities = ["device-memory", "ipc"]\nmax_latency_us = 5\nmin_bandwidth_mb_s = 800\n')
+    file.write_text(
+        '[[require]]\nabilities = ["device-memory", "ipc"]\nmax_latency_us = 5\nmin_bandwidth_mb_s = 800\n'
+    )
     timed = case("pingpong/speed/device_to_device", metrics=speed(2))
     good = run_of(timed, case(DIRECT, metrics={"speed_over_staging": 9}))
     assert "\nACCEPTED" in on_files(tmp_path, ["accept", file], good).stdout
@@ -141,7 +170,11 @@ def test_a_run_against_its_baseline(gamut, broken_mpich):
     gamut.write(broken_mpich(f"slow:{SPEED}"), run=NO_DEVICE)
     assert not gamut.run(BLOCKING, SPEED, options=old, status=1).json["baseline"]["met"]
     found = json.loads((gamut.out / "compare.json").read_text())["configurations"][0]
-    assert [found[kind][0]["name"] for kind in ("fixed", "no_longer_tested", "slower")] == [BLOCKING, OFFSETS, SPEED]
+    assert [found[kind][0]["name"] for kind in ("fixed", "no_longer_tested", "slower")] == [
+        BLOCKING,
+        OFFSETS,
+        SPEED,
+    ]
     gamut.run("bootstrap/start", options=old, status=3)
 
 
@@ -187,10 +220,16 @@ def test_a_run_whose_processes_were_all_killed_loses_nothing_and_resumes(gamut, 
 
 def test_no_secret_and_no_idle_variable_is_recorded(gamut):
     wrapper = '["sh", "-c", "echo error $UCX_AUTH_KEY $SITE_TOKEN >&2; exec $0 $@"]'
-    gamut.write('mpicxx = "mpicxx.mpich"\ntransports = "default"\nenv.SITE_TOKEN = "hunter2-a"', run=f"{NO_DEVICE}wrapper = {wrapper}")
+    gamut.write(
+        'mpicxx = "mpicxx.mpich"\ntransports = "default"\nenv.SITE_TOKEN = "hunter2-a"',
+        run=f"{NO_DEVICE}wrapper = {wrapper}",
+    )
     env = {"UCX_AUTH_KEY": "hunter2-b", "MPICH_ASYNC_PROGRESS": "0", "IDLE": "hunter2-c"}
     results = gamut.run(BLOCKING, status=1, env=env)
-    assert results.configurations[0]["inherited_env"].items() >= {"UCX_AUTH_KEY": "(withheld)", "MPICH_ASYNC_PROGRESS": "0"}.items()
+    assert (
+        results.configurations[0]["inherited_env"].items()
+        >= {"UCX_AUTH_KEY": "(withheld)", "MPICH_ASYNC_PROGRESS": "0"}.items()
+    )
     assert 'SITE_TOKEN="$SITE_TOKEN"' in results.cases["pingpong/launch"]["reproduce"]
     files = [file for file in gamut.out.rglob("*") if file.is_file()]
     assert [file.name for file in files if b"hunter2" in file.read_bytes()] == []

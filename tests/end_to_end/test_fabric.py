@@ -17,15 +17,23 @@ def test_a_slow_and_a_corrupting_node_are_both_named_and_the_site_is_not_accepte
     faults = [("slow_link:n2", "corrupt_link:n3"), (), ("corrupt_link:0-3",), ("dead_link:1-2",)]
     run = 'device = "none"\nplacements = "cross-node"\nhang_timeout = 2'
     gamut.write(*(broken_mpich(*each) + SRUN for each in faults), run=run)
-    (gamut.folder / "accept.toml").write_text("".join(f'[[require]]\nconfigurations = "s{stack}"\nnodes = 4\n' for stack in "01"))
+    (gamut.folder / "accept.toml").write_text(
+        "".join(f'[[require]]\nconfigurations = "s{stack}"\nnodes = 4\n' for stack in "01")
+    )
     options = ["--submit", "--nodes", "4", "--accept", "accept.toml"]
     ran = with_slurm("--nodes", "4", *gamut.command(NODES, options=options))
     assert ran.returncode == 1, ran.stderr
     results = Results(gamut.out)
     bad, good, wrong_link, dead_link = (results.cases_of(index)[NODES] for index in range(4))
-    assert [line.split(",")[0] for line in bad["detail"].splitlines()] == ["rank 0: the node n3 corrupts data", "the node n2 is slow"]
+    assert [line.split(",")[0] for line in bad["detail"].splitlines()] == [
+        "rank 0: the node n3 corrupts data",
+        "the node n2 is slow",
+    ]
     assert (good["verdict"], good["metrics"]["rounds"], good["metrics"]["pairs"]) == ("pass", 3, 6)
-    assert wrong_link["detail"] == "rank 0: the link between n1 and n4 corrupts data; each end is right with a good peer"
+    assert (
+        wrong_link["detail"]
+        == "rank 0: the link between n1 and n4 corrupts data; each end is right with a good peer"
+    )
     assert "the link between n2 and n3 is stalled" in dead_link["detail"]
     assert [each["met"] for each in results.json["acceptance"]] == [False, True]
 
@@ -46,7 +54,9 @@ def test_jobs_are_spread_over_an_allocation_and_fabric_takes_all_of_it(gamut):
 
 def test_a_refused_allocation_is_not_taken_for_a_verdict(gamut, broken_mpich):
     gamut.write(broken_mpich() + SRUN, run='device = "none"')
-    ran = with_slurm(*gamut.command(options=["--suite", "fabric", "--submit", "--submit-arg=--partition=none"]))
+    ran = with_slurm(
+        *gamut.command(options=["--suite", "fabric", "--submit", "--submit-arg=--partition=none"])
+    )
     assert (ran.returncode, "the run did not begin" in ran.stderr) == (3, True)
 
 
@@ -59,6 +69,8 @@ def test_a_corrupting_gpu_is_named(gamut):
     gamut.write(stack + injected(library, ["corrupt_link:4"]), run=run)
     cases = gamut.run("fabric/*", status=1).cases
     assert cases[GPUS]["metrics"]["pairs"] == 10
-    assert [line for line in cases[GPUS]["detail"].splitlines() if "corrupts" in line][0].startswith("rank 0: the GPU ")
+    assert [line for line in cases[GPUS]["detail"].splitlines() if "corrupts" in line][0].startswith(
+        "rank 0: the GPU "
+    )
     assert cases[GPUS]["detail"].count("corrupts") == 1
     assert cases["fabric/direct/device_to_device"]["metrics"]["speed_over_staging"] > 0

@@ -65,7 +65,9 @@ def test_the_keyboard_leads_from_the_answer_to_a_reproducer(open_page, tmp_path)
     assert "on softgpu, which is not a GPU" in page.one("h1").text
     page.one("#configuration-filter").send_keys("ompi-4.1/smcuda")
     page.press(Keys.TAB, Keys.ARROW_RIGHT)
-    assert page.browser.switch_to.active_element.accessible_name.startswith("amr on ompi-4.1/smcuda/mpirun/soft: noisy")
+    assert page.browser.switch_to.active_element.accessible_name.startswith(
+        "amr on ompi-4.1/smcuda/mpirun/soft: noisy"
+    )
     page.press(Keys.ENTER)
     page.one("#case-list button:focus").send_keys(Keys.ENTER)
     shown = page.one("dialog[open]").text
