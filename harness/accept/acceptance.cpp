@@ -80,15 +80,14 @@ class Examiner {
          cases.empty() ? cases : matching(pattern.substr(0, pattern.find('/')) + "/launch")) {
       if (std::ranges::count(cases, launch) == 0) cases.push_back(launch);
     }
-    const auto others =
-        std::ranges::stable_partition(cases, [](const CaseResult* r) { return r->verdict == Verdict::pass; });
-    if (!others.empty()) {
-      const CaseResult& first = *others.front();
-      add(fmt::format("{} ({}){} did not pass: {}", first.name, name(first.verdict),
-                      others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : "",
-                      first_lines(first.detail, 4)));
+    const auto passed = [](const CaseResult* result) { return result->verdict == Verdict::pass; };
+    const auto other = std::ranges::find_if_not(cases, passed);
+    const CaseResult* first = other != cases.end() ? *other : nullptr;
+    if (const std::size_t others = std::erase_if(cases, std::not_fn(passed)); first != nullptr) {
+      add(fmt::format("{} ({}){} did not pass: {}", first->name, name(first->verdict),
+                      others > 1 ? fmt::format(" and {} more", others - 1) : "",
+                      first_lines(first->detail, 4)));
     }
-    cases.erase(others.begin(), others.end());
     return cases;
   }
 

@@ -118,12 +118,12 @@ WorkOrder start(WorkOrder order, const Journal& journal, const fs::path& log) {
 
 }  // namespace
 
-void work(const WorkOrder& whole, const fs::path& folder, const Knowledge& knowledge) {
+void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge) {
   const Journal journal(folder);
-  const WorkOrder order = start(whole, journal, folder / kLogName);
-  if (!order.configuration.blocked.empty() || order.job.cases.empty()) return journal.finish();
+  const WorkOrder left = start(order, journal, folder / kLogName);
+  if (!order.configuration.blocked.empty() || left.job.cases.empty()) return journal.finish();
 
-  const Worker worker(order, folder, knowledge);
+  const Worker worker(left, folder, knowledge);
   try {
     worker.run();
   } catch (const std::runtime_error& error) {
