@@ -28,6 +28,12 @@ RankFacts read_facts(const json& event) {
   return facts;
 }
 
+std::optional<Stage> stage_after(const std::string& kind) {
+  constexpr std::array kEvents{"started", "ready", "barrier", "finalizing", "finalized"};
+  const auto* event = std::ranges::find(kEvents, kind);
+  return event == kEvents.end() ? std::nullopt : std::optional(static_cast<Stage>(event - kEvents.begin()));
+}
+
 void end_case(CaseTrace& trace, Connection from, const json& event) {
   trace.ipc_bytes += event.at("ipc_bytes").get<std::uint64_t>();
   trace.staged_bytes += event.at("staged_bytes").get<std::uint64_t>();
@@ -67,7 +73,9 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     if (current != nullptr) current->unmodelled.insert(text);
     return false;
   }
-  note_stage(from, kind);
+  // Slurm wakes a stopped rank in order to cancel it. How far it then gets does not undo the hang.
+  if (ending == Ending::no_progress && (kind == "begin" || kind == "end" || stage_after(kind))) return false;
+  if (const auto stage = stage_after(kind)) last_to_reach[processes[from].stage = *stage] = Clock::now();
   if (kind == "barrier") return true;
   if (kind == "started") {
     processes[from] = {printable(event.value("host", "")), printable(event.value("rank", "")),
@@ -126,14 +134,6 @@ void Transcript::add_output(const std::string& line, bool is_error) {
   const std::string text = printable(std::string_view(line).substr(0, kLongestLine));
   if (++like_lines_[{phase(), line_shape(text)}] <= kMostLikeLines)
     output.push_back({text, phase(), is_error});
-}
-
-void Transcript::note_stage(Connection from, const std::string& kind) {
-  constexpr std::array kEvents{"started", "ready", "barrier", "finalizing", "finalized"};
-  const auto* event = std::ranges::find(kEvents, kind);
-  if (event == kEvents.end()) return;
-  processes[from].stage = static_cast<Stage>(event - kEvents.begin());
-  last_to_reach[processes[from].stage] = Clock::now();
 }
 
 bool Transcript::has_stacks() const {

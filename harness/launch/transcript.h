@@ -132,8 +132,6 @@ struct Transcript {
   Strings output_from(int first_phase, int last_phase = kFinish) const;
 
  private:
-  void note_stage(Connection from, const std::string& kind);
-
   std::map<Connection, std::size_t> cases_begun_;
   std::map<std::pair<int, std::string>, int> like_lines_;
 };

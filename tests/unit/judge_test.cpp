@@ -28,6 +28,16 @@ TEST(Judge, SilenceIsNeverAPass) {
   EXPECT_EQ(judge_case(ranks.transcript, 0).verdict, Verdict::blocked);
 }
 
+TEST(Judge, RanksThatWakeAsTheyAreCancelledHaveStillHung) {
+  FakeRanks ranks;
+  ranks.begin("a/b");
+  ranks.transcript.ending = Ending::no_progress;
+  ranks.all(FakeRanks::kEnd);
+  ranks.finalize();
+  EXPECT_EQ(judge_case(ranks.transcript, 0).verdict, Verdict::hang);
+  EXPECT_EQ(ranks.transcript.processes.at(1).stage, Stage::ready);
+}
+
 TEST(Judge, ADeathJustAfterACaseIsStillThatCases) {
   FakeRanks ranks;
   ranks.begin("a/b");
