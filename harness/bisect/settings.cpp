@@ -18,10 +18,14 @@ bool describes_session(const std::string& name) {
   return names.found_in(name);
 }
 
-std::string unquoted(const std::string& value) {
-  const bool is_quoted =
-      value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0];
-  return is_quoted ? value.substr(1, value.size() - 2) : value;
+// Without its quotes, and without a comment after it.
+std::string bare(const std::string& value) {
+  static const std::array kForms{Regex(R"re(^\s*"(.*?)"(?:\s+#.*)?\s*$)re"),
+                                 Regex(R"(^\s*'(.*?)'(?:\s+#.*)?\s*$)"), Regex(R"(^(.*?)\s+#)")};
+  for (const Regex& form : kForms) {
+    if (const auto inner = form.capture(value)) return *inner;
+  }
+  return trimmed(value);
 }
 
 }  // namespace
@@ -30,6 +34,7 @@ Environment read_environment_file(const fs::path& file) {
   std::string text = read_small_file(file);
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   const char separator = text.find('\0') != std::string::npos ? '\0' : '\n';
+  if (separator == '\n') text = replaced(replaced(text, "\r\n", "\n"), "\r", "\n");
   const Regex assignment(R"(^\s*(?i:export +|declare -x +)?([A-Za-z_]\w*)=)");
   Environment environment;
   bool is_in_function = false;
@@ -41,8 +46,7 @@ Environment read_environment_file(const fs::path& file) {
       is_in_function = separator == '\n' && !line.starts_with('}');
     } else if (const auto name = assignment.capture(line)) {
       const std::string value = line.substr(line.find('=') + 1);
-      if (!describes_session(*name))
-        environment[*name] = separator == '\0' ? value : unquoted(trimmed(value));
+      if (!describes_session(*name)) environment[*name] = separator == '\0' ? value : bare(value);
     } else if (!trimmed(line).empty() && !trimmed(line).starts_with('#')) {
       throw InputError(fmt::format(
           "{}:{}: this is not NAME=VALUE; for values of several lines, write the file with `env -0`",

@@ -106,6 +106,7 @@ TEST(Bisect, ReadsAnEnvironmentAsShellsWriteIt) {
   const Environment wanted{{"A", "1=2"}, {"B", "x y"}};
   EXPECT_EQ(read("\xef\xbb\xbf# note\r\nA=1=2\r\n\r\nexport B='x y'\nPWD=/\nBASH_FUNC_m%%=() { a\n b\n}\n"),
             wanted);
+  EXPECT_EQ(read("A=1=2 # as it was\rB=\"x y\"  # too\r"), wanted);
   EXPECT_EQ(read(std::string("A=1=2\0B=x y\0", 12)), wanted);
   EXPECT_THAT([&] { read("A=1\nnonsense\n"); },
               testing::ThrowsMessage<InputError>(testing::HasSubstr("env:2: ")));
