@@ -40,6 +40,11 @@ Requirement read_requirement(const TomlTable& entry) {
   return requirement;
 }
 
+// No other placement has these cases.
+bool is_across_nodes(const std::string& pattern) {
+  return lower_case(pattern).starts_with("fabric/nodes");
+}
+
 // One requirement on one configuration.
 class Examiner {
  public:
@@ -51,7 +56,9 @@ class Examiner {
     if (!configuration.blocked.empty()) return {"it is blocked: " + first_lines(configuration.blocked, 1)};
     if (configuration.device == "soft")
       problems_.emplace_back("its device is soft, and a model proves nothing of a site");
-    for (const std::string& pattern : requirement_.cases) passing(pattern);
+    for (const std::string& pattern : requirement_.cases) {
+      if (configuration.placement == kCrossNode || !is_across_nodes(pattern)) passing(pattern);
+    }
     for (const std::string& ability : requirement_.abilities) {
       const std::string kind = ability.substr(0, ability.find('-'));
       ability == kIpc ? check_ipc() : static_cast<void>(passing(fmt::format("pingpong/*/{0}_to_{0}", kind)));
@@ -167,6 +174,9 @@ Strings gaps(const Requirement& requirement, const std::vector<const Configurati
     if (std::ranges::count(chosen, placement, &Configuration::placement) == 0)
       problems.push_back("nothing ran in the placement " + placement);
   }
+  if (std::ranges::any_of(requirement.cases, is_across_nodes) &&
+      std::ranges::count(chosen, kCrossNode, &Configuration::placement) == 0)
+    problems.emplace_back("fabric/nodes is across nodes, and nothing ran there");
   if (contains(requirement.abilities, kIpc) &&
       std::ranges::all_of(chosen, [](const Configuration* c) { return c->placement == kCrossNode; }))
     problems.emplace_back("IPC is within a node, and nothing ran there");

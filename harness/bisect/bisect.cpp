@@ -35,7 +35,8 @@ std::string summary(const Trial& trial) {
     if (is_failure(outcome.verdict)) ++signs[outcome.sign];
   }
   Strings counts;
-  for (const auto& [sign, count] : signs) counts.push_back(fmt::format("{} with {}", count, sign));
+  for (const auto& [sign, count] : signs)
+    counts.push_back(count == 1 ? sign : fmt::format("{}, in {} cases", sign, count));
   return counts.empty() ? "no failure" : join(counts, "; ");
 }
 

@@ -111,10 +111,20 @@ Results Tester::run_command(Plan plan, const Candidate& candidate, const fs::pat
     if (!configuration.blocked.empty()) continue;
     Environment& environment = configuration.launch.environment;
     if (!candidate.prefix.empty()) environment["GAMUT_PREFIX"] = candidate.prefix;
-    if (request_.command.is_launched) continue;
+    if (request_.command.is_launched) {
+      // So that one program, unless it has an RPATH, loads each MPI in turn.
+      const fs::path libraries = fs::path(configuration.libmpi).parent_path();
+      Environment& of_ranks = configuration.launch.rank_environment;
+      Strings path = split(variable("LD_LIBRARY_PATH", merged(environment, of_ranks)), ':');
+      path.push_back(libraries);
+      if (!libraries.empty()) of_ranks["LD_LIBRARY_PATH"] = join(path, ":");
+      continue;
+    }
     const Stack stack = find_stack(candidate.stack, knowledge_, installation_);
     environment =
         merged(environment, merged(tool_environment(stack, candidate.stack), configuration.switches));
+    if (!candidate.prefix.empty() && fs::is_directory(candidate.prefix / "bin"))
+      environment["PATH"] = (candidate.prefix / "bin").string() + ":" + variable("PATH", environment);
   }
   return watch(plan, request_.command, folder, knowledge_, installation_);
 }

@@ -78,6 +78,13 @@ std::optional<Shard> chosen_shard(const std::string& text) {
 struct Yardsticks {
   explicit Yardsticks(const Arguments& arguments) {
     if (!arguments.accept.empty()) requirements = read_acceptance(arguments.accept);
+    const auto has_limit = [](const Requirement& each) {
+      return each.most_latency_us || each.least_bandwidth_mb_s;
+    };
+    if (std::ranges::any_of(requirements, has_limit) &&
+        chosen_matrix(arguments, Context()).level == level_choices().front())
+      throw InputError(arguments.accept +
+                       ": it has a limit of speed, which the level smoke does not measure");
     if (!arguments.baseline.empty()) baseline = load_run(arguments.baseline).results;
   }
 
@@ -162,11 +169,14 @@ int run_command(const Arguments& arguments) {
   }
   const std::optional<Shard> shard = chosen_shard(arguments.shard);
   const Yardsticks yardsticks(arguments);
+  const bool goes_on =
+      (arguments.rerun_failed || arguments.resume) && fs::exists(fs::path(arguments.out) / "plan.json");
+  if (goes_on) check_same_selection(arguments, arguments.out);
   if (arguments.submit && variable(kSubmitted).empty()) return submit_command(arguments);
+  if (arguments.resume && !goes_on)
+    announce("there is no run to resume in " + arguments.out + ", so one begins");
   const fs::path out = output_folder(arguments);
   const FileLock one_run_at_a_time(out / "lock");
-  const bool goes_on = (arguments.rerun_failed || arguments.resume) && fs::exists(out / "plan.json");
-  if (goes_on) check_same_selection(arguments, out);
   set_records_aside(out);
   const Context context;
   Plan plan = chosen_plan(arguments, context);

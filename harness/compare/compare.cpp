@@ -27,6 +27,13 @@ std::optional<std::string> renamed(const std::string& id, const std::string& fro
   return to + id.substr(from.size());
 }
 
+std::string stacks_of(const Results& results) {
+  std::set<std::string> stacks;
+  for (const ConfigurationResults& each : results.configurations)
+    stacks.insert(printable(each.configuration.stack));
+  return join({stacks.begin(), stacks.end()}, ", ");
+}
+
 // By the id, in lower case, that each has in the new run. One that --pair has taken the place of is left out.
 ById under_new_names(const Results& before, const Results& after, const Strings& pairs) {
   const auto has = [](const Results& results, const std::string& start) {
@@ -44,7 +51,8 @@ ById under_new_names(const Results& before, const Results& after, const Strings&
       sign = pair.find('=', sign + 1);
     if (sign == std::string::npos)
       throw InputError("--pair " + printable(pair) +
-                       ": it takes OLD=NEW, a stack or a configuration of each run");
+                       ": it takes OLD=NEW, a stack or a configuration of each run; the old has " +
+                       stacks_of(before) + ", and the new " + stacks_of(after));
     for (const ConfigurationResults& each : before.configurations) {
       if (const auto id = renamed(each.configuration.id, pair.substr(0, sign), pair.substr(sign + 1))) {
         if (!paired.emplace(lower_case(*id), &each).second)
@@ -174,7 +182,8 @@ class PairComparer {
 
   void compare_passes(const CaseResult& was, const CaseResult& now) {
     const Difference path{now.name, was.traffic.path(), now.traffic.path()};
-    if (path.before == "ipc" && path.after == "staged") {
+    const bool was_mostly_ipc = path.before == "ipc" || was.traffic.ipc_bytes > was.traffic.staged_bytes;
+    if (was_mostly_ipc && path.after == "staged") {
       pair_.changes.push_back({ChangeKind::lost_ipc, path});
     } else if (path.before != path.after && (path.before == "staged" || path.after == "staged") &&
                !path.before.empty() && !path.after.empty()) {

@@ -45,6 +45,7 @@ void read_launcher(const TomlTable& entry, const fs::path& folder, Launcher& lau
                                   {"pass_env", &launcher.pass_variable},
                                   {"cancel", &launcher.cancel},
                                   {"list_nodes", &launcher.list_nodes},
+                                  {"has_ended", &launcher.has_ended},
                                   {"on_nodes", &launcher.on_nodes},
                                   {"submit", &launcher.submit}}) {
     if (entry.has(key)) *list = entry.texts(key);
@@ -67,7 +68,7 @@ std::vector<Launcher> with_launchers_of(const TomlTable& root, const fs::path& f
   for (const TomlTable& entry : root.tables("launcher")) {
     entry.allow_only({"name", "like", "program", "recognized_by", "args", "one_node", "across_nodes",
                       "gpu_args", "pass_env", "env", "rank", "local_rank", "allocation", "cancel",
-                      "list_nodes", "on_nodes", "submit"});
+                      "list_nodes", "has_ended", "on_nodes", "submit"});
     Launcher launcher;
     if (const auto like = entry.word("like"))
       launcher = *std::ranges::find(all, like->one_of("launcher", names_of(all)), &Launcher::name);

@@ -20,6 +20,7 @@ struct Launcher {
   std::string allocation_variable;
   Strings cancel;
   Strings list_nodes;
+  Strings has_ended;
   Strings on_nodes;
   Strings submit;
 

@@ -2,6 +2,7 @@
 
 #include "harness/plan/whole_machine.h"
 #include "harness/support/errors.h"
+#include "harness/support/interrupt.h"
 
 namespace gamut {
 
@@ -20,6 +21,16 @@ Strings allocated_nodes(const std::string& launcher, const std::vector<Launcher>
     }
   }
   return {};
+}
+
+bool allocation_has_ended(const std::vector<Launcher>& launchers) try {
+  const auto launcher = std::ranges::find_if(
+      launchers, [](const Launcher& each) { return each.has_allocation() && !each.has_ended.empty(); });
+  return launcher != launchers.end() && capture({launcher->has_ended}).exit.ok();
+} catch (const Interrupted&) {
+  return true;
+} catch (const SetupError&) {
+  return false;
 }
 
 std::size_t nodes_to_deal(const Job& job, const Configuration& configuration) {

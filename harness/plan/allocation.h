@@ -18,4 +18,7 @@ std::size_t dealt_nodes(const Plan& plan);
 // Keeps every `count`th job.
 void keep_shard(Plan& plan, Shard shard);
 
+// Whether the run is in an allocation that has been cancelled or has reached its time limit.
+bool allocation_has_ended(const std::vector<Launcher>& launchers);
+
 }  // namespace gamut

@@ -15,8 +15,8 @@ constexpr std::size_t kShortestSought = 6;
 bool is_secret(const std::string& name, const std::string& value) {
   static const Regex by_name(
       "(?i)token|secret|passw(or)?d|passphrase|credential|precondition_transports|"
-      "(^|_)(pass|pwd_?hash|auth|cookie|jwt|(api|access|private|license)?key)($|_)");
-  static const Regex by_value(R"(://[^/\s:]*:[^/\s]+@)");
+      "(api|access|private|license)key|(^|_)(pass|pat|pwd_?hash|auth|cookie|jwt|key)($|_)");
+  static const Regex by_value(R"(://[^/\s:]*:[^/\s]+@|^(gh[pousr]_|github_pat_|glpat-))");
   return by_name.found_in(name) || by_value.found_in(value);
 }
 

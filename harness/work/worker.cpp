@@ -1,6 +1,9 @@
 #include "harness/work/worker.h"
 
+#include <csignal>
+
 #include "harness/judge/expectation.h"
+#include "harness/plan/allocation.h"
 #include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
 #include "harness/support/interrupt.h"
@@ -49,11 +52,18 @@ class Worker {
   void run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) const {
     SchedulerPorts ports;
     ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
-      return launch(
+      Transcript transcript = launch(
           {recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline_,
            folder_ / kLogName, order.strict ? Seconds::max() : longest_stall(order.configuration, cases),
            folder_ / "files"},
           hooks);
+      // The batch system's signal may reach the ranks long before it reaches this process.
+      if (transcript.ending != Ending::complete && allocation_has_ended(knowledge_.launchers)) {
+        transcript.ending = Ending::interrupted;
+        transcript.first_to_die.reset();
+        raise(SIGTERM);
+      }
+      return transcript;
     };
     ports.record = [&](CaseResult result) {
       result.nodes = order.configuration.launch.hosts;

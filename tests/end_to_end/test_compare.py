@@ -72,6 +72,7 @@ def speed(latency, noise=0.1):
         ({"verdict": "fail"}, {"verdict": "blocked"}, "no_longer_tested", 1),
         ({"verdict": "unsupported"}, {}, "newly_tested", 0),
         ({"path": "ipc"}, {"path": "staged"}, "lost_ipc", 1),
+        ({"path": "mixed", "ipc_bytes": 7, "staged_bytes": 1}, {"path": "staged"}, "lost_ipc", 1),
         ({"metrics": speed(1)}, {"metrics": speed(3)}, "slower", 1),
         ({"metrics": speed(3)}, {"metrics": speed(1)}, "faster", 0),
         ({"metrics": speed(1, noise=1)}, {"metrics": speed(3, noise=1)}, None, 0),

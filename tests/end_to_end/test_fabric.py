@@ -52,6 +52,20 @@ def test_jobs_are_spread_over_an_allocation_and_fabric_takes_all_of_it(gamut):
     assert on_one_node[0]["nodes"] != on_one_node[1]["nodes"]
 
 
+@pytest.mark.parametrize("blow", ["scancel --name=gamut", "kill -TERM $run"])
+def test_the_end_of_an_allocation_is_no_crash_and_the_run_resumes(gamut, broken_mpich, blow):
+    case = "pingpong/limits/host_to_host"
+    gamut.write(broken_mpich(f"slow:{case}") + SRUN, run='device = "none"')
+    script = f"""
+        "$@" & run=$!
+        until grep -qs -- "--- {case}" out/jobs/*/output.log; do kill -0 $run || exit 9; sleep 0.05; done
+        {blow}; wait $run; cp -r out cut
+        "$@" --resume"""
+    resumed = with_slurm("sh", "-c", script, "sh", *gamut.command(case, options=["--submit"]))
+    assert Results(gamut.folder / "cut").cases[case]["verdict"] == "blocked"
+    assert resumed.returncode == 0, resumed.stdout
+
+
 def test_a_refused_allocation_is_not_taken_for_a_verdict(gamut, broken_mpich):
     gamut.write(broken_mpich() + SRUN, run='device = "none"')
     ran = with_slurm(
