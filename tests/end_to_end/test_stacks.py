@@ -113,7 +113,7 @@ def test_a_run_that_ends_early_leaves_no_green_records(gamut):
     gamut.run(HOST, status=0)
     narrower = shell(*gamut.command(HOST, options=["--rerun-failed", "--suite", "ipc"]))
     assert narrower.returncode == 2
-    assert "needs the selection of the earlier run" in narrower.stderr
+    assert "need the selection of the earlier run" in narrower.stderr
     gamut.write(MPICH + "bogus = 1")
     assert shell(*gamut.command(HOST)).returncode == 2
     assert not (gamut.out / "junit.xml").exists()
