@@ -8,7 +8,7 @@
 namespace gamut {
 namespace {
 
-enum class Shape { reduce, allreduce, scatter_block, scatter, scan, exscan };
+enum class ReductionShape { reduce, allreduce, scatter_block, scatter, scan, exscan };
 
 struct Reducer {
   Reduction model;
@@ -64,17 +64,19 @@ class UserReducer {
 };
 
 // One call of a case.
-struct Step {
+struct ReductionStep {
   Case& c;
-  Shape shape;
+  ReductionShape shape;
   const Variant& variant;
   const Group& group;
   const Reducer& reducer;
   std::size_t number;
   int root;
 
-  bool scatters() const { return shape == Shape::scatter || shape == Shape::scatter_block; }
-  bool is_in_place() const { return variant.in_place && (shape != Shape::reduce || c.rank() == root); }
+  bool scatters() const { return shape == ReductionShape::scatter || shape == ReductionShape::scatter_block; }
+  bool is_in_place() const {
+    return variant.in_place && (shape != ReductionShape::reduce || c.rank() == root);
+  }
 
   // Of each rank's operand. A scatter's is about as long, and divides among either group.
   std::size_t length() const {
@@ -86,7 +88,7 @@ struct Step {
   // Of the result, by rank. MPI_Reduce_scatter's are uneven, and one is empty.
   std::vector<std::size_t> shares() const {
     std::vector<std::size_t> all(group.own.size(), length() / group.own.size());
-    if (shape == Shape::scatter && all.size() > 1)
+    if (shape == ReductionShape::scatter && all.size() > 1)
       all[number % all.size()] += std::exchange(all[(number + 1) % all.size()], 0);
     return all;
   }
@@ -99,10 +101,10 @@ struct Step {
 
   // Nothing if this rank gets none.
   std::optional<Bytes> result(const Contributions& from) const {
-    if (shape == Shape::scan) return from.prefixes[group.index];
-    if (shape == Shape::exscan)
+    if (shape == ReductionShape::scan) return from.prefixes[group.index];
+    if (shape == ReductionShape::exscan)
       return group.index == 0 ? std::nullopt : std::optional(from.prefixes[group.index - 1]);
-    if (shape == Shape::reduce && c.rank() != root) return std::nullopt;
+    if (shape == ReductionShape::reduce && c.rank() != root) return std::nullopt;
     if (!scatters()) return from.prefixes.back();
     const std::vector<std::size_t> all = shares();
     return reducer.model.slice(from.prefixes.back(),
@@ -120,7 +122,7 @@ struct Step {
     Image sent = model.image(length(), c.background());
     Image received = model.image(length(), c.background());
     (is_in_place() ? received : sent).holds(whole, own.operands[group.index]);
-    if (is_in_place() ? scatters() : shape == Shape::exscan) received.is_undefined(whole);
+    if (is_in_place() ? scatters() : shape == ReductionShape::exscan) received.is_undefined(whole);
     if (expected) is_in_place() ? received.becomes(share, *expected) : received.receives(share, *expected);
     out.load(std::move(sent));
     in.load(std::move(received));
@@ -133,9 +135,9 @@ struct Step {
     const Collective call{procedure, form, group.comm(), [&](int start) { load(out, in, start); },
                           [&] { expect_as_imaged(c, out, in, length(), root); }};
     void* operand = is_in_place() ? MPI_IN_PLACE : out.data();
-    if (shape == Shape::reduce)
+    if (shape == ReductionShape::reduce)
       return call(operand, in.data(), Count(length()), reducer.type, reducer.op, group.root_argument(root));
-    if (shape != Shape::scatter)
+    if (shape != ReductionShape::scatter)
       return call(operand, in.data(), Count(scatters() ? shares()[0] : length()), reducer.type, reducer.op);
     Counts counts;
     for (const std::size_t share : shares()) counts.add(share);
@@ -144,13 +146,13 @@ struct Step {
 };
 
 // The reducers take turns.
-void reduce(Case& c, MemoryPair memory, const Procedure& call, Form form, Shape shape, const Variant& variant,
-            const std::vector<Reducer>& reducers) {
+void reduce(Case& c, MemoryPair memory, const Procedure& call, Form form, ReductionShape shape,
+            const Variant& variant, const std::vector<Reducer>& reducers) {
   const Group group(c, variant.topology);
   for (std::size_t number = 0; number < variant.counts.size(); ++number) {
-    for (const int root : shape == Shape::reduce ? variant.roots(number) : std::vector{-1})
-      Step{c, shape, variant, group, reducers[number % reducers.size()], number, root}.run(memory, call,
-                                                                                           form);
+    for (const int root : shape == ReductionShape::reduce ? variant.roots(number) : std::vector{-1})
+      ReductionStep{c, shape, variant, group, reducers[number % reducers.size()], number, root}.run(
+          memory, call, form);
   }
 }
 
@@ -177,12 +179,13 @@ std::vector<Reducer> sums() {
 }
 
 // For a reduction, a layout with holes takes an operation of the user's.
-std::vector<Variant> reduction_variants(Form form, Shape shape) {
-  const bool is_smoke = form == Form::blocking ? shape == Shape::reduce || shape == Shape::allreduce
-                                               : form == Form::nonblocking && shape == Shape::allreduce;
-  std::vector<Variant> all =
-      dense_variants(form, /*has_in_place=*/true, shape != Shape::scan && shape != Shape::exscan,
-                     is_smoke ? Level::smoke : Level::standard);
+std::vector<Variant> reduction_variants(Form form, ReductionShape shape) {
+  const bool is_smoke = form == Form::blocking
+                            ? shape == ReductionShape::reduce || shape == ReductionShape::allreduce
+                            : form == Form::nonblocking && shape == ReductionShape::allreduce;
+  std::vector<Variant> all = dense_variants(form, /*has_in_place=*/true,
+                                            shape != ReductionShape::scan && shape != ReductionShape::exscan,
+                                            is_smoke ? Level::smoke : Level::standard);
   for (Variant& variant : all) {
     if (variant.strided) variant.name = "noncommutative";
   }
@@ -195,15 +198,15 @@ void define_shapes(Catalog& catalog) {
   struct Row {
     const char* stem;
     Sections sections;
-    Shape shape;
+    ReductionShape shape;
   };
   for (const Row& row : {
-           Row{"Reduce", {"6.9.1", "6.12.7", "6.13.7"}, Shape::reduce},
-           Row{"Allreduce", {"6.9.6", "6.12.8", "6.13.8"}, Shape::allreduce},
-           Row{"Reduce_scatter_block", {"6.10.1", "6.12.9", "6.13.9"}, Shape::scatter_block},
-           Row{"Reduce_scatter", {"6.10.2", "6.12.10", "6.13.10"}, Shape::scatter},
-           Row{"Scan", {"6.11.1", "6.12.11", "6.13.11"}, Shape::scan},
-           Row{"Exscan", {"6.11.2", "6.12.12", "6.13.12"}, Shape::exscan},
+           Row{"Reduce", {"6.9.1", "6.12.7", "6.13.7"}, ReductionShape::reduce},
+           Row{"Allreduce", {"6.9.6", "6.12.8", "6.13.8"}, ReductionShape::allreduce},
+           Row{"Reduce_scatter_block", {"6.10.1", "6.12.9", "6.13.9"}, ReductionShape::scatter_block},
+           Row{"Reduce_scatter", {"6.10.2", "6.12.10", "6.13.10"}, ReductionShape::scatter},
+           Row{"Scan", {"6.11.1", "6.12.11", "6.13.11"}, ReductionShape::scan},
+           Row{"Exscan", {"6.11.2", "6.12.12", "6.13.12"}, ReductionShape::exscan},
        }) {
     const auto driver = [shape = row.shape](Case& c, MemoryPair memory, const Procedure& call, Form form,
                                             const Variant& variant) {
@@ -237,7 +240,8 @@ void define_operations(Catalog& catalog) {
   lengths.counts.assign(kVectorLengths.begin(), kVectorLengths.end());
   for (const PredefinedReduction& predefined : predefined_reductions()) {
     const Reducer reducer{predefined.model(), predefined.type, predefined.op};
-    const auto add = [&](const std::string& call, Level level, Form form, std::optional<Shape> shape) {
+    const auto add = [&](const std::string& call, Level level, Form form,
+                         std::optional<ReductionShape> shape) {
       catalog.add(
           {family_name("collectives", call, predefined.name), Ranks{shape ? 2 : 1}, predefined.subject(call)},
           host_and_device(level), [=](Case& c, MemoryPair memory) {
@@ -246,8 +250,8 @@ void define_operations(Catalog& catalog) {
                   : reduce_locally(c, memory, Procedure(call), reducer);
           });
     };
-    add("MPI_Allreduce", Level::standard, Form::blocking, Shape::allreduce);
-    add("MPI_Reduce", Level::full, Form::blocking, Shape::reduce);
+    add("MPI_Allreduce", Level::standard, Form::blocking, ReductionShape::allreduce);
+    add("MPI_Reduce", Level::full, Form::blocking, ReductionShape::reduce);
     add("MPI_Reduce_local", Level::full, Form::blocking, std::nullopt);
   }
 }

@@ -7,7 +7,7 @@
 namespace gamut::driver {
 namespace {
 
-std::string behavior() {
+std::string copy_behavior() {
   return api("API synchronization behavior");
 }
 
@@ -18,7 +18,7 @@ CUdeviceptr with_sync_memops(CUdeviceptr pointer) {
 }
 
 void add_timing_rules(const Family& copy) {
-  copy.add("to_host_waits", "A copy to the host has finished when it returns.", behavior(), [] {
+  copy.add("to_host_waits", "A copy to the host has finished when it returns.", copy_behavior(), [] {
     std::vector<unsigned char> to(kSmall);
     start();
     const CUdeviceptr from = filled(1);
@@ -26,14 +26,14 @@ void add_timing_rules(const Family& copy) {
     OK(cuMemcpyDtoH(to.data(), from, kSmall));
     HOLDS(gate.was_passed() && holds(to.data(), 1));
   });
-  copy.add("from_pinned_waits", "So has a copy from pinned memory.", behavior(), [] {
+  copy.add("from_pinned_waits", "So has a copy from pinned memory.", copy_behavior(), [] {
     start();
     const CUdeviceptr to = filled(0);
     OK(cuMemcpyHtoD(to, pinned(2), kSmall));
     HOLDS(holds(to, 2));
   });
   copy.add("from_pageable_is_staged", "A copy from pageable memory has read its source when it returns.",
-           behavior(), [] {
+           copy_behavior(), [] {
              std::vector<unsigned char> from(kLarge, 3);
              start();
              const CUdeviceptr to = filled(0, kLarge);
@@ -42,7 +42,7 @@ void add_timing_rules(const Family& copy) {
              OK(cuStreamSynchronize(nullptr));
              HOLDS(holds(to, 3, kLarge));
            });
-  copy.add("from_pageable_drains_the_stream", "It first waits for the stream.", behavior(), [] {
+  copy.add("from_pageable_drains_the_stream", "It first waits for the stream.", copy_behavior(), [] {
     const std::vector<unsigned char> from(kLarge, 3);
     start();
     const CUdeviceptr to = allocate(kLarge);
@@ -50,7 +50,7 @@ void add_timing_rules(const Family& copy) {
     OK(cuMemcpyHtoD(to, from.data(), kLarge));
     HOLDS(gate.was_passed());
   });
-  copy.add("within_device_returns_early", "A copy within device memory does not wait.", behavior(), [] {
+  copy.add("within_device_returns_early", "A copy within device memory does not wait.", copy_behavior(), [] {
     start();
     const CUdeviceptr from = filled(4);
     const CUdeviceptr to = filled(0);
@@ -62,7 +62,7 @@ void add_timing_rules(const Family& copy) {
     OK(cuStreamSynchronize(nullptr));
     HOLDS(holds(to, 4));
   });
-  copy.add("memset_returns_early", "Nor does a memset of device memory.", behavior(), [] {
+  copy.add("memset_returns_early", "Nor does a memset of device memory.", copy_behavior(), [] {
     start();
     const CUdeviceptr to = filled(0);
     const Gate gate(nullptr);
@@ -72,18 +72,19 @@ void add_timing_rules(const Family& copy) {
     OK(cuStreamSynchronize(nullptr));
     HOLDS(holds(to, 5));
   });
-  copy.add("memset_of_pinned_waits", "A memset of pinned memory does.", behavior(), [] {
+  copy.add("memset_of_pinned_waits", "A memset of pinned memory does.", copy_behavior(), [] {
     start();
     unsigned char* to = pinned();
     OK(cuMemsetD8(address_of(to), 6, kSmall));
     HOLDS(holds(to, 6));
   });
-  copy.add("within_host_waits", "A copy within host memory waits, even as cuMemcpyAsync.", behavior(), [] {
-    start();
-    unsigned char* to = pinned();
-    OK(cuMemcpyAsync(address_of(to), address_of(pinned(7)), kSmall, new_stream()));
-    HOLDS(holds(to, 7));
-  });
+  copy.add("within_host_waits", "A copy within host memory waits, even as cuMemcpyAsync.", copy_behavior(),
+           [] {
+             start();
+             unsigned char* to = pinned();
+             OK(cuMemcpyAsync(address_of(to), address_of(pinned(7)), kSmall, new_stream()));
+             HOLDS(holds(to, 7));
+           });
   copy.add("async_reads_late", "An asynchronous copy reads pinned memory when its turn comes.",
            guide("Streams"), [] {
              start();

@@ -11,6 +11,7 @@ namespace gamut::driver {
 
 constexpr std::size_t kSmall = 4_KiB;
 constexpr std::size_t kLarge = 32_MiB;
+constexpr auto kDescriptor = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 
 // Initializes CUDA, and makes a device's primary context current.
 CUcontext start(int device = 0);

@@ -4,7 +4,6 @@
 namespace gamut::driver {
 namespace {
 
-constexpr auto kDescriptor = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 enum Usage { kReserved = 5, kUsed = 7 };  // attributes since CUDA 11.3
 
 CUmemoryPool default_pool() {
@@ -66,7 +65,7 @@ CUmemoryPool import_pool(const Link& link) {
   return pool;
 }
 
-void add_allocation_rules(const Family& pool) {
+void add_pool_allocation_rules(const Family& pool) {
   pool.add("closed_to_host", "The host faults on a pool's memory.", kAssumed,
            [] { HOLDS(host_read_faults([] { return start(), take(default_pool()); })); });
   pool.add("stream_ordered",
@@ -172,7 +171,7 @@ void add_allocation_rules(const Family& pool) {
            });
 }
 
-void add_sharing_rules(const Family& shared) {
+void add_pool_sharing_rules(const Family& shared) {
   shared.add("needs_a_handle_type",
              "Neither the default pool nor one made without a handle type can be exported.",
              api("cuMemPoolExportToShareableHandle"), [] {
@@ -219,8 +218,8 @@ void add_sharing_rules(const Family& shared) {
 }  // namespace
 
 void add_pool_rules(std::vector<Rule>& rules) {
-  add_allocation_rules({rules, "pool", Memory::async});
-  add_sharing_rules({rules, "shared_pool", Memory::pool});
+  add_pool_allocation_rules({rules, "pool", Memory::async});
+  add_pool_sharing_rules({rules, "shared_pool", Memory::pool});
 }
 
 }  // namespace gamut::driver

@@ -5,7 +5,7 @@
 namespace gamut::driver {
 namespace {
 
-std::string behavior() {
+std::string stream_behavior() {
   return api("Stream synchronization behavior");
 }
 
@@ -44,20 +44,22 @@ void add_order_rules(const Family& stream) {
     OK(cuStreamSynchronize(one));
     HOLDS(holds(first, 2) && holds(second, 1));
   });
-  stream.add("blocking_waits_for_legacy", "A blocking stream waits for the legacy stream.", behavior(), [] {
-    start();
-    HOLDS(waits_for(new_stream(CU_STREAM_DEFAULT), CU_STREAM_LEGACY));
-  });
-  stream.add("legacy_waits_for_blocking", "The legacy stream waits for blocking streams.", behavior(), [] {
-    start();
-    HOLDS(waits_for(nullptr, new_stream(CU_STREAM_DEFAULT)));
-  });
+  stream.add("blocking_waits_for_legacy", "A blocking stream waits for the legacy stream.", stream_behavior(),
+             [] {
+               start();
+               HOLDS(waits_for(new_stream(CU_STREAM_DEFAULT), CU_STREAM_LEGACY));
+             });
+  stream.add("legacy_waits_for_blocking", "The legacy stream waits for blocking streams.", stream_behavior(),
+             [] {
+               start();
+               HOLDS(waits_for(nullptr, new_stream(CU_STREAM_DEFAULT)));
+             });
   stream.add("non_blocking_ignores_legacy", "A non-blocking stream does not wait for the legacy stream.",
-             behavior(), [] {
+             stream_behavior(), [] {
                start();
                HOLDS(!waits_for(new_stream(), CU_STREAM_LEGACY));
              });
-  stream.add("legacy_ignores_non_blocking", "Nor the legacy stream for it.", behavior(), [] {
+  stream.add("legacy_ignores_non_blocking", "Nor the legacy stream for it.", stream_behavior(), [] {
     start();
     HOLDS(!waits_for(CU_STREAM_LEGACY, new_stream()));
   });
@@ -66,16 +68,16 @@ void add_order_rules(const Family& stream) {
                start();
                HOLDS(!waits_for(new_stream(CU_STREAM_DEFAULT), new_stream(CU_STREAM_DEFAULT)));
              });
-  stream.add("per_thread_waits_for_legacy", "The per-thread stream waits for the legacy stream.", behavior(),
-             [] {
+  stream.add("per_thread_waits_for_legacy", "The per-thread stream waits for the legacy stream.",
+             stream_behavior(), [] {
                start();
                HOLDS(waits_for(CU_STREAM_PER_THREAD, CU_STREAM_LEGACY));
              });
-  stream.add("per_thread_ignores_blocking", "It does not wait for other streams.", behavior(), [] {
+  stream.add("per_thread_ignores_blocking", "It does not wait for other streams.", stream_behavior(), [] {
     start();
     HOLDS(!waits_for(CU_STREAM_PER_THREAD, new_stream(CU_STREAM_DEFAULT)));
   });
-  stream.add("per_thread_is_per_thread", "Each thread has its own.", behavior(), [] {
+  stream.add("per_thread_is_per_thread", "Each thread has its own.", stream_behavior(), [] {
     CUcontext context = start();
     const Gate gate(CU_STREAM_PER_THREAD);
     on_thread([&] {

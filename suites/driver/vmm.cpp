@@ -6,7 +6,6 @@ namespace {
 
 using Handle = CUmemGenericAllocationHandle;
 
-constexpr auto kDescriptor = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
 constexpr CUmemLocation kDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
 const CUmemLocation kHost{static_cast<CUmemLocationType>(3), 0};  // NUMA node 0, since CUDA 12.2
 
@@ -49,7 +48,7 @@ CUdeviceptr map(Handle handle, CUdeviceptr pointer = reserve(), std::size_t size
   return pointer;
 }
 
-void add_mapping_rules(const Family& vmm) {
+void add_vmm_mapping_rules(const Family& vmm) {
   vmm.add("granularity", "A size that is no multiple of the granularity gives 1.", api("cuMemCreate"), [] {
     Handle handle = 0;
     start();
@@ -144,7 +143,7 @@ void add_mapping_rules(const Family& vmm) {
           });
 }
 
-void add_sharing_rules(const Family& vmm) {
+void add_vmm_sharing_rules(const Family& vmm) {
   vmm.add("no_legacy_handle", "It has no legacy IPC handle: 1.",
           api("cuIpcGetMemHandle") + "; the code is assumed", [] {
             CUipcMemHandle handle{};
@@ -180,7 +179,7 @@ void add_sharing_rules(const Family& vmm) {
           });
 }
 
-void add_host_rules(const Family& vmm) {
+void add_host_vmm_rules(const Family& vmm) {
   vmm.add("closed_to_host", "A chunk on the host is closed to the CPU unless it is granted access.",
           api("cuMemMap"),
           [] { HOLDS(host_read_faults([] { return start(), map(create(properties(kHost))); })); });
@@ -201,9 +200,9 @@ void add_host_rules(const Family& vmm) {
 }  // namespace
 
 void add_vmm_rules(std::vector<Rule>& rules) {
-  add_mapping_rules({rules, "vmm", Memory::vmm});
-  add_sharing_rules({rules, "vmm", Memory::vmm});
-  add_host_rules({rules, "host_vmm", Memory::hostvmm});
+  add_vmm_mapping_rules({rules, "vmm", Memory::vmm});
+  add_vmm_sharing_rules({rules, "vmm", Memory::vmm});
+  add_host_vmm_rules({rules, "host_vmm", Memory::hostvmm});
 }
 
 }  // namespace gamut::driver
