@@ -4,6 +4,7 @@ project(Gamut VERSION 0.1.0 DESCRIPTION "GPU-Aware MPI Upgrade Tests" LANGUAGES 
 option(GAMUT_CUDA "Build the device cases and softgpu where CUDA's headers are found" ON)
 option(GAMUT_BUILD_TESTS "Build the tests of Gamut itself" OFF)
 option(GAMUT_WERROR "Treat compiler warnings as errors" OFF)
+set(GAMUT_CXX_RUNTIME "" CACHE FILEPATH "For a package: the compiler's libstdc++.a, which makes up for an older compiler's at a site")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -22,10 +23,17 @@ if(GAMUT_WERROR)
 endif()
 
 find_package(Threads REQUIRED)
+include(cmake/ByFolder.cmake)
 include(cmake/Cuda.cmake)
 
 # All that `gamut` needs to test any stack. The default target also builds the suites for GAMUT_MATRIX.
 add_custom_target(tools)
+
+if(GAMUT_CXX_RUNTIME)
+  # softgpu and the stand-ins join programs that have loaded their own, older libstdc++.
+  string(APPEND CMAKE_SHARED_LINKER_FLAGS " -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL")
+  string(APPEND CMAKE_MODULE_LINKER_FLAGS " -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL")
+endif()
 
 add_subdirectory(softgpu)
 add_subdirectory(kernels)
@@ -38,3 +46,5 @@ include(cmake/MatrixTests.cmake)
 if(GAMUT_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)

@@ -2,6 +2,5 @@
 cmake_minimum_required(VERSION 3.25)
 project(GamutSdk NONE)
 set(GAMUT_COMMAND "${PROJECT_SOURCE_DIR}/bin/gamut")
-add_custom_target(tools)
 enable_testing()
 include(share/gamut/cmake/MatrixTests.cmake)

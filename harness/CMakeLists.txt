@@ -21,6 +21,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 add_library(gamut_harness STATIC
   accept/acceptance.cpp
+  benchmark/launches.cpp
+  benchmark/scaling.cpp
+  benchmark/transfers.cpp
+  benchmark/upgrade.cpp
   bisect/bisect.cpp
   bisect/bug_report.cpp
   bisect/builds.cpp
@@ -36,6 +40,7 @@ add_library(gamut_harness STATIC
   bundle/packer.cpp
   compare/compare.cpp
   compare/comparison_report.cpp
+  doctor/container.cpp
   doctor/doctor.cpp
   judge/diagnose.cpp
   judge/expectation.cpp
@@ -53,6 +58,7 @@ add_library(gamut_harness STATIC
   launch/recipe.cpp
   launch/shared_files.cpp
   launch/stacks.cpp
+  launch/starvation.cpp
   launch/transcript.cpp
   logs/log_reader.cpp
   logs/log_report.cpp
@@ -79,6 +85,7 @@ add_library(gamut_harness STATIC
   record/results_json.cpp
   record/stored.cpp
   report/calls.cpp
+  report/colour.cpp
   report/columns.cpp
   report/findings.cpp
   report/listing.cpp
@@ -108,34 +115,29 @@ add_library(gamut_harness STATIC
 set_source_files_properties(logs/log_reader.cpp logs/log_scanner.cpp page/case_store.cpp record/json_reader.cpp record/stored.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 target_include_directories(gamut_harness SYSTEM PRIVATE "${RAPIDJSON_INCLUDE_DIR}")
-# Most of the time of a small file goes to its headers, so each folder is compiled, and linted, as one.
-set_target_properties(gamut_harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-get_target_property(sources gamut_harness SOURCES)
-foreach(source IN LISTS sources)
-  cmake_path(GET source PARENT_PATH folder)
-  get_source_file_property(options ${source} COMPILE_OPTIONS)
-  if(NOT options)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-  endif()
-endforeach()
+gamut_compile_by_folder(gamut_harness)
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_harness
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus ZLIB::ZLIB)
 
-add_executable(gamut
+set(with_cli11 cli/completion.cpp cli/grammar.cpp cli/main.cpp cli/options.cpp)
+set(commands
+  cli/benchmark_command.cpp
   cli/bisect_command.cpp
   cli/commands.cpp
-  cli/main.cpp
+  cli/execution.cpp
   cli/records.cpp
   cli/run_commands.cpp
   cli/selection.cpp
   cli/stored_commands.cpp
   cli/submit.cpp)
+add_executable(gamut ${with_cli11} ${commands})
 target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
 target_compile_definitions(gamut PRIVATE GAMUT_VERSION="${PROJECT_VERSION}")
-set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(gamut PROPERTIES UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_source_files_properties(${with_cli11} PROPERTIES UNITY_GROUP parsing)
+set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+set_target_properties(gamut PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(tools gamut)
 
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/data" "${GAMUT_SHARE_DIR}/data" SYMBOLIC)

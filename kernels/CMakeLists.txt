@@ -1,4 +1,5 @@
-add_library(gamut_kernels STATIC buffer.cpp cell_launch.cpp launch.cpp memory.cpp mismatch.cpp)
+add_library(gamut_kernels STATIC buffer.cpp cell_launch.cpp launch.cpp memory.cpp mismatch.cpp on_cpu.cpp)
+set_source_files_properties(on_cpu.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_include_directories(gamut_kernels PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_kernels PUBLIC softgpu_control ${CMAKE_DL_LIBS})
 
@@ -16,3 +17,4 @@ if(GAMUT_HAVE_NVCC)
   target_sources(gamut_kernels PRIVATE cell_launch_gpu.cu launch_gpu.cu)
   target_compile_definitions(gamut_kernels PRIVATE GAMUT_HAVE_NVCC)
 endif()
+gamut_compile_by_folder(gamut_kernels)

@@ -1,16 +1,11 @@
 #include "kernels/launch.h"
 
 #include "kernels/launch_gpu.h"
+#include "kernels/on_cpu.h"
 #include "kernels/on_host.h"
 
 namespace gamut {
 namespace {
-
-// The kernel is copied so that the compiler knows that no store to the span changes it.
-template <typename Kernel, typename... Result>
-void run_on_cpu(const Kernel kernel, const Span span, Result&... result) {
-  for (std::size_t index = 0; index < span.words(); index += 2) run_on_pair(kernel, span, index, result...);
-}
 
 template <typename Kernel, typename... Result>
 void run(const Kernel& kernel, Span span, Memory memory, Result&... result) {

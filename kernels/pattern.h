@@ -18,9 +18,17 @@ class Pattern {
   Pattern(std::uint64_t test_case, std::uint64_t sender, std::uint64_t message)
       : key_((test_case & 0x3ff) << 54 | (sender & 0xff) << 46 | (message & 0xffff) << kIndexBits) {}
 
-  GAMUT_ANYWHERE std::uint64_t word(std::uint64_t index) const {
-    return fold(fold(((key_ | (index & kIndexMask)) + kOffset) * kFactor) * kFactor) ^ flip_;
+  GAMUT_ANYWHERE std::uint64_t word(std::uint64_t index) const { return word_of(state_at(index)); }
+
+  // In two halves, since a loop can have the first for less: it grows by kStep with each index, until the
+  // pattern repeats.
+  GAMUT_ANYWHERE std::uint64_t state_at(std::uint64_t index) const {
+    return ((key_ | (index & kIndexMask)) + kOffset) * kFactor;
   }
+  GAMUT_ANYWHERE std::uint64_t word_of(std::uint64_t state) const {
+    return fold(fold(state) * kFactor) ^ flip_;
+  }
+  static constexpr std::uint64_t kStep = 0x9e3779b97f4a7c15;
 
   std::uint8_t byte(std::uint64_t offset) const {
     return static_cast<std::uint8_t>(word(offset / 8) >> offset % 8 * 8);
@@ -44,7 +52,7 @@ class Pattern {
   static constexpr int kIndexBits = 30;
   static constexpr std::uint64_t kIndexMask = (std::uint64_t{1} << kIndexBits) - 1;
   static constexpr std::uint64_t kOffset = 0x243f6a8885a308d3;  // keeps the first word of all from being zero
-  static constexpr std::uint64_t kFactor = 0x9e3779b97f4a7c15;
+  static constexpr std::uint64_t kFactor = kStep;
   static constexpr std::uint64_t kInverseFactor = 0xf1de83e19937733d;
   static_assert(kFactor * kInverseFactor == 1);
 

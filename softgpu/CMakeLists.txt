@@ -8,7 +8,9 @@ include(Unmodelled.cmake)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/softgpu")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# They are installed as they are built.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN")
 include_directories(.)
 link_libraries(softgpu_control gamut_cuda_headers)
 # The fault handler must stay mapped after an MPI closes the component that loaded it.
@@ -52,6 +54,7 @@ set_target_properties(softgpu_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 # UCX hooks the allocation calls by moving their first instructions, and can only move plain prologues.
 set_source_files_properties(driver/api_memory.cpp driver/api_pool.cpp driver/api_vmm.cpp "${driver_stubs}"
   PROPERTIES COMPILE_OPTIONS -O0)
+gamut_compile_by_folder(softgpu_driver)
 
 add_library(softgpu_nvml SHARED nvml/nvml.cpp)
 target_link_libraries(softgpu_nvml PRIVATE softgpu_driver)
@@ -70,6 +73,7 @@ softgpu_unmodelled(runtime_stubs runtime "${GAMUT_CUDA_INCLUDE_DIR}/cuda_runtime
 add_library(softgpu_runtime OBJECT
   runtime/copy.cpp runtime/device.cpp runtime/kernel.cpp runtime/memory.cpp runtime/pool.cpp runtime/stream.cpp
   "${runtime_stubs}")
+gamut_compile_by_folder(softgpu_runtime)
 
 foreach(soversion IN ITEMS 11.0 12 13)
   string(REGEX MATCH "^[0-9]+" major "${soversion}")

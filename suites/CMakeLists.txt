@@ -27,6 +27,7 @@ add_library(gamut_support STATIC
   support/runner.cpp
   support/workspace.cpp)
 target_link_libraries(gamut_support PUBLIC gamut_kernels GTest::gtest PRIVATE nlohmann_json::nlohmann_json)
+gamut_compile_by_folder(gamut_support)
 add_dependencies(tools gamut_support)
 
 if(GAMUT_HAVE_CUDA)

@@ -184,7 +184,9 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
 
 std::string make_sdk(const fs::path& archive, const Installation& installation) {
   if (installation.cmake.empty())
-    throw InputError("--sdk: this Gamut is itself a bundle, and has no CMake to pack");
+    throw InputError(installation.is_installed
+                         ? "--sdk: there is no cmake on PATH to pack"
+                         : "--sdk: this Gamut is itself a bundle, and has no CMake to pack");
   announce("packing the SDK");
   const TemporaryFolder staging;
   Packer packer(staging.path() / folder_name(archive), installation);
@@ -203,9 +205,12 @@ std::string make_sdk(const fs::path& archive, const Installation& installation) 
       packer.add(file, "sdk/lib" / file.filename(), "sdk/lib");
     libraries.push_back("sdk/lib" / library.filename());
   }
+  const std::string cxx_runtime = installation.cxx_runtime.empty() ? "" : "sdk/lib/cxx-runtime.a";
+  if (!cxx_runtime.empty()) packer.add(installation.cxx_runtime, cxx_runtime, "");
   packer.write("share/gamut/recipe.toml",
-               "compiler = 'c++'\ncmake = 'tools/bin/cmake'\nctest = 'tools/bin/ctest'\ninclude_dirs = "
-               "['sdk/include']\n" +
+               "cxx_runtime = " + toml(cxx_runtime) +
+                   "\ncompiler = 'c++'\ncmake = 'tools/bin/cmake'\nctest = 'tools/bin/ctest'\ninclude_dirs = "
+                   "['sdk/include']\n" +
                    toml_line("libraries", libraries));
   std::vector<Strings> trials{{"tools/bin/cmake", "-P", "/dev/null"}, {"bin/gamut", "--version"}};
   if (!installation.softgpu.empty())

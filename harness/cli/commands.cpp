@@ -96,6 +96,12 @@ int doctor_command(const Arguments& arguments) {
                 context.installation);
 }
 
+int completion_command(const std::string& shell) {
+  const std::string name = Word{shell, "completion"}.one_of("shell", shell_choices());
+  std::cout << read_file(Installation::find().share / "data" / "completion" / ("gamut." + name));
+  return kAsExpected;
+}
+
 int diagnose_command(const std::string& log, bool as_json) {
   const Context context;
   LogScanner scanner(context.knowledge);

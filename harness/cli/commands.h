@@ -1,6 +1,7 @@
 // The subcommands of `gamut`. Each returns its exit status.
 #pragma once
 
+#include "harness/benchmark/benchmark.h"
 #include "harness/bisect/request.h"
 #include "harness/cli/selection.h"
 
@@ -14,6 +15,8 @@ int bisect_command(Arguments arguments, BisectRequest request);
 int bundle_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
 int diagnose_command(const std::string& log, bool as_json);
+int benchmark_command(Arguments arguments, BenchmarkRequest request);
+int completion_command(const std::string& shell);
 
 int compare_command(const Arguments& arguments);
 int report_command(const Arguments& arguments);

@@ -14,6 +14,7 @@ void write_records(const Results& results, const fs::path& out, const Context& c
   replace_file(out / "results.json", results_json(results, context.knowledge));
   replace_file(out / "junit.xml", junit_xml(results, context.knowledge));
   replace_file(out / "table.txt", results_table(results, context.knowledge));
+  replace_file(out / "summary.md", results_markdown(results, context.knowledge));
   replace_file(out / "calls.txt", calls_table(results));
   replace_file(out / "report.html", report_page({out}, context.installation));
 }
@@ -32,8 +33,8 @@ void catch_up(const fs::path& run, const Context& context) {
 void set_records_aside(const fs::path& out) {
   if (!fs::exists(out / "plan.json")) return;
   fs::remove(out / kUnderWay);
-  for (const std::string name :
-       {"results.json", "junit.xml", "table.txt", "calls.txt", "report.html", "compare.md", "compare.json"}) {
+  for (const std::string name : {"results.json", "junit.xml", "table.txt", "summary.md", "calls.txt",
+                                 "report.html", "compare.md", "compare.json"}) {
     if (fs::exists(out / name)) fs::rename(out / name, out / (name + ".previous"));
   }
 }

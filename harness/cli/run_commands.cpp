@@ -7,26 +7,23 @@
 
 #include "harness/accept/acceptance.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/execution.h"
 #include "harness/cli/records.h"
 #include "harness/compare/comparison_report.h"
-#include "harness/launch/descendants.h"
 #include "harness/plan/allocation.h"
 #include "harness/plan/ctest_file.h"
 #include "harness/plan/plan_file.h"
 #include "harness/record/journal.h"
 #include "harness/record/stored.h"
+#include "harness/report/colour.h"
 #include "harness/report/findings.h"
 #include "harness/report/table.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/progress.h"
 #include "harness/work/worker.h"
 
 namespace gamut {
 namespace {
-
-// For workers to end their ranks and close their journals.
-constexpr Seconds kTimeToStop{10};
 
 std::string selection(const Arguments& arguments) {
   Strings flags;
@@ -35,6 +32,7 @@ std::string selection(const Arguments& arguments) {
   };
   add("--stack", arguments.stacks);
   add("--suite", arguments.suites);
+  add("--own-suite", arguments.own_suites);
   add("--transport", arguments.plan.transports);
   add("--filter", arguments.plan.filters);
   add("--launcher", arguments.launchers);
@@ -53,13 +51,6 @@ void check_same_selection(const Arguments& arguments, const fs::path& out) {
     throw InputError("--rerun-failed and --resume need the selection of the earlier run, which was: " +
                      (earlier.empty() ? "everything" : earlier));
   }
-}
-
-Results record(const Plan& plan, const fs::path& out, const Context& context,
-               Unstarted unstarted = Unstarted::missing) {
-  Results results = collect_results(plan, out, context.knowledge, unstarted);
-  write_records(results, out, context);
-  return results;
 }
 
 std::optional<Shard> chosen_shard(const std::string& text) {
@@ -104,14 +95,6 @@ Comparison hold_to_baseline(const Results& baseline, Results& results, const Com
   return comparison;
 }
 
-// Also records at once, in case nothing lives to record later.
-Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
-  save_plan(plan, out, earlier);
-  replace_file(out / kResourceFile, resource_file(plan));
-  replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
-  return record(plan, out, context);
-}
-
 // CTest's numbers of the jobs that have not finished, and unless the run only resumes, of the unexpected.
 Strings tests_to_run(const Results& so_far, bool resumes, const fs::path& out) {
   Strings numbers;
@@ -124,41 +107,6 @@ Strings tests_to_run(const Results& so_far, bool resumes, const fs::path& out) {
     }
   }
   return numbers;
-}
-
-// CTest's lines are the progress display. Its status says nothing that the journals do not.
-void run_ctest(const Strings& tests, const fs::path& out, std::size_t parallel_jobs,
-               const Environment& secrets, const Installation& installation) {
-  replace_file(out / "tests-to-run", "0,0,0," + join(tests, ",") + "\n");
-  adopt_orphans();
-  Process ctest({{installation.ctest, "--parallel", std::to_string(parallel_jobs), "--tests-information",
-                  out / "tests-to-run", "--fixture-exclude-cleanup", "gamut"},
-                 secrets,
-                 out});
-  const Regex progress(R"(^ *(\d+/\d+ +Test|Start) +#?\d+: )");
-  while (pending_interrupt() == 0 && (ctest.out().is_open() || !ctest.exit())) {
-    wait_briefly({ctest.out().descriptor(), ctest.err().descriptor()});
-    for (const std::string& line : ctest.out().read_lines()) {
-      if (progress.found_in(line)) std::cerr << line << '\n';
-    }
-    for (const std::string& line : ctest.err().read_lines()) {
-      if (line.starts_with("CMake Error") || line.starts_with("Problem")) std::cerr << line << '\n';
-    }
-  }
-  if (!ctest.exit()) ctest.signal_group(SIGTERM);
-  end_descendants(kTimeToStop);
-}
-
-// Where there is no CTest, as in a bundle.
-void run_in_turn(const Strings& tests, const Plan& plan, const fs::path& out, const Context& context) {
-  for (const std::string& number : tests) {
-    if (pending_interrupt() != 0) return;
-    const Job& job = plan.jobs.at(std::stoul(number) - 1);
-    const WorkOrder order = work_order(plan, job);
-    announce("running " + test_name(order.configuration, job));
-    work(order, out / job.folder, context.knowledge);
-    record(plan, out, context);
-  }
 }
 
 }  // namespace
@@ -192,8 +140,7 @@ int run_command(const Arguments& arguments) {
   if (const Strings tests = tests_to_run(so_far, arguments.resume, out); !tests.empty()) {
     const auto at_once =
         std::max<std::size_t>(arguments.plan.parallel_jobs, arguments.has_jobs ? 0 : dealt_nodes(plan));
-    context.installation.ctest.empty() ? run_in_turn(tests, plan, out, context)
-                                       : run_ctest(tests, out, at_once, secrets, context.installation);
+    execute(tests, plan, out, at_once, secrets, context);
   }
   Results results = collect_results(plan, out, context.knowledge, Unstarted::missing);
   const std::string compared =
@@ -204,7 +151,7 @@ int run_command(const Arguments& arguments) {
   write_records(results, out, context);
   fs::remove(out / kUnderWay);
   std::cout << '\n'
-            << results_table(results, context.knowledge) << compared
+            << for_terminal(results_table(results, context.knowledge)) << compared
             << "Which call works on which memory: " << (out / "calls.txt").string()
             << "\nReport: " << (out / "report.html").string()
             << "\nResults: " << (out / "results.json").string() << std::endl;

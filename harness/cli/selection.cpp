@@ -35,6 +35,25 @@ void choose_part(const std::string& flag, const std::string& prefix, std::option
   append(matrix.origin, {flag, chosen.text});
 }
 
+// Returns their names.
+Strings add_own_suites(const Strings& programs, const Strings& shipped, Matrix& matrix) {
+  Strings names;
+  for (const std::string& program : programs) {
+    const Word word{program, "--own-suite"};
+    const fs::path file = fs::absolute(program).lexically_normal();
+    const std::string name = file.filename();
+    if (!find_program(file)) word.reject("there is no program " + file.string());
+    if (!Regex("^[a-z0-9_]+$").found_in(name))
+      word.reject("a suite is named after its program, which takes small letters, digits and '_'");
+    if (contains(shipped, name) || contains(names, name) || name == "probe")
+      word.reject("there is already a suite named " + name);
+    for (StackSpec& stack : matrix.stacks) stack.own_suites[name] = file;
+    append(matrix.origin, {"--own-suite", file});
+    names.push_back(name);
+  }
+  return names;
+}
+
 void choose_launch(const Arguments& arguments, Matrix& matrix) {
   const Strings launchers = checked(arguments.launchers, "launcher", names_of(matrix.launchers));
   for (StackSpec& stack : matrix.stacks) stack.launchers = launchers.empty() ? stack.launchers : launchers;
@@ -80,6 +99,10 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   choose_part("--hdf5", arguments.hdf5, &StackSpec::hdf5, matrix);
   choose_part("--kokkos", arguments.kokkos, &StackSpec::kokkos, matrix);
   if (!arguments.suites.empty()) matrix.suites = checked(arguments.suites, "suite", suites);
+  if (const Strings own = add_own_suites(arguments.own_suites, suites, matrix); !own.empty()) {
+    if (arguments.suites.empty()) matrix.suites.clear();
+    append(matrix.suites, own);
+  }
   // Whoever picks out a stack or a transport is not asking about the driver.
   const bool about_mpi = !arguments.stacks.empty() || !arguments.launchers.empty() ||
                          !arguments.plan.transports.empty() || matrix.device == "none";

@@ -16,6 +16,7 @@ struct Arguments {
   std::string kokkos;
   std::string scratch;
   Strings suites;
+  Strings own_suites;
   Strings stacks;
   Strings launchers;
   std::string wrapper;
@@ -50,6 +51,10 @@ struct Context {
       knowledge.harmless.push_back(Word{pattern, "--harmless"}.regex());
   }
 };
+
+inline Strings shell_choices() {
+  return {"bash", "zsh", "fish"};
+}
 
 // It is created.
 fs::path output_folder(const Arguments& arguments);

@@ -5,6 +5,7 @@
 
 #include <iostream>
 
+#include "harness/doctor/container.h"
 #include "harness/report/columns.h"
 #include "harness/report/findings.h"
 #include "harness/report/listing.h"
@@ -114,8 +115,13 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge
   options.is_survey = true;
   std::cout << describe_machine(matrix) << std::flush;
 
-  Results all;
   bool has_problem = false;
+  if (const auto container = Container::find()) {
+    std::cout << describe(*container) << std::flush;
+    has_problem = std::ranges::any_of(missing_flags(*container), &MissingFlag::is_problem);
+  }
+
+  Results all;
   for (StackSpec spec : std::exchange(matrix.stacks, {})) {
     spec.require.clear();
     matrix.stacks = {spec};

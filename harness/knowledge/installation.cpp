@@ -24,11 +24,17 @@ Installation Installation::find() {
   if (fs::exists(root / "lib" / "softgpu" / "libcuda.so.1")) found.softgpu = root / "lib" / "softgpu";
   if (fs::exists(root / "libexec" / "driver")) found.driver_suite = root / "libexec" / "driver";
 
-  // A bundle's recipe has relative paths, and leaves the compiler to PATH.
+  // The recipe of a bundle or an installation has relative paths, and leaves the compiler to PATH.
   const TomlTable recipe = TomlTable::load(found.share / "recipe.toml");
   found.compiler = recipe.text("compiler");
   if (recipe.has("cmake")) found.cmake = root / recipe.text("cmake");
   if (recipe.has("ctest")) found.ctest = root / recipe.text("ctest");
+  if (!recipe.text("cxx_runtime").empty()) found.cxx_runtime = root / recipe.text("cxx_runtime");
+  found.is_installed = recipe.flag("installed");
+  if (found.is_installed) {
+    found.cmake = find_program("cmake").value_or("");
+    found.ctest = find_program("ctest").value_or("");
+  }
   for (const std::string& folder : recipe.texts("include_dirs")) {
     if (!folder.empty()) found.include_dirs.push_back(root / folder);
   }
@@ -52,11 +58,10 @@ fs::path Installation::cache() const {
   }
   const fs::path user_cache =
       variable("XDG_CACHE_HOME").empty() ? variable("HOME") + "/.cache" : variable("XDG_CACHE_HOME");
-  for (const fs::path& folder : {root / "cache", user_cache / "gamut"}) {
-    if (make_writable(folder)) return fs::canonical(folder);
-  }
-  throw InputError("neither the build folder nor " + user_cache.string() +
-                   " can be written; set GAMUT_CACHE to a folder that can");
+  if (!is_installed && make_writable(root / "cache")) return fs::canonical(root / "cache");
+  if (make_writable(user_cache / "gamut")) return fs::canonical(user_cache / "gamut");
+  throw InputError("the cache " + (user_cache / "gamut").string() +
+                   " cannot be written; set GAMUT_CACHE to a folder that can");
 }
 
 }  // namespace gamut

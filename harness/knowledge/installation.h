@@ -11,11 +11,14 @@ struct Installation {
   fs::path share;         // data, and the sources of the suites
   fs::path softgpu;       // empty in a build without CUDA
   fs::path driver_suite;  // likewise
-  fs::path compiler;      // these three are empty in a bundle with a stack
+  fs::path
+      compiler;  // these three are empty in a bundle with a stack, and the last two where none is on PATH
   fs::path cmake;
   fs::path ctest;
   Strings include_dirs;
   Strings libraries;
+  fs::path cxx_runtime;  // a static libstdc++, for what a stack's older one lacks; or empty
+  bool is_installed = false;
 
   // Around the running program.
   static Installation find();

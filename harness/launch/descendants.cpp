@@ -42,16 +42,26 @@ void adopt_orphans() {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-std::set<std::string> shared_files_of_descendants() {
+std::vector<pid_t> descendants() {
   std::multimap<pid_t, pid_t> processes = processes_by_parent();
+  std::vector<pid_t> family{getpid()};
+  for (std::size_t parent = 0; parent < family.size(); ++parent) {
+    while (const auto child = processes.extract(family[parent])) family.push_back(child.mapped());
+  }
+  return {family.begin() + 1, family.end()};
+}
+
+std::string own_process_space() {
+  std::string boot;
+  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
+  std::error_code ignored;
+  return boot + fs::read_symlink("/proc/self/ns/pid", ignored).string();
+}
+
+std::set<std::string> shared_files_of_descendants() {
   std::set<std::string> files;
-  for (std::vector<pid_t> family{getpid()}; !family.empty();) {
-    const auto child = processes.extract(family.back());
-    if (!child) {
-      family.pop_back();
-      continue;
-    }
-    std::ifstream maps("/proc/" + std::to_string(family.emplace_back(child.mapped())) + "/maps");
+  for (const pid_t process : descendants()) {
+    std::ifstream maps("/proc/" + std::to_string(process) + "/maps");
     for (std::string line; std::getline(maps, line);) {
       if (const std::size_t path = line.find(" /dev/shm/"); path != std::string::npos)
         files.insert(line.substr(path + 1));

@@ -11,6 +11,7 @@
 #include "harness/launch/outputs.h"
 #include "harness/launch/shared_files.h"
 #include "harness/launch/stacks.h"
+#include "harness/launch/starvation.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/secrets.h"
 
@@ -19,6 +20,8 @@ namespace {
 
 // MPI_Init and MPI_Finalize report no progress, and load libraries from file systems that may be slow.
 constexpr double kSlowPhaseFactor = 3;
+// However busy the machine is.
+constexpr double kMostStretch = 20;
 // For a launcher to say what became of its ranks and to clear up, and then to obey SIGTERM.
 constexpr Seconds kTimeToLeave{3};
 constexpr Seconds kTimeToTerminate{1};
@@ -107,9 +110,15 @@ class Launch {
     if (Clock::now() > request_.deadline) return Ending::out_of_time;
     transcript_.patience = patience();
     // This process may itself have been kept from running, so what has arrived meanwhile counts.
-    const auto overdue = [&] { return Clock::now() - last_progress_ > transcript_.patience; };
-    if (overdue() && (read(), overdue())) return Ending::no_progress;
+    if (is_overdue() && (read(), is_overdue())) return Ending::no_progress;
     return std::nullopt;
+  }
+
+  bool is_overdue() {
+    const Seconds silence = Clock::now() - last_progress_;
+    const Seconds limit = transcript_.patience;
+    if (silence < limit / 4) return false;  // the usual case, in which the ranks are not looked at
+    return silence - starvation_.since_first_look(transcript_) > limit || silence > limit * kMostStretch;
   }
 
   void listen() {
@@ -138,7 +147,10 @@ class Launch {
     const EventServer::News news = server_.read();
     for (const auto& [connection, line] : news.lines) {
       const std::size_t known_cases = transcript_.cases.size();
-      if (transcript_.add_event(connection, line)) last_progress_ = Clock::now();
+      if (transcript_.add_event(connection, line)) {
+        last_progress_ = Clock::now();
+        starvation_.forget();
+      }
       if (transcript_.cases.size() > known_cases) log_ << "--- " << transcript_.cases.back().name << '\n';
     }
     for (const Connection connection : news.closed) {
@@ -210,6 +222,7 @@ class Launch {
   std::size_t logged_ = 0;
   std::size_t cases_ended_ = 0;
   Clock::time_point last_progress_ = Clock::now();
+  Starvation starvation_;
   bool saw_error_ = false;
   bool stop_requested_ = false;
   bool dismissed_ = false;

@@ -1,7 +1,6 @@
 #include "harness/launch/stacks.h"
 
-#include <fstream>
-
+#include "harness/launch/descendants.h"
 #include "harness/support/regex.h"
 
 namespace gamut {
@@ -9,14 +8,6 @@ namespace {
 
 constexpr int kMostStacks = 4;
 constexpr Seconds kTimeToAttach{15};
-
-// As suites/support/process_facts.cpp spells it.
-std::string own_process_space() {
-  std::string boot;
-  std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;
-  std::error_code ignored;
-  return boot + fs::read_symlink("/proc/self/ns/pid", ignored).string();
-}
 
 // The functions, from the innermost.
 std::string stack_of(pid_t process) try {

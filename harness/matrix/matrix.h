@@ -32,7 +32,8 @@ struct StackSpec {
   Strings ldflags;
   std::vector<Word> library_path;  // absolute
   Strings must_load;
-  bool is_gpu_aware = false;  // whatever it says itself
+  std::map<std::string, fs::path> own_suites;  // programs that another project has built for it
+  bool is_gpu_aware = false;                   // whatever it says itself
   bool optional = false;
 };
 

@@ -40,6 +40,9 @@ void list_cases(Prepared& prepared, const std::string& suite, const Environment&
           planned.advice >> planned.is_unsupported >> planned.needs_gpu_aware_mpi >> planned.leaves_file >>
           planned.section))
       continue;  // the stack's own chatter
+    if (!planned.name.starts_with(suite + "/"))
+      throw SetupError(fmt::format("the name of the case '{}' has to start with its suite's: '{}/'",
+                                   printable(planned.name), suite));
     planned.number = ++number;
     if (planned.section == "-") planned.section.clear();
     for (std::string call; words >> call && !call.starts_with('+');) planned.calls.push_back(call);
@@ -47,6 +50,8 @@ void list_cases(Prepared& prepared, const std::string& suite, const Environment&
     is_within(level, choice.level) ? prepared.cases[suite].push_back(planned)
                                    : prepared.deeper_cases.push_back(planned.name);
   }
+  if (number == 0)
+    throw SetupError(prepared.built.at(suite).binary.string() + " lists no cases; is it a suite of Gamut's?");
 }
 
 }  // namespace

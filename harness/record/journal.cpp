@@ -1,6 +1,11 @@
 #include "harness/record/journal.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "harness/support/errors.h"
 
 namespace gamut {
 
@@ -14,7 +19,6 @@ namespace {
 
 constexpr std::string_view kFinished = R"("finished")";
 constexpr std::string_view kOutOfTime = R"("out of time")";
-
 constexpr std::string_view kResume = R"("resume")";
 
 std::string line_of(const CaseResult& result) {
@@ -49,14 +53,21 @@ Journal::Contents Journal::read() const {
   Contents contents;
   contents.started = fs::exists(file_);
   if (!contents.started) return contents;
-  for (const std::string& line : split(read_file(file_), '\n')) {
+  std::istringstream lines(read_file(file_));
+  std::size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (line.empty()) continue;
     contents.finished = line == kFinished;
     contents.out_of_time = line == kOutOfTime;
     contents.resumes = line == kResume;
     // The last line may have been cut short.
-    if (const auto entry = nlohmann::json::parse(line, nullptr, false); entry.is_object()) {
+    const auto entry = nlohmann::json::parse(line, nullptr, false);
+    if (!entry.is_object()) continue;
+    try {
       auto result = entry.get<CaseResult>();
       contents.results[result.name] = result;
+    } catch (const nlohmann::json::exception& error) {
+      throw InputError(fmt::format("{}:{}: this is no result: {}", file_.string(), number, error.what()));
     }
   }
   return contents;

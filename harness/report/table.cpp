@@ -7,11 +7,15 @@
 #include "harness/report/columns.h"
 #include "harness/report/findings.h"
 #include "harness/report/listing.h"
+#include "harness/report/markdown.h"
 
 namespace gamut {
 namespace {
 
-std::string verdict_counts(const Results& results) {
+// GitHub refuses a summary of more than 1 MiB.
+constexpr std::size_t kLongestFindings = 500000;
+
+Rows verdict_counts(const Results& results) {
   Rows rows{{"configuration", "stack"}};
   rows[0].insert(rows[0].end(), kVerdictNames.begin(), kVerdictNames.end());
   rows[0].emplace_back("unexpected");
@@ -26,7 +30,7 @@ std::string verdict_counts(const Results& results) {
     Strings& row = rows.emplace_back(Strings{configuration.id, stack_summary(configuration)});
     for (const std::size_t count : counts) row.push_back(count == 0 ? "-" : std::to_string(count));
   }
-  return aligned(rows, 2);
+  return rows;
 }
 
 // The gravest verdict among the plain messages from one kind of memory to the same kind. A leak is left out,
@@ -57,7 +61,8 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
   return "-";
 }
 
-std::string by_memory(const Results& results) {
+// None if no plain messages were tested.
+Rows by_memory(const Results& results) {
   const Strings kinds = memory_choices();
   Rows rows{{"configuration", "host", "pinned", "managed", "device (cudaMalloc)", "async (cudaMallocAsync)",
              "pool", "vmm"}};
@@ -67,7 +72,15 @@ std::string by_memory(const Results& results) {
     Strings& row = rows.emplace_back(Strings{configuration.id});
     for (const std::string& kind : kinds) any = row.emplace_back(memory_cell(suites, kind)) != "-" || any;
   }
-  return any ? "\n" + aligned(rows, rows[0].size()) : "";
+  return any ? rows : Rows();
+}
+
+std::string all_findings(const Results& results, const Knowledge& knowledge) {
+  std::string text;
+  for (const ConfigurationResults& configuration : results.configurations) {
+    if (const std::string found = findings(configuration, knowledge); !found.empty()) text += found + "\n";
+  }
+  return text;
 }
 
 std::string outcome(const Results& results) {
@@ -136,11 +149,23 @@ std::string device_heading(const Results& results) {
 }
 
 std::string results_table(const Results& results, const Knowledge& knowledge) {
-  std::string text = device_heading(results) + verdict_counts(results) + by_memory(results) + "\n";
-  for (const ConfigurationResults& configuration : results.configurations) {
-    if (const std::string found = findings(configuration, knowledge); !found.empty()) text += found + "\n";
-  }
-  return text + outcome(results);
+  std::string text = device_heading(results) + aligned(verdict_counts(results), 2) + "\n";
+  if (const Rows rows = by_memory(results); !rows.empty()) text += aligned(rows, rows[0].size()) + "\n";
+  return text + all_findings(results, knowledge) + outcome(results);
+}
+
+std::string results_markdown(const Results& results, const Knowledge& knowledge) {
+  Strings lines = split(device_heading(results) + outcome(results), '\n');
+  std::string text = "## Gamut: " + markdown_text(lines.back()) + "\n\n";
+  lines.pop_back();
+  for (const std::string& line : lines) text += markdown_text(trimmed(line)) + "\n\n";
+  text += markdown_table(verdict_counts(results)) + "\n" + markdown_table(by_memory(results)) + "\n";
+  std::string found = all_findings(results, knowledge);
+  if (found.empty()) return text;
+  if (found.size() > kLongestFindings)
+    found = found.substr(0, kLongestFindings) + "\nThe rest is in table.txt.";
+  return text + "<details><summary>Causes, fixes and reproducers</summary>\n\n" + markdown_block(found) +
+         "\n</details>\n";
 }
 
 }  // namespace gamut

@@ -11,6 +11,8 @@ std::string acceptance_text(const std::vector<Judgement>& acceptance);
 
 // For a terminal: verdicts by configuration and by kind of memory, then the findings, then the outcome.
 std::string results_table(const Results& results, const Knowledge& knowledge);
+// The same, for a CI job's summary.
+std::string results_markdown(const Results& results, const Knowledge& knowledge);
 
 // Says what each device that was used is. It ends in a blank line.
 std::string device_heading(const Results& results);

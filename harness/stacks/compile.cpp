@@ -42,6 +42,18 @@ Strings stamps_of(Strings files) {
   return files;
 }
 
+// Releases whose mpi.h differ in nothing else have one ABI, and share object files.
+const Regex& release_macros() {
+  static const Regex macros(R"(\b(OMPI_(MAJOR|MINOR|RELEASE)_VERSION|MPICH_(NUM)?VERSION)\b.*)");
+  return macros;
+}
+
+bool names_release(Strings files) {
+  append(files, files_in(fs::path(files.front()).parent_path(), ".h"));
+  return std::ranges::any_of(
+      files, [](const std::string& file) { return release_macros().found_in(read_file(file)); });
+}
+
 fs::path log_of(const fs::path& output) {
   return output.string() + ".log";
 }
@@ -51,7 +63,7 @@ class Builder {
   Builder(const Stack& stack, const StackSpec& spec, const Installation& installation)
       : stack_(stack), spec_(spec), installation_(installation), sources_(installation.share / "suites") {
     Digest shared;
-    shared.add(stack.interface).add(compile_flags());
+    shared.add(release_macros().replaced_in(stack.interface, "")).add(compile_flags());
     for (const char* folder :
          {"kernels", "softgpu", "suites/support", "suites/support/amr", "suites/support/model"})
       add_files(shared, installation.share / folder, ".h");
@@ -62,19 +74,15 @@ class Builder {
   std::map<std::string, BuiltSuite> build(const Strings& suites, const Part& part,
                                           unsigned parallel_jobs) const {
     const FileLock lock(objects_ / "lock");
-    std::vector<Step> compiles;
-    for (const fs::path source : files_in(sources_ / "support", ".cpp")) {
-      if (source.filename().string().starts_with("mpi_")) compiles.push_back(compile_step(source));
-    }
-    const std::vector<Step> common = compiles;
+    Strings shared = files_in(sources_ / "support", ".cpp");
+    std::erase_if(shared, [](const fs::path& file) { return !file.filename().string().starts_with("mpi_"); });
+    std::vector<Step> compiles{compile_step(shared)};
     std::vector<Step> links;
     for (const std::string& suite : suites) {
-      std::vector<Step> objects = common;
-      for (const std::string& source : files_in(sources_ / suite, ".cpp"))
-        objects.push_back(compiles.emplace_back(compile_step(source)));
-      for (const std::string& source :
-           part.compile_flags.empty() ? Strings() : files_in(sources_ / suite / part.facts.name, ".cpp"))
-        objects.push_back(compiles.emplace_back(compile_step(source, part)));
+      std::vector<Step> objects{compiles.front(), compile_step(files_in(sources_ / suite, ".cpp"))};
+      if (!part.compile_flags.empty())
+        objects.push_back(compile_step(files_in(sources_ / suite / part.facts.name, ".cpp"), part));
+      compiles.insert(compiles.end(), objects.begin() + 1, objects.end());
       links.push_back(link_step(suite, objects, part));
     }
     run("compiling", compiles, parallel_jobs);
@@ -113,6 +121,8 @@ class Builder {
           fs::path(library).parent_path().filename() != "stubs")
         folders.push_back(fs::path(library).parent_path());
     }
+    // The stack's own comes first, so only what that lacks is taken from the archive.
+    if (!installation_.cxx_runtime.empty()) append(flags, {"-lstdc++", installation_.cxx_runtime});
     // What a part's libraries need in turn, they find by themselves, and not in the stack's folders.
     if (!part.link_words.empty()) flags.emplace_back("-Wl,--allow-shlib-undefined");
     for (const std::string& folder : folders) {
@@ -127,13 +137,23 @@ class Builder {
     return flags;
   }
 
-  Step compile_step(const fs::path& source, const Part& part = {}) const {
+  // The files of a folder are compiled as one, since most of a small file's time goes to its headers.
+  Step compile_step(const Strings& files, const Part& part = {}) const {
+    const fs::path folder = fs::path(files.at(0)).parent_path();
     Digest own;
-    add_files(own.add(source.string()).add(read_file(source)), source.parent_path(), ".h");
+    std::string includes;
+    for (const std::string& file : files) {
+      own.add(file).add(read_file(file));
+      includes +=
+          fmt::format("#include <{}>\n", fs::path(file).lexically_relative(installation_.share).string());
+    }
+    add_files(own, folder, ".h");
+    if (names_release(files)) own.add(stack_.interface);
     if (!part.compile_flags.empty())
-      add_files(own.add(part.compile_flags).add(stamps_of(part.inputs)), source.parent_path().parent_path(),
-                ".h");
-    Step step{objects_ / fmt::format("{}-{}.o", source.stem().string(), own.hex()), compile_flags()};
+      add_files(own.add(part.compile_flags).add(stamps_of(part.inputs)), folder.parent_path(), ".h");
+    const fs::path source = objects_ / fmt::format("{}-{}.cpp", folder.filename().string(), own.hex());
+    if (!fs::exists(source)) replace_file(source, includes);
+    Step step{fs::path(source).replace_extension(".o"), compile_flags()};
     append(step.arguments, part.compile_flags);
     append(step.arguments, {"-c", source});
     return step;
@@ -197,7 +217,7 @@ class Builder {
   const StackSpec& spec_;
   const Installation& installation_;
   fs::path sources_;
-  fs::path objects_;  // shared by all stacks with the same mpi.h, compiler and flags
+  fs::path objects_;  // shared by all stacks with the same ABI, compiler and flags
 };
 
 // A part that cannot be built with leaves the suite's other cases to run.
@@ -234,6 +254,12 @@ std::map<std::string, BuiltSuite> find_prebuilt(const Strings& suites, const Wor
 
 std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stack, const StackSpec& spec,
                                                const Installation& installation, unsigned parallel_jobs) {
+  const auto is_own = [&](const std::string& suite) { return spec.own_suites.contains(suite); };
+  if (std::erase_if(suites, is_own) != 0) {
+    std::map<std::string, BuiltSuite> built = build_suites(suites, stack, spec, installation, parallel_jobs);
+    for (const auto& [suite, program] : spec.own_suites) built[suite].binary = program;
+    return built;
+  }
   suites.emplace_back("probe");
   if (spec.prebuilt) return find_prebuilt(suites, *spec.prebuilt, stack);
   if (installation.libraries.empty())

@@ -77,6 +77,7 @@ fs::path build_views(const fs::path& package, const PartSearch& search) {
   const FileLock lock(folder.string() + ".lock");
   if (fs::exists(folder / "complete")) return folder;
 
+  if (installation.cmake.empty()) throw SetupError("building against Kokkos needs cmake on PATH");
   announce("compiling against the Kokkos of " + package.string());
   fs::remove_all(folder);
   fs::create_directories(folder);

@@ -25,6 +25,11 @@ std::optional<std::string> Regex::capture(std::string_view text) const {
   return group;
 }
 
+std::string Regex::replaced_in(std::string text, const std::string& rewrite) const {
+  re2::RE2::GlobalReplace(&text, *compiled_, rewrite);
+  return text;
+}
+
 struct RegexSet::Compiled : re2::RE2::Set {
   using Set::Set;
 };

@@ -22,6 +22,8 @@ class Regex {
   bool found_in(std::string_view text) const;
   // The first group of the first match.
   std::optional<std::string> capture(std::string_view text) const;
+  // Each match gives way to `rewrite`, in which \1 is its first group.
+  std::string replaced_in(std::string text, const std::string& rewrite) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;

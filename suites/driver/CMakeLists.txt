@@ -4,8 +4,10 @@ add_executable(driver_suite
 # softgpu only lends its names. Whichever libcuda.so.1 the loader finds is the one that is tested.
 target_link_libraries(driver_suite PRIVATE gamut_support gamut_cuda_headers softgpu_driver)
 target_compile_options(driver_suite PRIVATE -O0)
+gamut_compile_by_folder(driver_suite)
 get_filename_component(cudart_folder "${GAMUT_CUDART_LIBRARY}" DIRECTORY)
-target_link_options(driver_suite PRIVATE "LINKER:-rpath,${cudart_folder}")
+# Left to CMake, the build's RPATH would lead to softgpu.
 set_target_properties(driver_suite PROPERTIES
-  OUTPUT_NAME driver RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec" SKIP_BUILD_RPATH ON)
+  OUTPUT_NAME driver RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec"
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/../sdk/lib;$ORIGIN/../lib;${cudart_folder}")
 add_dependencies(tools driver_suite)

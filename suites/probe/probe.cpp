@@ -2,8 +2,34 @@
 #include "suites/support/transfer.h"
 
 namespace gamut {
+namespace {
+
+// For `gamut benchmark`: the best of several tries, which take turns.
+void time_kernels(Case& c) {
+  for (const std::size_t size : {4_MiB, 64_MiB}) {
+    const Pattern pattern = c.pattern(0, 0);
+    Buffer buffer(Memory::host, size);
+    Buffer copy(Memory::host, size);
+    std::map<std::string, double> best;
+    const auto time = [&](const char* name, const auto& action) {
+      const double start = MPI_Wtime();
+      action();
+      best[name] = std::max(best[name], static_cast<double>(size) / (MPI_Wtime() - start) / 1e9);
+    };
+    for (int round = 0; round < 20; ++round) {
+      time("fill", [&] { buffer.fill(pattern); });
+      time("check", [&] { EXPECT_HOLDS(buffer, pattern); });
+      time("memcpy", [&] { std::memcpy(copy.data(), buffer.data(), size); });
+      c.progress();
+    }
+    for (const auto& [name, speed] : best) c.record(name + "_gb_s_at_" + std::to_string(size / 1_MiB), speed);
+  }
+}
+
+}  // namespace
 
 void define_cases(Catalog& catalog) {
+  catalog.add({"probe/kernels", Ranks{1}, {Memory::host}, /*needs_gpu_aware_mpi=*/false, time_kernels});
   for (const Memory memory : {Memory::host, Memory::device}) {
     const auto transfer = [memory](Case& c) {
       Buffer buffer(memory, 1_MiB);

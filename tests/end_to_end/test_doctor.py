@@ -2,7 +2,7 @@
 
 import json
 
-from conftest import GAMUT, OPEN_MPI_4, SOURCE, need_programs, need_softgpu, shell
+from conftest import GAMUT, OPEN_MPI_4, SOURCE, need, need_programs, need_softgpu, shell
 
 POOL = "ipc/transfer/async_to_async"
 SMCUDA = f'{OPEN_MPI_4}\ntransports = ["smcuda"]\n'
@@ -33,6 +33,19 @@ def test_the_doctor_tells_a_claim_from_a_deed_and_a_launcher_that_does_not_fit(g
     assert "[mpi-not-gpu-aware]" in plain
     assert "crash" in boastful and "[cma-bad-address]" in boastful
     assert "[singleton-ranks]" in mismatched
+
+
+def test_the_doctor_names_the_flags_that_a_container_lacks():
+    need_programs("mpicxx.mpich")
+    need(shell("unshare", "--mount", "--ipc", "true").returncode == 0, "root")
+    # What Podman leaves, with its default sizes.
+    container = "mount -t tmpfs none /run; touch /run/.containerenv; mount -t tmpfs -o size=64m none /dev/shm"
+    doctor = (GAMUT, "doctor", "--mpicxx", "mpicxx.mpich", "--transport", "default", "--device", "none")
+    script = f'{container}; ulimit -l 64; exec "$@"'
+    seen = shell("unshare", "--mount", "--ipc", "sh", "-ec", script, "sh", *doctor)
+    assert seen.returncode == 1
+    for text in ("(Podman)", "only 64 MiB", "--shm-size", "only 64 KiB", "memlock=-1", "--ipc=host --pid=host"):
+        assert text in seen.stdout
 
 
 def test_a_way_round_is_tried_and_one_that_does_not_work_says_so(gamut):

@@ -121,6 +121,10 @@ def test_a_failed_run_shows_its_mesh_and_curves_and_keeps_text_as_text(open_page
     assert HOSTILE in page.one("dialog[open]").text
     assert page.browser.execute_script("return document.images.length") == 0
 
+    outside, fenced, _ = (gamut.out / "summary.md").read_text().split("```")
+    assert outside.startswith("## Gamut: FAILED") and "&lt;img" in outside and "<img" not in outside
+    assert HOSTILE in fenced
+
 
 def test_the_heat_map_marks_wrong_links(open_page, tmp_path):
     shell(GAMUT, "report", SOURCE / "results" / "records" / "four-nodes.json.gz", "--out", tmp_path)

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <map>
 #include <set>
 #include <string>
@@ -49,6 +50,14 @@ void print_error_once() {
   if (!std::exchange(printed, true)) std::fputs("injector: ERROR: something failed\n", stderr);
 }
 
+// However long the machine takes to grant that much of a core.
+void compute_once() {
+  static bool computed = false;
+  if (std::exchange(computed, true)) return;
+  for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 4;) {
+  }
+}
+
 void map_shared_file() {
   const int file = shm_open(("/gamut-injector-" + std::to_string(getpid())).c_str(), O_CREAT | O_RDWR, 0600);
   if (ftruncate(file, 4096) != 0 || mmap(nullptr, 4096, PROT_READ, MAP_SHARED, file, 0) == MAP_FAILED)
@@ -68,6 +77,7 @@ void disturb(const std::string& place) {
   if (armed("exit", place)) _exit(0);
   if (armed("freeze", place)) raise(SIGSTOP);
   if (armed("slow", place)) usleep(1000);
+  if (armed("compute", place)) compute_once();
 }
 
 // What happens to a message that has arrived in host memory.

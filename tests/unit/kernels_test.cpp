@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <set>
 
 #include "kernels/buffer.h"
 #include "kernels/device.h"
+#include "kernels/on_cpu.h"
 
 namespace gamut {
 namespace {
@@ -94,6 +96,31 @@ TEST_P(Buffers, ACopyThatRunsOverEitherEnd) {
   deliver(-2, -2, kSize + 3);
   EXPECT_THAT(in_->mismatch(sent_), Optional(HasSubstr("2 bytes written before the start")));
   EXPECT_THAT(in_->mismatch(sent_), Optional(HasSubstr("1 bytes written past the end")));
+}
+
+// The first is what a GPU's threads run.
+TEST(Kernels, AgreeWordByWordAndInVectors) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    const std::size_t size = random() % (round % 2 == 0 ? 100 : 70000) + 1;
+    const std::size_t offset = round % 3 == 0 ? 0 : random() % 64;
+    const Pattern pattern(random(), random(), random());
+    std::vector<std::uint8_t> by_pairs(offset + size + 64);
+    std::vector<std::uint8_t> by_vectors = by_pairs;
+    const Span span{by_pairs.data() + offset, size};
+    for (std::size_t index = 0; index < span.words(); index += 2) run_on_pair(Fill{pattern}, span, index);
+    run_on_cpu(Fill{pattern}, {by_vectors.data() + offset, size});
+    ASSERT_TRUE(by_pairs == by_vectors) << size << " bytes at " << offset;
+
+    const std::set<std::size_t> damaged{random() % size, random() % size};
+    for (const std::size_t byte : damaged) span.data[byte] ^= 1 << random() % 8;
+    std::array<WrongBytes, 2> found;
+    for (std::size_t index = 0; index < span.words(); index += 2)
+      run_on_pair(Check{pattern}, span, index, found[0]);
+    run_on_cpu(Check{pattern}, span, found[1]);
+    for (const WrongBytes& wrong : found)
+      ASSERT_THAT(wrong, testing::FieldsAre(damaged.size(), 0, *damaged.begin(), *damaged.rbegin()));
+  }
 }
 
 #ifdef GAMUT_HAVE_CUDA

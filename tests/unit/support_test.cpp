@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "harness/doctor/container.h"
 #include "harness/launch/shared_files.h"
 #include "harness/record/journal.h"
 #include "harness/support/errors.h"
@@ -79,6 +80,30 @@ TEST(Journal, KeepsTheLastWholeResultOfEachCase) {
   ASSERT_EQ(contents.results.size(), 1U);
   EXPECT_EQ(contents.results.at("a/b").verdict, Verdict::noisy);
   EXPECT_FALSE(contents.finished);
+}
+
+TEST(Journal, NamesTheLineThatIsNoResult) {
+  const TemporaryFolder folder;
+  replace_file(folder.path() / "journal.jsonl", "\n{}\n");
+  EXPECT_THAT([&] { Journal(folder.path()).read(); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("journal.jsonl:2: this is no result")));
+}
+
+TEST(Container, AMissingGpuIsAProblemAndASmallLimitOnlyWithRdma) {
+  const auto problems = [](const Container& container) {
+    Strings remedies;
+    for (const MissingFlag& flag : missing_flags(container)) {
+      if (flag.is_problem) remedies.push_back(flag.remedy);
+    }
+    return remedies;
+  };
+  Container container{.runtime = Container::Runtime::apptainer, .shared_bytes = 1 << 30};
+  EXPECT_THAT(problems(container), testing::IsEmpty());
+  container.host_has_gpu = true;
+  EXPECT_EQ(problems(container), Strings{"add --nv"});
+  container.runtime = Container::Runtime::docker;
+  container.sees_gpu = container.has_rdma = true;
+  EXPECT_EQ(problems(container), Strings{"add --ulimit memlock=-1"});
 }
 
 TEST(SharedFileSweeper, RemovesOnlyWhatTheRanksLeft) {

@@ -1,0 +1,16 @@
+# Most of the time of a small file goes to its headers, so a target's files are compiled, and linted, a folder at a
+# time. A file with compile options of its own stays apart.
+function(gamut_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    get_source_file_property(options "${source}" COMPILE_OPTIONS)
+    if(NOT options)
+      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()

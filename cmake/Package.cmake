@@ -1,0 +1,21 @@
+# `cpack` makes gamut-VERSION-linux-PROCESSOR.tar.gz, and a .deb where there is a dpkg.
+set(CPACK_PACKAGE_NAME gamut)
+set(CPACK_PACKAGE_FILE_NAME gamut-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "conformance and regression suite for GPU-aware MPI")
+set(CPACK_PACKAGE_DESCRIPTION "Gamut tells whether an MPI stack moves CUDA device memory correctly\nunder each transport and launcher. It needs no GPU.")
+set(CPACK_PACKAGE_CONTACT "The Gamut project" CACHE STRING "The maintainer of the packages")
+set(CPACK_GENERATOR TGZ)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+find_program(GAMUT_DPKG dpkg)
+if(GAMUT_DPKG)
+  list(APPEND CPACK_GENERATOR DEB)
+  # The compiler's, which with a sysroot is not this machine's.
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -x c++ -dM -E -include features.h /dev/null OUTPUT_VARIABLE macros)
+  string(REGEX MATCH "__GLIBC_MINOR__ ([0-9]+)" macros "${macros}")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.${CMAKE_MATCH_1})")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, cmake, make")
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+endif()
+include(CPack)

@@ -1,0 +1,51 @@
+// Gamut's own speed. Each figure is held against another from the same run. docs/speed.md has the methods.
+#pragma once
+
+#include "harness/plan/planner.h"
+
+namespace gamut {
+
+inline Strings measurement_names() {
+  return {"scaling", "kernels", "pingpong", "upgrade", "overhead", "batching"};
+}
+
+struct BenchmarkRequest {
+  Strings measurements;  // none for all
+  std::size_t sample = 100;
+  std::string outside;
+  Strings upgrade;
+};
+
+// What `gamut run` does, as the command does it.
+struct BenchmarkPorts {
+  std::function<Plan(const Matrix&)> plan;
+  std::function<void(const Plan&, const fs::path& out)> lay_out;
+  std::function<void(const Plan&, const fs::path& out)> run;  // and record
+};
+
+struct Figure {
+  std::string what;
+  std::string value;
+  std::string goal;
+  bool is_met = false;
+  std::string basis;
+};
+using Figures = std::vector<Figure>;
+
+// These throw SetupError where they cannot measure. A plan has one configuration, and a matrix one stack.
+Figures measure_scaling(const Matrix& matrix, const BenchmarkPorts& ports);
+Figures measure_kernels(const Configuration& configuration, const fs::path& probe);
+Figures measure_pingpong(const Configuration& configuration, const fs::path& pingpong,
+                         const std::string& outside);
+// `selection` is flags for `gamut run`.
+Figures measure_upgrade(const Strings& specs, const Strings& selection, const Installation& installation);
+Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const BenchmarkPorts& ports);
+
+template <typename Action>
+double seconds_of(Action action) {
+  const auto start = Clock::now();
+  action();
+  return Seconds(Clock::now() - start).count();
+}
+
+}  // namespace gamut

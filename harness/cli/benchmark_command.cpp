@@ -1,0 +1,105 @@
+#include <iostream>
+
+#include "harness/cli/commands.h"
+#include "harness/cli/execution.h"
+#include "harness/report/columns.h"
+#include "harness/report/table.h"
+#include "harness/stacks/compile.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/progress.h"
+
+namespace gamut {
+namespace {
+
+// Narrows the arguments and the matrix to the first configuration that they choose.
+Configuration choose_configuration(Arguments& arguments, Matrix& matrix, const Context& context) {
+  matrix.suites = matrix.mpi_suites();
+  matrix.stacks.resize(1);
+  StackSpec& stack = matrix.stacks.front();
+  stack.require.clear();
+  stack.launchers.resize(1);
+  if (!stack.ucx_tls.empty()) stack.ucx_tls.resize(1);
+  matrix.faults.resize(1);
+  if (matrix.placements.empty()) matrix.placements = {"same-gpu"};
+  matrix.placements.resize(1);
+  Strings& transports = arguments.plan.transports;
+  if (transports.empty()) transports = stack.transports.empty() ? Strings{"default"} : stack.transports;
+  transports.resize(1);
+  const Plan plan = plan_of(matrix, arguments, context);
+  if (plan.configurations.empty() || !plan.configurations.front().has_mpi())
+    throw InputError("benchmark: it takes a stack, and cases that use an MPI");
+  const Configuration& chosen = plan.configurations.front();
+  if (!chosen.blocked.empty()) throw SetupError(chosen.id + " is blocked: " + chosen.blocked);
+  return chosen;
+}
+
+// One job at a time, as by hand.
+BenchmarkPorts ports_for(const Arguments& arguments, const Context& context) {
+  return {
+      [&](const Matrix& matrix) { return plan_of(matrix, arguments, context); },
+      [&](const Plan& plan, const fs::path& out) { lay_out(plan, out, EarlierResults::discard, context); },
+      [&](const Plan& plan, const fs::path& out) {
+        Strings all;
+        while (all.size() < plan.jobs.size()) all.push_back(std::to_string(all.size() + 1));
+        execute(all, plan, out, 1, {}, context);
+        throw_if_interrupted();
+        record(plan, out, context);
+      }};
+}
+
+Strings same_selection(const Arguments& arguments, const Matrix& matrix) {
+  Strings flags{"--transport", arguments.plan.transports.front(), "--level", matrix.level, "--device",
+                matrix.device};
+  for (const std::string& suite : matrix.suites) append(flags, {"--suite", suite});
+  for (const std::string& filter : arguments.plan.filters) append(flags, {"--filter", filter});
+  return flags;
+}
+
+}  // namespace
+
+int benchmark_command(Arguments arguments, BenchmarkRequest request) {
+  Strings& wanted = request.measurements;
+  for (std::string& name : wanted) name = Word{name, "--only"}.one_of("measurement", measurement_names());
+  if (wanted.empty()) wanted = measurement_names();
+  const Context context;
+  const Installation& installation = context.installation;
+  Matrix matrix = chosen_matrix(arguments, context);
+  const Configuration configuration = choose_configuration(arguments, matrix, context);
+  const BenchmarkPorts ports = ports_for(arguments, context);
+  const auto binary_of = [&](const std::string& suite) {
+    const StackSpec& spec = matrix.stacks.front();
+    return build_suites({"pingpong"}, find_stack(spec, context.knowledge, installation), spec, installation,
+                        arguments.plan.parallel_jobs)
+        .at(suite)
+        .binary;
+  };
+
+  std::string figures;
+  std::string gaps;
+  const auto measure = [&](const Strings& names, const std::function<Figures()>& take) {
+    if (std::ranges::find_first_of(names, wanted) == names.end()) return;
+    announce("measuring " + join(names, " and "));
+    try {
+      for (const auto& [what, value, goal, is_met, basis] : take())
+        figures +=
+            what + ": " + value + "\n" + field(is_met ? "met:" : "MISSED:", goal) + field("from:", basis);
+    } catch (const SetupError& error) {
+      gaps += join(names, " and ") + ": not measured: " + error.what() + "\n";
+    }
+  };
+  measure({"scaling"}, [&] { return measure_scaling(matrix, ports); });
+  measure({"kernels"}, [&] { return measure_kernels(configuration, binary_of("probe")); });
+  measure({"pingpong"},
+          [&] { return measure_pingpong(configuration, binary_of("pingpong"), request.outside); });
+  measure({"upgrade"},
+          [&] { return measure_upgrade(request.upgrade, same_selection(arguments, matrix), installation); });
+  measure({"overhead", "batching"}, [&] { return measure_launches(matrix, request, ports); });
+
+  Results heading;
+  heading.configurations.push_back({configuration, {}});
+  heading.level = matrix.level;
+  std::cout << "\nConfiguration: " << configuration.id << '\n' << device_heading(heading) << figures << gaps;
+  return figures.empty() ? kNothingTested : kAsExpected;
+}
+
+}  // namespace gamut

@@ -1,0 +1,83 @@
+#include "harness/cli/execution.h"
+
+#include <csignal>
+#include <iostream>
+
+#include "harness/cli/records.h"
+#include "harness/launch/descendants.h"
+#include "harness/plan/ctest_file.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/progress.h"
+#include "harness/support/version.h"
+#include "harness/work/worker.h"
+
+namespace gamut {
+namespace {
+
+// For workers to end their ranks and close their journals.
+constexpr Seconds kTimeToStop{10};
+
+// An installed Gamut takes the one on PATH, which may be too old to deal out GPUs and nodes.
+bool has_ctest(const Installation& installation) {
+  if (installation.ctest.empty()) return false;
+  const auto version =
+      Regex(R"(version (\d+\.\d+))").capture(capture({{installation.ctest, "--version"}}).out);
+  return version_in_range(version.value_or(""), ">=3.18");
+}
+
+// CTest's lines are the progress display. Its status says nothing that the journals do not.
+void run_ctest(const Strings& tests, const fs::path& out, std::size_t parallel_jobs,
+               const Environment& secrets, const Installation& installation) {
+  replace_file(out / "tests-to-run", "0,0,0," + join(tests, ",") + "\n");
+  adopt_orphans();
+  Process ctest({{installation.ctest, "--parallel", std::to_string(parallel_jobs), "--tests-information",
+                  out / "tests-to-run", "--fixture-exclude-cleanup", "gamut"},
+                 secrets,
+                 out});
+  const Regex progress(R"(^ *(\d+/\d+ +Test|Start) +#?\d+: )");
+  while (pending_interrupt() == 0 && (ctest.out().is_open() || !ctest.exit())) {
+    wait_briefly({ctest.out().descriptor(), ctest.err().descriptor()});
+    for (const std::string& line : ctest.out().read_lines()) {
+      if (progress.found_in(line)) std::cerr << line << '\n';
+    }
+    for (const std::string& line : ctest.err().read_lines()) {
+      if (line.starts_with("CMake Error") || line.starts_with("Problem")) std::cerr << line << '\n';
+    }
+  }
+  if (!ctest.exit()) ctest.signal_group(SIGTERM);
+  end_descendants(kTimeToStop);
+}
+
+// Where there is no CTest, as in a bundle.
+void run_in_turn(const Strings& tests, const Plan& plan, const fs::path& out, const Context& context) {
+  for (const std::string& number : tests) {
+    if (pending_interrupt() != 0) return;
+    const Job& job = plan.jobs.at(std::stoul(number) - 1);
+    const WorkOrder order = work_order(plan, job);
+    announce("running " + test_name(order.configuration, job));
+    work(order, out / job.folder, context.knowledge);
+  }
+}
+
+}  // namespace
+
+Results record(const Plan& plan, const fs::path& out, const Context& context, Unstarted unstarted) {
+  Results results = collect_results(plan, out, context.knowledge, unstarted);
+  write_records(results, out, context);
+  return results;
+}
+
+Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
+  save_plan(plan, out, earlier);
+  replace_file(out / kResourceFile, resource_file(plan));
+  replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
+  return record(plan, out, context);
+}
+
+void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,
+             const Environment& secrets, const Context& context) {
+  has_ctest(context.installation) ? run_ctest(tests, out, at_once, secrets, context.installation)
+                                  : run_in_turn(tests, plan, out, context);
+}
+
+}  // namespace gamut

@@ -1,0 +1,45 @@
+"""`gamut benchmark`, whose figures are not judged here, and what keeps a run quick."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import GAMUT, Results, need, need_programs, shell
+
+BLOCKING = "pingpong/blocking/host_to_host"
+LIMITS = "pingpong/limits/host_to_host"
+
+
+@pytest.fixture
+def on_busy_core():
+    """The words that put a command on a core which seven others want too, each with a session's share."""
+    need(Path("/proc/self/schedstat").exists(), "a kernel with scheduler statistics")
+    pinned = ("taskset", "--cpu-list", str(min(os.sched_getaffinity(0))))
+    spin = (*pinned, "timeout", "100", "sh", "-c", "while :; do :; done")
+    others = [subprocess.Popen(spin, start_new_session=True) for _ in range(7)]
+    yield pinned
+    for other in others:
+        other.terminate()
+        other.wait()
+
+
+def test_a_rank_that_waits_for_a_core_is_not_called_hung(gamut, broken_mpich, request):
+    # A quarter of a second's work, which takes it two.
+    gamut.write(broken_mpich(f"compute:{LIMITS}"), run='device = "none"\nhang_timeout = 1')
+    assert shell(GAMUT, "build", gamut.matrix, "--suite", "pingpong").returncode == 0
+    run = shell(*request.getfixturevalue("on_busy_core"), *gamut.command(LIMITS))
+    assert run.returncode == 0, run.stdout
+    assert Results(gamut.out).cases[LIMITS]["seconds"] > 1
+
+
+def test_the_benchmark_gives_its_figures_and_says_what_it_could_not_measure():
+    need_programs("mpicxx.mpich")
+    selection = ("--mpicxx", "mpicxx.mpich", "--suite", "pingpong", "--filter", BLOCKING, "--device", "none")
+    run = shell(GAMUT, "benchmark", *selection, "--outside", "true")
+    assert run.returncode == 0, run.stderr
+    assert len(re.findall(r": [-+]?[\d.]+[x%]\n +(met|MISSED): ", run.stdout)) == 8
+    assert "pingpong: not measured: there is no 'true' that loads" in run.stdout
+    assert "upgrade: not measured" in run.stdout
+    assert shell(GAMUT, "benchmark", *selection, "--only", "upgrade").returncode == 3

@@ -1,0 +1,132 @@
+// libFuzzer's entry to Gamut's own parsers, and to what writes their contents out again. GAMUT_FUZZ names the
+// target. An input may be refused with an InputError; any other exception is a finding.
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <pugixml.hpp>
+
+#include "harness/accept/acceptance.h"
+#include "harness/bisect/settings.h"
+#include "harness/compare/compare.h"
+#include "harness/judge/verdicts.h"
+#include "harness/knowledge/known_issues.h"
+#include "harness/logs/log_reader.h"
+#include "harness/logs/log_report.h"
+#include "harness/matrix/matrix.h"
+#include "harness/record/journal.h"
+#include "harness/record/stored.h"
+#include "harness/report/table.h"
+#include "harness/support/errors.h"
+#include "harness/support/version.h"
+#include "tests/unit/shipped.h"
+
+namespace gamut {
+namespace {
+
+struct Input {
+  std::string text;
+  fs::path file;
+  const Knowledge& knowledge;
+};
+
+void must(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(std::string("it does not hold that ") + what);
+}
+
+void fuzz_log(const Input& input) {
+  LogScanner scanner(input.knowledge);
+  read_log(input.file, [&](std::uint64_t number, const std::string& line) { scanner.add(number, line); });
+  const LogFindings findings = scanner.finish();
+  must(log_report(findings).find('\x1b') == std::string::npos, "the report has no escape codes");
+  must(nlohmann::json::accept(log_report_json(findings)), "the report is JSON");
+}
+
+void fuzz_events(const Input& input) {
+  Transcript transcript;
+  transcript.ranks_launched = 2;
+  for (const std::string& line : split(input.text, '\n')) transcript.add_event(line[0] & 1, line.substr(1));
+  judge_start(transcript, {});
+  for (std::size_t index = 0; index < transcript.cases.size(); ++index) {
+    if (judge_case(transcript, index).verdict == Verdict::pass)
+      must(transcript.cases[index].ended.size() == 2, "a pass has an end from each rank");
+  }
+  judge_finish(transcript);
+}
+
+void fuzz_results(const Input& input) {
+  const Results results = load_run(input.file).results;
+  must(compare(results, results, {}).exit_status() != kUnexpected, "a run is no worse than itself");
+  must(pugi::xml_document().load_string(junit_xml(results, input.knowledge).c_str()), "junit.xml is XML");
+  results_table(results, input.knowledge);
+  results_markdown(results, input.knowledge);
+  replace_file(input.file, results_json(results, input.knowledge));
+  try {
+    must(load_run(input.file).results.all_cases().size() == results.all_cases().size(), "no case is lost");
+  } catch (const InputError& error) {
+    throw std::logic_error(std::string("what was written is refused: ") + error.what());
+  }
+}
+
+void fuzz_journal(const Input& input) {
+  Journal(input.file.parent_path()).read();
+}
+
+void fuzz_environment(const Input& input) {
+  for (const auto& [name, value] : read_environment_file(input.file))
+    must(!name.empty() && (name + value).find('\0') == std::string::npos, "a variable can be set");
+}
+
+void fuzz_matrix(const Input& input) {
+  read_matrix(input.file, input.knowledge, {"driver", "ipc", "pingpong", "uninit"});
+}
+
+void fuzz_acceptance(const Input& input) {
+  judge_acceptance(read_acceptance(input.file), {});
+}
+
+void fuzz_known_issues(const Input& input) {
+  for (const KnownIssueEntry& entry : read_known_issues(input.file, input.knowledge)) entry.applies_to({});
+}
+
+void fuzz_site_data(const Input& input) {
+  Knowledge().add_file(input.file);
+}
+
+void fuzz_words(const Input& input) {
+  const std::string shown = printable(input.text);
+  must(printable(shown) == shown && !nlohmann::json(shown).dump().empty(), "printable text stays so");
+  const Strings words = split(input.text, '\n');
+  if (words.size() < 2) return;
+  must(glob_matches("*" + words[0] + "*", words[1] + words[0]), "a glob matches itself");
+  if (is_version_range(words[0])) version_in_range(words[1], words[0]);
+  must(!is_older(words[0], words[1]) || !is_older(words[1], words[0]), "versions have an order");
+  unknown_word("word", words[0], words);
+}
+
+void fuzz(std::string text) try {
+  static const std::map<std::string, void (*)(const Input&)> targets{{"log", fuzz_log},
+                                                                     {"events", fuzz_events},
+                                                                     {"results", fuzz_results},
+                                                                     {"journal", fuzz_journal},
+                                                                     {"environment", fuzz_environment},
+                                                                     {"matrix", fuzz_matrix},
+                                                                     {"acceptance", fuzz_acceptance},
+                                                                     {"known_issues", fuzz_known_issues},
+                                                                     {"site_data", fuzz_site_data},
+                                                                     {"words", fuzz_words}};
+  static const Knowledge knowledge = shipped_knowledge();
+  static const TemporaryFolder folder;
+  // Only the journal's reader minds the name.
+  const Input input{std::move(text), folder.path() / "journal.jsonl", knowledge};
+  std::ofstream(input.file) << input.text;
+  targets.at(variable("GAMUT_FUZZ"))(input);
+} catch (const InputError&) {
+}
+
+}  // namespace
+}  // namespace gamut
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  gamut::fuzz({data, size});
+  return 0;
+}
