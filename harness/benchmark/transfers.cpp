@@ -1,7 +1,7 @@
 // What the ranks measure: the kernels against memcpy, and `pingpong` against an outside benchmark.
 #include <fmt/format.h>
 
-#include <sstream>
+#include <cmath>
 
 #include "harness/benchmark/benchmark.h"
 #include "harness/launch/launch.h"
@@ -13,7 +13,7 @@ namespace {
 
 constexpr double kLeastShareOfMemcpy = 0.7;
 constexpr double kMostDisagreement = 0.05;
-constexpr int kRounds = 15;
+constexpr int kRounds = 31;
 constexpr int kSmallMessage = 8;
 constexpr int kLargeMessage = 4 << 20;
 
@@ -67,27 +67,31 @@ double outside_microseconds(const fs::path& program, int bytes, const Configurat
   return is_netpipe ? 8e6 * bytes / (std::stod(*figure) * (1 << 20)) : std::stod(*figure);
 }
 
-// Where the ranks land changes from launch to launch, and with it the speed, by more than the goal.
-struct Series {
-  std::vector<double> values;
+double quantile(std::vector<double> values, double share) {
+  std::ranges::sort(values);
+  return values.at(std::lround(share * static_cast<double>(values.size() - 1)));
+}
 
-  double median() {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-  }
-  std::string text() {
-    const double middle = median();
-    const int digits = middle < 100 ? 3 : 0;
-    return fmt::format("{1:.{0}f} ({2:.{0}f} to {3:.{0}f})", digits, middle, values.front(), values.back());
-  }
+// Where the ranks land changes the speed by more than the goal, so each figure is held against its neighbour
+// in time.
+struct Pairs {
+  std::vector<double> own;
+  std::vector<double> outside;
 };
 
-Figure agreement(const char* what, const char* unit, Series own, Series outside, const fs::path& program) {
-  const double difference = own.median() / outside.median() - 1;
-  return {fmt::format("{} of pingpong, against {}", what, program.filename().string()),
-          fmt::format("{:+.1f}%", difference * 100), fmt::format("within {}%", kMostDisagreement * 100),
-          std::abs(difference) <= kMostDisagreement,
-          fmt::format("{} against {} {}; {} launches each", own.text(), outside.text(), unit, kRounds)};
+Figure agreement(const char* what, const char* unit, const Pairs& pairs, const fs::path& program) {
+  std::vector<double> differences;
+  for (std::size_t i = 0; i < pairs.own.size(); ++i)
+    differences.push_back(pairs.own[i] / pairs.outside[i] - 1);
+  const auto percent = [&](double share) {
+    return fmt::format("{:+.1f}%", quantile(differences, share) * 100);
+  };
+  return {fmt::format("{} of pingpong, against {}", what, program.filename().string()), percent(0.5),
+          fmt::format("within {}%", kMostDisagreement * 100),
+          std::abs(quantile(differences, 0.5)) <= kMostDisagreement,
+          fmt::format("{} pairs of launches, half of them from {} to {}; medians {:.4g} and {:.4g} {}",
+                      kRounds, percent(0.25), percent(0.75), quantile(pairs.own, 0.5),
+                      quantile(pairs.outside, 0.5), unit)};
 }
 
 }  // namespace
@@ -111,19 +115,16 @@ Figures measure_kernels(const Configuration& configuration, const fs::path& prob
 Figures measure_pingpong(const Configuration& configuration, const fs::path& pingpong,
                          const std::string& outside) {
   const fs::path program = find_outside(outside, configuration);
-  Series own_latency;
-  Series own_bandwidth;
-  Series latency;
-  Series bandwidth;
+  Pairs latency;
+  Pairs bandwidth;
   for (int round = 0; round < kRounds; ++round) {
-    latency.values.push_back(outside_microseconds(program, kSmallMessage, configuration));
+    latency.outside.push_back(outside_microseconds(program, kSmallMessage, configuration));
     const auto metrics = metrics_of(configuration, pingpong, 2, "pingpong/speed/host_to_host");
-    own_latency.values.push_back(metrics.at("latency_us"));
-    own_bandwidth.values.push_back(metrics.at("bandwidth_mb_s"));
-    bandwidth.values.push_back(kLargeMessage / outside_microseconds(program, kLargeMessage, configuration));
+    latency.own.push_back(metrics.at("latency_us"));
+    bandwidth.own.push_back(metrics.at("bandwidth_mb_s"));
+    bandwidth.outside.push_back(kLargeMessage / outside_microseconds(program, kLargeMessage, configuration));
   }
-  return {agreement("latency", "us", own_latency, latency, program),
-          agreement("bandwidth", "MB/s", own_bandwidth, bandwidth, program)};
+  return {agreement("latency", "us", latency, program), agreement("bandwidth", "MB/s", bandwidth, program)};
 }
 
 }  // namespace gamut

@@ -44,7 +44,9 @@ Strings stamps_of(Strings files) {
 
 // Releases whose mpi.h differ in nothing else have one ABI, and share object files.
 const Regex& release_macros() {
-  static const Regex macros(R"(\b(OMPI_(MAJOR|MINOR|RELEASE)_VERSION|MPICH_(NUM)?VERSION)\b.*)");
+  static const Regex macros(
+      R"((#define )?\b(OMPI_(MAJOR|MINOR|RELEASE)_VERSION|MPICH_(NUM)?VERSION|OPAL_BUILD_PLATFORM_\w+|)"
+      R"((OMPI_FORTRAN|MPI_F)_STATUS_SIZE)\b.*\n)");
   return macros;
 }
 

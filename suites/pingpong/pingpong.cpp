@@ -144,19 +144,21 @@ Timing time_trips(Case& c, Ends& ends, std::size_t size, double seconds) {
   blocking(c, ends);  // sets up connections and mappings
   const int message = ends.next_message();
   prepare(c, ends, message);
-  const auto send = [&] {
-    REQUIRE_MPI(MPI_Send(ends.out.data(), ends.out.count(), MPI_BYTE, ends.peer, message, c.comm()));
-  };
+  // The suites are not optimized, and a message can take as little as twenty small calls.
+  const void* out = ends.out.data();
+  void* in = ends.in.data();
+  const int count = ends.out.count();
+  const int rank = c.rank();
+  MPI_Comm comm = c.comm();
 
   std::vector<double> samples;
   const double deadline = MPI_Wtime() + seconds;
   for (int more = 1; more != 0;) {
     const double start = MPI_Wtime();
     for (int trip = 0; trip < trips_per_sample; ++trip) {
-      if (c.rank() == 0) send();
-      REQUIRE_MPI(MPI_Recv(ends.in.data(), ends.in.count(), MPI_BYTE, ends.peer, message, c.comm(),
-                           MPI_STATUS_IGNORE));
-      if (c.rank() == 1) send();
+      if (rank == 0) REQUIRE_MPI(MPI_Send(out, count, MPI_BYTE, ends.peer, message, comm));
+      REQUIRE_MPI(MPI_Recv(in, count, MPI_BYTE, ends.peer, message, comm, MPI_STATUS_IGNORE));
+      if (rank == 1) REQUIRE_MPI(MPI_Send(out, count, MPI_BYTE, ends.peer, message, comm));
     }
     samples.push_back((MPI_Wtime() - start) / (2 * trips_per_sample));
     c.progress();

@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 #include "suites/support/process_facts.h"
 
@@ -85,6 +86,12 @@ void EventStream::report_shared_files() {
     if (path.rfind("/dev/shm/", 0) == 0 && shared_files_.insert(path).second)
       send("shared_file", {{"text", path}});
   }
+}
+
+void EventStream::report_new_shared_files() {
+  std::error_code ignored;
+  const auto changed = std::filesystem::last_write_time("/dev/shm", ignored);
+  if (std::exchange(last_change_, changed) != changed) report_shared_files();
 }
 
 // One call for each line keeps the lines of different threads apart.

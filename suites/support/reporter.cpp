@@ -135,7 +135,7 @@ void Reporter::output(const std::string& file) {
 void Reporter::end() {
   if (!events_) return;
   const SoftgpuTraffic now = traffic();
-  events_->report_shared_files();
+  events_->report_new_shared_files();
   events_->send("end", {{"ipc_bytes", now.ipc_bytes - traffic_at_begin_.ipc_bytes},
                         {"staged_bytes", now.staged_bytes - traffic_at_begin_.staged_bytes},
                         {"metrics", metrics_}});

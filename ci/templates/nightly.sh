@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# nightly.sh PREFIX FOLDER [FLAG]...: tests the newest releases with the Gamut in PREFIX, and fails if they are worse
+# than the run that FOLDER keeps. The first night has nothing to be worse than, so any verdicts will do.
+set -euo pipefail
+prefix=$1 kept=$2
+shift 2
+
+run=("$prefix/bin/gamut" run "$prefix/share/gamut/matrices/newest.toml" --out gamut-results "$@")
+if [[ -e $kept/results.json ]]; then
+  "${run[@]}" --baseline "$kept/results.json"
+else
+  "${run[@]}" || [[ $? -eq 1 ]]
+fi
+mkdir -p "$kept"
+cp gamut-results/results.json "$kept/"

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# gamut build site.toml && sbatch [--nodes=N] slurm.sbatch site.toml [--accept accept.toml]
+# Add your site's account, partition and GPUs. After a time limit, the same command with --resume goes on.
+#SBATCH --job-name=gamut
+#SBATCH --nodes=2
+#SBATCH --exclusive
+#SBATCH --time=02:00:00
+#SBATCH --output=gamut-%j.out
+##SBATCH --gpus-per-node=4
+set -euo pipefail
+
+exec gamut run --nodes "$SLURM_JOB_NUM_NODES" "$@"

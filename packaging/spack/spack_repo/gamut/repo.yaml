@@ -1,0 +1,3 @@
+repo:
+  namespace: gamut
+  api: v2.0
