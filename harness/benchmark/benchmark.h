@@ -20,7 +20,8 @@ struct BenchmarkRequest {
 struct BenchmarkPorts {
   std::function<Plan(const Matrix&)> plan;
   std::function<void(const Plan&, const fs::path& out)> lay_out;
-  std::function<void(const Plan&, const fs::path& out)> run;  // and record
+  std::function<void(const Plan&, std::size_t job, const fs::path& out)> run;
+  std::function<void(const Plan&, const fs::path& out)> record;
 };
 
 struct Figure {

@@ -31,13 +31,11 @@ void keep_sound_cases(Plan& plan) {
   std::erase_if(plan.jobs, [](const Job& job) { return job.cases.empty(); });
 }
 
-std::vector<HandLaunch> logged_launches(const Plan& plan, const fs::path& out) {
+std::vector<HandLaunch> logged_launches(const Job& job, const fs::path& out) {
   std::vector<HandLaunch> launches;
-  for (const Job& job : plan.jobs) {
-    for (const std::string& line : split(read_file(out / job.folder / kLogName), '\n')) {
-      if (line.starts_with("$ ")) launches.push_back({&job, {}});
-      if (line.starts_with("--- " + job.suite + "/")) launches.back().cases.push_back(line.substr(4));
-    }
+  for (const std::string& line : split(read_file(out / job.folder / kLogName), '\n')) {
+    if (line.starts_with("$ ")) launches.push_back({&job, {}});
+    if (line.starts_with("--- " + job.suite + "/")) launches.back().cases.push_back(line.substr(4));
   }
   return launches;
 }
@@ -63,13 +61,11 @@ double seconds_by_hand(const std::vector<HandLaunch>& launches, const Plan& plan
   return seconds;
 }
 
-Figure overhead(double seconds, const std::vector<HandLaunch>& launches, const Plan& plan) {
-  announce(fmt::format("making the same {} launches by hand", launches.size()));
-  const double by_hand = seconds_by_hand(launches, plan);
+Figure overhead(double seconds, double by_hand, std::size_t launches) {
   const double share = seconds / by_hand - 1;
   return {"the harness's own cost, against its launches by hand", fmt::format("{:+.1f}%", share * 100),
           fmt::format("under {}%", kMostOverhead * 100), share < kMostOverhead,
-          fmt::format("{:.1f} against {:.1f} s, for {} launches", seconds, by_hand, launches.size())};
+          fmt::format("{:.1f} against {:.1f} s, for {} launches", seconds, by_hand, launches)};
 }
 
 Figure batching(double seconds, const std::vector<HandLaunch>& all, std::size_t most, const Plan& plan) {
@@ -90,17 +86,27 @@ Figure batching(double seconds, const std::vector<HandLaunch>& all, std::size_t 
 Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const BenchmarkPorts& ports) {
   const TemporaryFolder out;
   Plan plan;
-  const double seconds = seconds_of([&] {
+  double seconds = seconds_of([&] {
     plan = ports.plan(matrix);
     keep_sound_cases(plan);
     ports.lay_out(plan, out.path());
-    ports.run(plan, out.path());
   });
+  const bool wants_overhead = contains(request.measurements, "overhead");
+  double by_hand = 0;
+  std::size_t launches = 0;
+  // Job by job, since a machine's speed drifts by more than the goal.
+  for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
+    seconds += seconds_of([&] { ports.run(plan, job, out.path()); });
+    if (!wants_overhead) continue;
+    const std::vector<HandLaunch> same = logged_launches(plan.jobs[job], out.path());
+    by_hand += seconds_by_hand(same, plan);
+    launches += same.size();
+  }
+  seconds += seconds_of([&] { ports.record(plan, out.path()); });
   const std::vector<HandLaunch> singles = single_launches(plan, out.path());
   if (singles.empty()) throw SetupError("no case was tested");
   Figures figures;
-  if (contains(request.measurements, "overhead"))
-    figures.push_back(overhead(seconds, logged_launches(plan, out.path()), plan));
+  if (wants_overhead) figures.push_back(overhead(seconds, by_hand, launches));
   if (contains(request.measurements, "batching"))
     figures.push_back(batching(seconds, singles, request.sample, plan));
   return figures;

@@ -62,8 +62,10 @@ Figure growth(const char* what, double few, double many, const char* unit) {
 }  // namespace
 
 Figures measure_scaling(const Matrix& matrix, const BenchmarkPorts& ports) {
-  const Cost few = cost_of(matrix, kFewConfigurations, ports);
+  // Before and after, since a machine's speed drifts.
+  Cost few = cost_of(matrix, kFewConfigurations, ports);
   const Cost many = cost_of(matrix, kFewConfigurations * kFactor, ports);
+  few.seconds = (few.seconds + cost_of(matrix, kFewConfigurations, ports).seconds) / 2;
   return {growth("time", few.seconds, many.seconds, "s"),
           growth("memory", few.mebibytes, many.mebibytes, "MiB")};
 }

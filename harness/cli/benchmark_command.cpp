@@ -33,18 +33,15 @@ Configuration choose_configuration(Arguments& arguments, Matrix& matrix, const C
   return chosen;
 }
 
-// One job at a time, as by hand.
 BenchmarkPorts ports_for(const Arguments& arguments, const Context& context) {
   return {
       [&](const Matrix& matrix) { return plan_of(matrix, arguments, context); },
       [&](const Plan& plan, const fs::path& out) { lay_out(plan, out, EarlierResults::discard, context); },
-      [&](const Plan& plan, const fs::path& out) {
-        Strings all;
-        while (all.size() < plan.jobs.size()) all.push_back(std::to_string(all.size() + 1));
-        execute(all, plan, out, 1, {}, context);
+      [&](const Plan& plan, std::size_t job, const fs::path& out) {
+        execute({std::to_string(job + 1)}, plan, out, 1, {}, context);
         throw_if_interrupted();
-        record(plan, out, context);
-      }};
+      },
+      [&](const Plan& plan, const fs::path& out) { record(plan, out, context); }};
 }
 
 Strings same_selection(const Arguments& arguments, const Matrix& matrix) {

@@ -72,11 +72,12 @@ void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier) {
     const WorkOrder order = work_order(plan, job);
     const fs::path folder = out / job.folder;
     const fs::path stamp = folder / "fingerprint";
-    const bool unchanged = fs::exists(stamp) && read_file(stamp) == fingerprint(order);
+    const std::string now = fingerprint(order);
+    const bool unchanged = fs::exists(stamp) && read_file(stamp) == now;
     if (earlier == EarlierResults::discard || !unchanged) fs::remove_all(folder);
     fs::create_directories(folder);
     replace_file(folder / "job.json", to_text(order));
-    replace_file(stamp, fingerprint(order));
+    replace_file(stamp, now);
   }
   fs::create_directories(out);
   replace_file(out / "plan.json", to_text(plan));

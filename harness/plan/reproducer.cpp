@@ -64,31 +64,45 @@ void prepare_bootstrap(LaunchRecipe& recipe, const Configuration& configuration,
   }
 }
 
-}  // namespace
-
-LaunchRecipe recipe_for(const WorkOrder& order, const Strings& cases) {
+LaunchRecipe recipe_for(const WorkOrder& order, const Strings& cases,
+                        const std::vector<const PlannedCase*>& chosen) {
   const Configuration& configuration = order.configuration;
   LaunchRecipe recipe = configuration.launch;
   prepare_bootstrap(recipe, configuration, cases);
   take_whole_machine(recipe, order, cases);
   // GPUs that CTest deals out may be another test's, and a placement says for itself who sees which.
   if (cases.size() != 1 || configuration.shares_gpus || configuration.placement != "same-gpu") return recipe;
-  for (const PlannedCase* planned : planned_cases(order.job, cases)) {
+  for (const PlannedCase* planned : chosen) {
     if (planned->gpus > 1) recipe.environment["CUDA_VISIBLE_DEVICES"] = join(configuration.gpus, ",");
   }
   return recipe;
 }
 
-std::string reproducer(const WorkOrder& order, const Strings& cases) {
-  const std::vector<const PlannedCase*> chosen = planned_cases(order.job, cases);
+std::string shell_line(const WorkOrder& order, const Strings& cases,
+                       const std::vector<const PlannedCase*>& chosen) {
   int ranks = chosen.empty() ? 2 : 1;
   for (const PlannedCase* planned : chosen) ranks = std::max(ranks, planned->ranks);
   const std::string selection = chosen.size() > kMostNames ? by_numbers(chosen) : by_names(chosen);
-  const LaunchRecipe recipe = recipe_for(order, cases);
+  const LaunchRecipe recipe = recipe_for(order, cases, chosen);
   std::string line = recipe.command(ranks, {order.job.binary, selection}).shell_line();
-  if (!chosen.empty() && chosen.back()->leaves_file)
-    line += " && " + recipe.verifier(order.job.binary, chosen.back()->name).shell_line();
+  for (const PlannedCase* planned : chosen) {
+    if (planned->leaves_file) line += " && " + recipe.verifier(order.job.binary, planned->name).shell_line();
+  }
   return line;
+}
+
+}  // namespace
+
+LaunchRecipe recipe_for(const WorkOrder& order, const Strings& cases) {
+  return recipe_for(order, cases, planned_cases(order.job, cases));
+}
+
+std::string reproducer(const WorkOrder& order, const Strings& cases) {
+  return shell_line(order, cases, planned_cases(order.job, cases));
+}
+
+std::string reproducer_of(const WorkOrder& order, const PlannedCase& planned) {
+  return shell_line(order, {planned.name}, {&planned});
 }
 
 }  // namespace gamut

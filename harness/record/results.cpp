@@ -114,7 +114,9 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
       // The probe has made just their launch.
       if (name == "bootstrap/start" || name == "bootstrap/world/of_2")
         result.verdict = order.configuration.start_verdict;
-      result.reproduce = can_launch ? reproducer(order, {name}) : order.configuration.set_up_command;
+      result.reproduce = !can_launch           ? order.configuration.set_up_command
+                         : &planned == &launch ? reproducer(order, {})
+                                               : reproducer_of(order, planned);
     }
     result.section = planned.section;
     result.calls = planned.calls;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <system_error>
@@ -90,8 +91,12 @@ void EventStream::report_shared_files() {
 
 void EventStream::report_new_shared_files() {
   std::error_code ignored;
-  const auto changed = std::filesystem::last_write_time("/dev/shm", ignored);
-  if (std::exchange(last_change_, changed) != changed) report_shared_files();
+  std::set<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev/shm", ignored))
+    files.insert(entry.path().filename());
+  if (!std::includes(files_at_last_look_.begin(), files_at_last_look_.end(), files.begin(), files.end()))
+    report_shared_files();
+  files_at_last_look_ = std::move(files);
 }
 
 // One call for each line keeps the lines of different threads apart.

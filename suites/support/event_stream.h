@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <filesystem>
 #include <mutex>
 #include <nlohmann/json_fwd.hpp>
 #include <set>
@@ -27,7 +26,7 @@ class EventStream {
 
   // Tells the harness of the files in /dev/shm that this process has mapped, to clear away after a crash.
   void report_shared_files();
-  // Only if a file has come or gone there since the last call, as looking takes longer than a small case.
+  // Only if a file has come since the last call, as reading the map takes longer than a small case.
   void report_new_shared_files();
 
   // The harness wants no further case begun.
@@ -40,7 +39,7 @@ class EventStream {
   int socket_ = -1;
   std::mutex shared_files_mutex_;
   std::set<std::string> shared_files_;
-  std::filesystem::file_time_type last_change_;
+  std::set<std::string> files_at_last_look_;
   std::atomic<bool> stop_requested_{false};
   std::atomic<bool> closing_{false};
   std::thread watcher_;
