@@ -8,4 +8,5 @@
 # flux: --output=gamut-{{id}}.out
 set -euo pipefail
 
-exec gamut run --nodes "$(flux resource list --states=up --no-header --format='{nnodes}')" "$@"
+# A batch job has one broker on each node.
+exec gamut run --nodes "$(flux getattr size)" "$@"

@@ -34,8 +34,9 @@ class GamutCheck(rfm.RunOnlyRegressionTest):
 
     @sanity_function
     def nothing_was_unexpected(self) -> Any:
-        outcome = sn.extractsingle(r"^(OK|FAILED|NOTHING PASSED).*", self.stdout, item=-1)
-        return sn.assert_true(outcome.startswith("OK"), msg=sn.evaluate(outcome))
+        outcomes = sn.extractall(r"^(OK|FAILED|NOTHING PASSED).*", self.stdout).evaluate()
+        outcome = outcomes[-1] if outcomes else f"gamut reached no result; see {self.stderr}"
+        return sn.assert_true(outcome.startswith("OK"), msg=outcome)
 
     @run_before("performance")
     def report_speeds(self) -> None:
