@@ -47,7 +47,9 @@ def test_it_builds_into_the_users_cache_and_runs_without_the_checkout(prefix, tm
     assert run.returncode == 0, run.stdout + run.stderr
     results = Results(tmp_path / "gamut-results")
     assert [{case["verdict"] for case in each["cases"]} for each in results.configurations] == [{"pass"}] * 2
-    assert list((prefix.parent / "cache" / "gamut" / "suites").glob("*/pingpong"))
+    [suite] = (prefix.parent / "cache" / "gamut" / "suites").glob("*/pingpong")
+    # A GPU needs NVIDIA's runtime, which softgpu does without.
+    assert re.search(rf"libcudart\.so\.\d+ => {re.escape(str(prefix))}/", shell("ldd", suite).stdout)
     assert sorted(prefix.rglob("*")) == before
     assert not [path for path in before if path.is_symlink() and prefix not in path.resolve().parents]
 
