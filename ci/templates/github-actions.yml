@@ -15,7 +15,7 @@ jobs:
     timeout-minutes: 90
     env:
       GAMUT_URL: ${{ vars.GAMUT_URL }}
-      GAMUT_REF: main
+      GAMUT_REF: main # or a tag, or a whole commit hash
       NIGHTLY: ${{ github.event_name == 'schedule' }}
     steps:
       - uses: actions/checkout@v4
@@ -24,7 +24,9 @@ jobs:
       - name: Fetch Gamut
         id: source
         run: |
-          git clone --depth 1 --branch "$GAMUT_REF" "$GAMUT_URL" "$RUNNER_TEMP/gamut"
+          git init -q "$RUNNER_TEMP/gamut"
+          git -C "$RUNNER_TEMP/gamut" fetch --depth 1 "$GAMUT_URL" "$GAMUT_REF"
+          git -C "$RUNNER_TEMP/gamut" checkout -q FETCH_HEAD
           echo "commit=$(git -C "$RUNNER_TEMP/gamut" rev-parse HEAD)" >>"$GITHUB_OUTPUT"
       - uses: actions/cache/restore@v4
         id: installed

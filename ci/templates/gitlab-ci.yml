@@ -7,11 +7,11 @@
       user: root
   timeout: 90 minutes
   variables:
-    GAMUT_REF: main
+    GAMUT_REF: main # or a tag, or a whole commit hash
     GAMUT_CACHE: $CI_PROJECT_DIR/.gamut/cache
   before_script:
     - apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates cmake g++ git make openssh-client
-    - git clone --depth 1 --branch "$GAMUT_REF" "$GAMUT_URL" /tmp/gamut
+    - git init -q /tmp/gamut && git -C /tmp/gamut fetch --depth 1 "$GAMUT_URL" "$GAMUT_REF" && git -C /tmp/gamut checkout -q FETCH_HEAD
     - prefix=$CI_PROJECT_DIR/.gamut/installed/$(git -C /tmp/gamut rev-parse HEAD)
     - '[ -e "$prefix/bin/gamut" ] || { rm -rf .gamut/installed && /tmp/gamut/ci/install "$prefix"; }'
   artifacts:

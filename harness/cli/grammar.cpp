@@ -20,6 +20,8 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
                  "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)")
       ->type_name("DIR");
   run.add_flag("--strict", arguments.plan.strict, "Known issues excuse nothing");
+  run.add_flag("--no-require", arguments.waives_require,
+               "Leave out the matrix's `require`, as for a run of other suites");
   run.add_flag("--rerun-failed", arguments.rerun_failed,
                "Run only the suites that were unexpected or unfinished in --out");
   run.add_flag("--resume", arguments.resume, "Run only what an interrupted run in --out has left")

@@ -69,6 +69,10 @@ int dispatch(int argc, char** argv) {
       std::puts(word.c_str());
     return kAsExpected;
   }
+  if (argc == 1 || (argc == 2 && first == "help")) {
+    std::fputs(app.help().c_str(), argc == 1 ? stderr : stdout);
+    return argc == 1 ? kBadInput : kAsExpected;
+  }
   reject_unknown_command(app, first);
   if (first == "watch" || first == "bisect") {
     char** separator = std::find(argv, argv + argc, std::string_view("--"));

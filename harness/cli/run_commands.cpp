@@ -40,6 +40,7 @@ std::string selection(const Arguments& arguments) {
   add("--fault", arguments.faults);
   if (!arguments.level.empty()) add("--level", {arguments.level});
   if (!arguments.shard.empty()) add("--shard", {arguments.shard});
+  if (arguments.waives_require) flags.emplace_back("--no-require");
   return join(flags, " ");
 }
 

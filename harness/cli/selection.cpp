@@ -121,6 +121,9 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
       return !contains(wanted, lower_case(stack.name)) && !contains(wanted, lower_case(stack.entry));
     });
   }
+  for (StackSpec& stack : matrix.stacks) {
+    if (arguments.waives_require) stack.require.clear();
+  }
   choose_launch(arguments, matrix);
   return matrix;
 }

@@ -25,6 +25,7 @@ struct Arguments {
   std::optional<unsigned> seed;
   PlanOptions plan;
   std::string out;
+  bool waives_require = false;
   bool rerun_failed = false;
   bool list_cases = false;
   bool sdk = false;

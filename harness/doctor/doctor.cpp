@@ -104,6 +104,13 @@ bool lacks_gpu_support(const Plan& plan) {
          std::ranges::none_of(plan.configurations, &Configuration::is_gpu_aware);
 }
 
+// As under a batch system whose job has asked for no GPU.
+bool fell_back_to_host(const Plan& plan, const Matrix& matrix) {
+  return matrix.device == "auto" && std::ranges::any_of(plan.configurations, [](const Configuration& each) {
+           return each.blocked.empty() && each.device == "none";
+         });
+}
+
 }  // namespace
 
 ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge,
@@ -122,6 +129,7 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge
   }
 
   Results all;
+  bool tried_no_device = false;
   for (StackSpec spec : std::exchange(matrix.stacks, {})) {
     spec.require.clear();
     matrix.stacks = {spec};
@@ -134,6 +142,11 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge
                 << causes_and_fixes({"mpi-not-gpu-aware"}, knowledge);
       has_problem = true;
     }
+    if (fell_back_to_host(plan, matrix)) {
+      std::cout << field("warning:", "where the device is 'none', the ranks found no GPU")
+                << field("fix:", "ask the batch system for GPUs; --device cuda makes their lack a problem");
+      tried_no_device = true;
+    }
     for (const ConfigurationResults& each : results.configurations) {
       std::cout << findings(each, knowledge);
       all.configurations.push_back(each);
@@ -144,7 +157,8 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge
   std::cout << '\n'
             << device_heading(all)
             << (status == kAsExpected ? "Nothing that you asked for has a problem.\n"
-                                      : "There are problems.\n");
+                                      : "There are problems.\n")
+            << (tried_no_device ? "Device memory was not tried where the ranks found no GPU.\n" : "");
   return status;
 }
 

@@ -97,6 +97,7 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
     trace.began = Clock::now();
     trace.unmodelled = unmodelled;
     trace.notes = strikes;  // a stack may remember a refusal
+    return true;            // `current` may have moved
   } else if (kind == "finalizing") {
     finalizing = true;
   } else if (kind == "finalized") {

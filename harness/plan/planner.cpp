@@ -93,7 +93,7 @@ class Planner {
       announce(
           "fabric tests pairs of nodes only with --nodes or --placement cross-node, and pairs of GPUs under "
           "same-node too");
-    for (const std::string& transport : options_.transports) {
+    for (const std::string& transport : has_stack_without_cases_ ? Strings() : options_.transports) {
       if (std::ranges::count(plan_.configurations, transport, &Configuration::transport) == 0)
         throw InputError("--transport: no stack of this run lists " + transport);
     }
@@ -348,7 +348,12 @@ class Planner {
           fmt::format("{}: require '{}' matches no case of this run", pattern.where, printable(pattern.text));
       if (!prepared.failure.empty()) problem += ", because " + spec.name + " is blocked";
       if (matches_any(pattern.text, prepared.deeper_cases)) problem += ", whose level is " + matrix_.level;
-      if (!names.empty()) problem += "; the nearest is '" + nearest(pattern.text, names) + "'";
+      const std::string suite = lower_case(pattern.text.substr(0, pattern.text.find('/')));
+      const bool is_left_out = contains(installation_.suites(), suite) && !contains(matrix_.suites, suite);
+      if (is_left_out) problem += ", which leaves out " + suite;
+      if (!is_left_out && !names.empty())
+        problem += "; the nearest is '" + nearest(pattern.text, names) + "'";
+      if (is_left_out || !options_.filters.empty()) problem += "; --no-require waives it for a narrowed run";
       plan_.unmet_requirements.push_back(problem);
     }
   }
@@ -357,7 +362,13 @@ class Planner {
     if (points(spec.launchers.front(), spec, prepared).empty()) return;
     check_filters(prepared);
     check_requirements(spec, prepared);
-    if (options_.needs_cases && prepared.failure.empty() && prepared.case_names().empty()) return;
+    if (options_.needs_cases && prepared.failure.empty() && prepared.case_names().empty()) {
+      has_stack_without_cases_ = true;
+      if (!prepared.deeper_cases.empty())
+        announce(
+            fmt::format("the chosen suites have no case of the level {} for {}", matrix_.level, spec.name));
+      return;
+    }
 
     for (const std::string& launcher : launchers(spec, prepared)) add_launcher(launcher, spec, prepared);
   }
@@ -382,6 +393,7 @@ class Planner {
   const Installation& installation_;
   std::vector<KnownIssueEntry> known_issues_;
   Prepared driver_;
+  bool has_stack_without_cases_ = false;
   Plan plan_;
 };
 

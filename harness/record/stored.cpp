@@ -179,7 +179,10 @@ fs::path results_file(const fs::path& run) {
   for (const char* name : {"results.json", "results.json.gz"}) {
     if (fs::exists(run / name)) return run / name;
   }
-  throw InputError(run.string() + ": there is no results.json in this folder");
+  const fs::path previous = run / "results.json.previous";
+  throw InputError(
+      run.string() + ": there is no results.json in this folder" +
+      (fs::exists(previous) ? "; its last run ended early, and the one before is " + previous.string() : ""));
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ std::string outcome(const Results& results) {
   for (const std::string& stack : results.absent_stacks)
     text += "Left out: " + stack + " is optional, and not on this machine.\n";
   if (known != 0)
-    text += "results.json has the symptom and a reproducer of each known issue; --strict prints them.\n";
+    text += "results.json has the symptom and a reproducer of each known issue; --strict prints them all.\n";
   for (const std::string& requirement : results.unmet_requirements) text += requirement + "\n";
   if (const auto& shard = results.shard)
     text += fmt::format("This is shard {} of {}.\n", shard->index, shard->count);

@@ -102,6 +102,7 @@ def test_bash_completes_commands_flags_and_values(prefix):
     assert complete("bi") == ["bisect"]
     assert complete("run", "--rer") == ["--rerun-failed"]
     assert complete("run", "--suite", "p") == ["p2p", "pingpong"]
+    assert complete("run", "--level", "=", "sm") == ["smoke"]
     assert complete("watch", "--", "--d") == []
 
 

@@ -88,6 +88,12 @@ def test_what_an_mpi_says_as_its_first_barrier_fails_is_kept(gamut):
     assert "unable to reach each other" in " ".join(Results(gamut.out).cases[START]["output"])
 
 
+def test_doctor_warns_of_a_job_without_a_gpu(gamut):
+    gamut.write(MPICH + 'launchers = ["srun-pmi2"]')
+    seen = with_slurm("env", "CUDA_VISIBLE_DEVICES=", GAMUT, "doctor", gamut.matrix)
+    assert "Device memory was not tried" in seen.stdout
+
+
 def test_a_hung_job_leaves_slurms_queue(gamut, broken_mpich):
     gamut.write(
         broken_mpich("freeze:MPI_Init") + '\nlaunchers = ["srun-pmi2"]', run=NO_DEVICE + "hang_timeout = 0.5"

@@ -51,6 +51,21 @@ def test_a_requirement_that_matches_nothing_fails_the_run(gamut):
     assert f"the nearest is '{HOST}'" in unmet
 
 
+def test_a_narrowed_run_can_waive_what_it_leaves_out(gamut):
+    gamut.write(MPICH + 'require = ["ipc/transfer/device_to_device"]')
+    narrowed = ("--suite", "pingpong")
+    (unmet,) = gamut.run(HOST, status=1, options=narrowed).json["unmet_requirements"]
+    assert "which leaves out ipc; --no-require" in unmet
+    gamut.run(HOST, status=0, options=(*narrowed, "--no-require"))
+
+
+def test_a_level_without_cases_is_named(gamut):
+    gamut.write(MPICH)
+    run = shell(*gamut.command(options=("--suite", "uninit", "--level", "smoke", "--transport", "default")))
+    assert run.returncode == 3
+    assert "no case of the level smoke" in run.stderr
+
+
 def test_a_run_in_which_nothing_passed_is_not_a_success(gamut):
     gamut.write(MPICH)
     assert gamut.run(DEVICE, status=3).not_passed() == {DEVICE: "unsupported"}
