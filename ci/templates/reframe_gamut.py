@@ -1,4 +1,4 @@
-"""Gamut as a ReFrame check: reframe -c reframe_gamut.py -r [-S matrix=/path/site.toml] [-S num_tasks=NODES]"""
+"""Gamut as a ReFrame check: reframe -c reframe_gamut.py -r [-S matrix=/path/site.toml] [-S num_tasks=N]"""
 
 import json
 import shlex

@@ -5,7 +5,7 @@
 namespace softgpu {
 namespace {
 
-constexpr unsigned kKnownFlags = 0xff;
+constexpr unsigned kContextFlags = 0xff;
 
 // A primary context can be made current while it is not active.
 CUresult needs_bindable(const Call& call, CUcontext context) {
@@ -15,7 +15,7 @@ CUresult needs_bindable(const Call& call, CUcontext context) {
 }
 
 CUresult set_flags(const Call& call, CUcontext context, unsigned flags) {
-  if ((flags & ~kKnownFlags) != 0) return CUDA_ERROR_INVALID_VALUE;
+  if ((flags & ~kContextFlags) != 0) return CUDA_ERROR_INVALID_VALUE;
   context->flags = flags;
   // UCX sets this on first meeting a buffer, where it used to set the pointer's attribute, which does wait.
   if (context->syncs_memops()) finish_synchronous_work(call, nullptr);
@@ -76,7 +76,7 @@ SOFTGPU_DRIVER(cuDevicePrimaryCtxGetState, CUdevice device, unsigned* flags, int
 SOFTGPU_DRIVER(cuCtxCreate_v2, CUcontext* context, unsigned flags, CUdevice device) {
   const Call call;
   SOFTGPU_TRY(call.needs_device(device));
-  if (context == nullptr || (flags & ~kKnownFlags) != 0) return CUDA_ERROR_INVALID_VALUE;
+  if (context == nullptr || (flags & ~kContextFlags) != 0) return CUDA_ERROR_INVALID_VALUE;
   *context = call.machine().add_context(device, false);
   (*context)->flags = flags;
   activate(call, *context);

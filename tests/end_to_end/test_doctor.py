@@ -44,7 +44,14 @@ def test_the_doctor_names_the_flags_that_a_container_lacks():
     script = f'{container}; ulimit -l 64; exec "$@"'
     seen = shell("unshare", "--mount", "--ipc", "sh", "-ec", script, "sh", *doctor)
     assert seen.returncode == 1
-    for text in ("(Podman)", "only 64 MiB", "--shm-size", "only 64 KiB", "memlock=-1", "--ipc=host --pid=host"):
+    for text in (
+        "(Podman)",
+        "only 64 MiB",
+        "--shm-size",
+        "only 64 KiB",
+        "memlock=-1",
+        "--ipc=host --pid=host",
+    ):
         assert text in seen.stdout
 
 

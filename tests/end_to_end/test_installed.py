@@ -42,7 +42,16 @@ def without_checkout(*words, **options):
 def test_it_builds_into_the_users_cache_and_runs_without_the_checkout(prefix, tmp_path):
     need_softgpu()
     before = sorted(prefix.rglob("*"))
-    filters = ("--filter", BLOCKING, "--filter", "driver/memory/*", "--suite", "pingpong", "--suite", "driver")
+    filters = (
+        "--filter",
+        BLOCKING,
+        "--filter",
+        "driver/memory/*",
+        "--suite",
+        "pingpong",
+        "--suite",
+        "driver",
+    )
     run = without_checkout("gamut", "run", *MPICH, "--device", "soft", *filters, cwd=tmp_path)
     assert run.returncode == 0, run.stdout + run.stderr
     results = Results(tmp_path / "gamut-results")
@@ -119,7 +128,9 @@ def test_each_command_has_examples_of_flags_that_it_takes(prefix):
 
 def test_the_cdash_script_fails_with_its_matrix(prefix, tmp_path, broken_mpich):
     stack = broken_mpich(f"corrupt:{BLOCKING}")
-    (tmp_path / "m.toml").write_text(f'[run]\nsuites = "pingpong"\ndevice = "none"\n[[stack]]\nname = "s"\n{stack}')
+    (tmp_path / "m.toml").write_text(
+        f'[run]\nsuites = "pingpong"\ndevice = "none"\n[[stack]]\nname = "s"\n{stack}'
+    )
     script = prefix / "share" / "gamut" / "templates" / "cdash.cmake"
     words = (CMAKE.with_name("ctest"), "-S", script, "-DMATRIX=m.toml", "-DLEVEL=smoke")
     assert shell(*words, cwd=tmp_path, env={**os.environ, "PWD": str(tmp_path)}).returncode != 0
