@@ -53,9 +53,8 @@ std::string describe_locked_memory(const Transcript& transcript) {
 
 std::map<std::string, double> phase_times(const Transcript& transcript) {
   const std::map<Stage, Clock::time_point>& reached = transcript.last_to_reach;
-  if (!reached.contains(Stage::barrier) || transcript.ending != Ending::complete ||
-      !reached.contains(Stage::finalized))
-    return {};
+  const bool reached_all = reached.size() == static_cast<std::size_t>(Stage::finalized) + 1;
+  if (!reached_all || transcript.ending != Ending::complete) return {};
   const auto between = [&](Stage from, Stage to) {
     return Seconds(reached.at(to) - reached.at(from)).count();
   };
