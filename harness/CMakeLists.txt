@@ -71,6 +71,7 @@ add_library(gamut_harness STATIC
   plan/ctest_file.cpp
   plan/gpus.cpp
   plan/launching.cpp
+  plan/patterns.cpp
   plan/plan_file.cpp
   plan/planner.cpp
   plan/prepared.cpp

@@ -7,7 +7,7 @@
 #include "harness/plan/allocation.h"
 #include "harness/plan/gpus.h"
 #include "harness/plan/launching.h"
-#include "harness/plan/prepared.h"
+#include "harness/plan/patterns.h"
 #include "harness/plan/probe.h"
 #include "harness/plan/whole_machine.h"
 #include "harness/support/progress.h"
@@ -35,10 +35,6 @@ struct Point {
                 "/");
   }
 };
-
-bool matches_any(const std::string& pattern, const Strings& names) {
-  return std::ranges::any_of(names, [&](const std::string& name) { return glob_matches(pattern, name); });
-}
 
 std::string folder_name(const std::string& test) {
   std::string plain = test.substr(0, 80);
@@ -85,7 +81,7 @@ class Planner {
         add_stack(spec, *prepared);
       }
     }
-    if (needs_no_stack()) check_filters({});
+    if (needs_no_stack()) check_filters(options_.filters, {Prepared(), driver_}, matrix_.level);
     if (!driver_.case_names().empty()) add_driver_suite();
     const bool seeks_fabric =
         matrix_.suites == Strings{kFabricSuite} || matches_any("fabric*", options_.filters);
@@ -319,48 +315,15 @@ class Planner {
     plan_.configurations.push_back(std::move(configuration));
   }
 
-  // The driver suite's cases belong to every stack's run.
-  Strings cases_of_run(const Prepared& prepared) const {
-    Strings names = prepared.case_names();
-    append(names, driver_.case_names());
-    return names;
-  }
-
-  void check_filters(const Prepared& prepared) const {
-    for (const std::string& filter : options_.filters) {
-      if (!prepared.failure.empty() || matches_any(filter, cases_of_run(prepared))) continue;
-      const bool is_deeper =
-          matches_any(filter, prepared.deeper_cases) || matches_any(filter, driver_.deeper_cases);
-      throw InputError(
-          fmt::format("--filter '{}' matches no case{}", filter,
-                      is_deeper ? " of the level " + matrix_.level + "; add --level " +
-                                      (matrix_.level == kStandard ? kFull : std::string("standard, or full"))
-                                : "; `gamut list --cases` prints their names"));
-    }
-  }
-
   void check_requirements(const StackSpec& spec, const Prepared& prepared) {
-    const Strings own = prepared.failure.empty() ? prepared.case_names() : Strings();
-    for (const Word& pattern : spec.require) {
-      const Strings names = lower_case(pattern.text).starts_with(kDriverSuite) ? driver_.case_names() : own;
-      if (matches_any(pattern.text, names)) continue;
-      std::string problem =
-          fmt::format("{}: require '{}' matches no case of this run", pattern.where, printable(pattern.text));
-      if (!prepared.failure.empty()) problem += ", because " + spec.name + " is blocked";
-      if (matches_any(pattern.text, prepared.deeper_cases)) problem += ", whose level is " + matrix_.level;
-      const std::string suite = lower_case(pattern.text.substr(0, pattern.text.find('/')));
-      const bool is_left_out = contains(installation_.suites(), suite) && !contains(matrix_.suites, suite);
-      if (is_left_out) problem += ", which leaves out " + suite;
-      if (!is_left_out && !names.empty())
-        problem += "; the nearest is '" + nearest(pattern.text, names) + "'";
-      if (is_left_out || !options_.filters.empty()) problem += "; --no-require waives it for a narrowed run";
-      plan_.unmet_requirements.push_back(problem);
-    }
+    append(plan_.unmet_requirements,
+           unmatched_requirements(spec, {prepared, driver_}, matrix_, installation_.suites(),
+                                  !options_.filters.empty()));
   }
 
   void add_stack(const StackSpec& spec, const Prepared& prepared) {
     if (points(spec.launchers.front(), spec, prepared).empty()) return;
-    check_filters(prepared);
+    check_filters(options_.filters, {prepared, driver_}, matrix_.level);
     check_requirements(spec, prepared);
     if (options_.needs_cases && prepared.failure.empty() && prepared.case_names().empty()) {
       has_stack_without_cases_ = true;
