@@ -43,13 +43,18 @@ add_library(gamut_harness STATIC
   doctor/container.cpp
   doctor/doctor.cpp
   judge/diagnose.cpp
-  judge/expectation.cpp
+  judge/excuse.cpp
+  judge/failure.cpp
+  judge/identify.cpp
+  judge/printed_errors.cpp
+  judge/result.cpp
   judge/start_up.cpp
+  judge/status.cpp
   judge/verdicts.cpp
   knowledge/diagnosis.cpp
   knowledge/installation.cpp
   knowledge/knowledge.cpp
-  knowledge/known_issues.cpp
+  knowledge/known_defects.cpp
   knowledge/launcher.cpp
   launch/descendants.cpp
   launch/event_server.cpp
@@ -82,9 +87,12 @@ add_library(gamut_harness STATIC
   record/json_reader.cpp
   record/junit.cpp
   record/merge.cpp
+  record/reconstruction.cpp
   record/results.cpp
   record/results_json.cpp
   record/stored.cpp
+  report/answer.cpp
+  report/answer_text.cpp
   report/calls.cpp
   report/colour.cpp
   report/columns.cpp
@@ -92,6 +100,7 @@ add_library(gamut_harness STATIC
   report/listing.cpp
   report/markdown.cpp
   report/table.cpp
+  report/tally.cpp
   stacks/compile.cpp
   stacks/conda.cpp
   stacks/hdf5.cpp

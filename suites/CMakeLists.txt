@@ -25,6 +25,7 @@ add_library(gamut_support STATIC
   support/reach.cpp
   support/reporter.cpp
   support/runner.cpp
+  support/signal_report.cpp
   support/workspace.cpp)
 target_link_libraries(gamut_support PUBLIC gamut_kernels GTest::gtest PRIVATE nlohmann_json::nlohmann_json)
 gamut_compile_by_folder(gamut_support)

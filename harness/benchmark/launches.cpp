@@ -23,9 +23,9 @@ void keep_sound_cases(Plan& plan) {
   const Configuration& configuration = plan.configurations.front();
   for (Job& job : plan.jobs) {
     std::erase_if(job.cases, [&](const PlannedCase& planned) {
-      const auto covers = [&](const KnownIssue& issue) { return issue.covers(planned.name); };
+      const auto covers = [&](const KnownDefect& defect) { return defect.covers(planned.name); };
       return planned.is_unsupported || configuration.lacking_part(planned.name) != nullptr ||
-             std::ranges::any_of(configuration.known_issues, covers);
+             std::ranges::any_of(configuration.known_defects, covers);
     });
   }
   std::erase_if(plan.jobs, [](const Job& job) { return job.cases.empty(); });

@@ -131,7 +131,13 @@ Results Tester::run_command(Plan plan, const Candidate& candidate, const fs::pat
 
 // How a crash or a hang reads depends on the launcher's release, so only its diagnosis tells it from another.
 Outcome Tester::outcome_of(const CaseResult& result) const {
-  Outcome outcome{result.verdict, "", first_lines(result.detail, 6), {}, "", result.known_issue, ""};
+  Outcome outcome{result.verdict,
+                  "",
+                  first_lines(result.detail, 6),
+                  {},
+                  "",
+                  result.is_all_known() ? result.known.reason : "",
+                  ""};
   if (!options_.needs_cases && result.detail.ends_with(kSkipDetail)) outcome.verdict = Verdict::blocked;
   if (!is_failure(outcome.verdict)) return outcome;
   outcome.output = result.output;

@@ -19,7 +19,9 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
   run.add_option("--out", arguments.out,
                  "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)")
       ->type_name("DIR");
-  run.add_flag("--strict", arguments.plan.strict, "Known issues excuse nothing");
+  run.add_flag("--strict", arguments.plan.strict, "Known defects excuse nothing");
+  run.add_flag("-v,--verbose", arguments.is_verbose,
+               "Print each suite as it runs, the tables, and every finding");
   run.add_flag("--no-require", arguments.waives_require,
                "Leave out the matrix's `require`, as for a run of other suites");
   run.add_flag("--rerun-failed", arguments.rerun_failed,
@@ -85,7 +87,7 @@ void add_bisect_command(CLI::App& app, Arguments& arguments, BisectRequest& requ
   command.add_flag("--fixed", request.seeks_fix, "A step exits 1 where the symptom is gone")->needs(step);
   add_text(command, "--symptom", request.symptom, "TEXT",
            "A diagnosis, a verdict or a regex (default: the bad end's commonest failure)");
-  command.add_flag("--strict", arguments.plan.strict, "A known issue may be the symptom");
+  command.add_flag("--strict", arguments.plan.strict, "A known defect may be the symptom");
   command
       .add_option("--confidence", request.confidence,
                   "That a flaky test has not misled; 0 repeats nothing (default: 0.95)")
@@ -125,6 +127,7 @@ void add_stored_commands(CLI::App& app, Arguments& arguments) {
   CLI::App* merge = app.add_subcommand("merge", "Make one run of several, such as shards");
   add_text(*merge, "--out", arguments.out, "DIR", "Where its records go")->required();
   add_text(*merge, "--accept", arguments.accept, "FILE", "Hold the results to this acceptance file");
+  merge->add_flag("-v,--verbose", arguments.is_verbose, "Print the tables, and every finding");
   CLI::App* accept = app.add_subcommand("accept", "Hold runs to an acceptance file");
   add_text(*accept, "file", arguments.accept, "FILE", "What must hold")->required();
   for (CLI::App* command : {report, merge, accept})

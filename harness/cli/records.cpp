@@ -3,6 +3,7 @@
 #include "harness/page/page.h"
 #include "harness/plan/plan_file.h"
 #include "harness/report/calls.h"
+#include "harness/report/colour.h"
 #include "harness/report/table.h"
 #include "harness/support/progress.h"
 
@@ -17,6 +18,12 @@ void write_records(const Results& results, const fs::path& out, const Context& c
   replace_file(out / "summary.md", results_markdown(results, context.knowledge));
   replace_file(out / "calls.txt", calls_table(results));
   replace_file(out / "report.html", report_page({out}, context.installation));
+}
+
+std::string run_report(const Results& results, const Arguments& arguments, const Context& context) {
+  const auto report = arguments.is_verbose ? results_table : results_in_brief;
+  return for_terminal(printable(report(results, context.knowledge))) +
+         "Report: " + (fs::path(arguments.out) / "report.html").string() + "\n";
 }
 
 void catch_up(const fs::path& run, const Context& context) {

@@ -8,6 +8,9 @@ namespace gamut {
 
 void write_records(const Results& results, const fs::path& out, const Context& context);
 
+// What a command prints once it has written the records.
+std::string run_report(const Results& results, const Arguments& arguments, const Context& context);
+
 // In the output folder for as long as `gamut run` has not written its last records.
 constexpr const char* kUnderWay = "under-way";
 

@@ -15,7 +15,6 @@
 #include "harness/plan/plan_file.h"
 #include "harness/record/journal.h"
 #include "harness/record/stored.h"
-#include "harness/report/colour.h"
 #include "harness/report/findings.h"
 #include "harness/report/table.h"
 #include "harness/support/errors.h"
@@ -84,16 +83,11 @@ struct Yardsticks {
   std::optional<Results> baseline;
 };
 
-Comparison hold_to_baseline(const Results& baseline, Results& results, const CompareOptions& options,
-                            const fs::path& out) {
-  Comparison comparison = compare(baseline, results, options);
-  excuse_by_baseline(baseline, results, options);
-  results.baseline = {"against the baseline", comparison.exit_status() == kAsExpected,
-                      comparison_summary(comparison)};
-  results.shares_nothing_with_baseline = !comparison.has_anything_in_common();
+// Returns what to print of it.
+std::string record_comparison(const Comparison& comparison, const fs::path& out) {
   replace_file(out / "compare.md", comparison_markdown(comparison));
   replace_file(out / "compare.json", comparison_json(comparison));
-  return comparison;
+  return comparison_text(comparison) + "\n";
 }
 
 // CTest's numbers of the jobs that have not finished, and unless the run only resumes, of the unexpected.
@@ -104,7 +98,8 @@ Strings tests_to_run(const Results& so_far, bool resumes, const fs::path& out) {
     for (const SuiteResults& suite : configuration.suites) {
       ++number;
       if (resumes && !suite.finished) Journal(out / suite.job.folder).resume();
-      if (!suite.finished || (!resumes && !suite.as_expected())) numbers.push_back(std::to_string(number));
+      if (!suite.finished || (!resumes && suite.conclusion().has_unexpected))
+        numbers.push_back(std::to_string(number));
     }
   }
   return numbers;
@@ -146,16 +141,13 @@ int run_command(const Arguments& arguments) {
   Results results = collect_results(plan, out, context.knowledge, Unstarted::missing);
   const std::string compared =
       yardsticks.baseline
-          ? "\n" + comparison_text(hold_to_baseline(*yardsticks.baseline, results, arguments.compare, out))
+          ? record_comparison(hold_to_baseline(*yardsticks.baseline, results, arguments.compare, plan.strict),
+                              out)
           : "";
   results.acceptance = judge_acceptance(yardsticks.requirements, results);
   write_records(results, out, context);
   fs::remove(out / kUnderWay);
-  std::cout << '\n'
-            << for_terminal(results_table(results, context.knowledge)) << compared
-            << "Which call works on which memory: " << (out / "calls.txt").string()
-            << "\nReport: " << (out / "report.html").string()
-            << "\nResults: " << (out / "results.json").string() << std::endl;
+  std::cout << compared << run_report(results, arguments, context) << std::flush;
   throw_if_interrupted();
   return results.exit_status();
 }
@@ -183,21 +175,22 @@ int work_command(const fs::path& job_folder) {
     throw Interrupted();
   }
   const SuiteResults suite = collect_suite(order, job_folder, context.knowledge);
-  std::cout << findings({order.configuration, {suite}}, context.knowledge)
+  std::cout << findings({{order.configuration, {suite}}}, context.knowledge, Shown::all)
             << fmt::format("{} of {} cases passed on the device '{}'\n",
                            std::ranges::count(suite.cases, Verdict::pass, &CaseResult::verdict),
                            suite.cases.size(), order.configuration.device);
-  if (!suite.as_expected()) return kUnexpected;
-  return suite.anything_passed() ? kAsExpected : kSkipStatus;
+  const Conclusion conclusion = suite.conclusion();
+  const ExitStatus status = exit_status(conclusion);
+  // One suite with nothing to test is no failure, as long as another passes.
+  return status == kNothingTested && !conclusion.has_unexpected ? kSkipStatus : status;
 }
 
-// The verdicts of cases have turned their own tests red. This one answers for the run as a whole.
+// This test answers for the run as a whole, with the suites that ctest has left out.
 int record_command(const fs::path& out) {
   const Context context;
   const Results results = record(load_plan(out), out, context, Unstarted::left_out);
-  std::cout << results_table(results, context.knowledge);
-  if (!results.unmet_requirements.empty()) return kUnexpected;
-  return results.anything_passed() ? kAsExpected : kNothingTested;
+  std::cout << results_in_brief(results, context.knowledge);
+  return results.exit_status();
 }
 
 }  // namespace gamut

@@ -27,6 +27,7 @@ struct Arguments {
   std::string out;
   bool waives_require = false;
   bool rerun_failed = false;
+  bool is_verbose = false;
   bool list_cases = false;
   bool sdk = false;
   std::optional<unsigned> nodes;

@@ -68,10 +68,13 @@ int merge_command(const Arguments& arguments) {
   const fs::path out = output_folder(arguments);
   if (fs::exists(out / "plan.json"))
     throw InputError("--out: " + out.string() + " holds a run of its own, which would be lost");
-  results.acceptance = judge_acceptance(requirements, results);
+  // A requirement that is judged again, on all the evidence, replaces what the parts made of it.
+  std::erase_if(results.acceptance, [&](const Judgement& earlier) {
+    return std::ranges::count(requirements, earlier.name, &Requirement::name) != 0;
+  });
+  for (const Judgement& each : judge_acceptance(requirements, results)) results.acceptance.push_back(each);
   write_records(results, out, context);
-  std::cout << printable(results_table(results, context.knowledge))
-            << "Report: " << (out / "report.html").string() << '\n';
+  std::cout << run_report(results, arguments, context);
   return results.exit_status();
 }
 
@@ -83,7 +86,8 @@ int accept_command(const Arguments& arguments) {
   for (const std::string& unmet : results.unmet_requirements)
     results.acceptance.push_back({"the run itself", false, printable(unmet)});
   std::cout << device_heading(results) << acceptance_text(results.acceptance);
-  return std::ranges::all_of(results.acceptance, &Judgement::is_met) ? kAsExpected : kUnexpected;
+  const bool is_accepted = std::ranges::all_of(results.acceptance, &Judgement::is_met);
+  return exit_status({.has_evidence = true, .has_pass = true, .has_unmet = !is_accepted});
 }
 
 }  // namespace gamut

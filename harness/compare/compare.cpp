@@ -4,11 +4,15 @@
 
 #include <set>
 
+#include "harness/compare/comparison_report.h"
+#include "harness/judge/excuse.h"
 #include "harness/support/errors.h"
 #include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
+
+constexpr const char* kComesAndGoes = "a known defect that comes and goes";
 
 using Cases = std::map<std::string, const CaseResult*>;
 using ById = std::map<std::string, const ConfigurationResults*>;
@@ -104,6 +108,16 @@ std::string failure_of(const CaseResult* result) {
   return is_failure(result->verdict) ? name(result->verdict) : result->sampled_out;
 }
 
+// A configuration that only the new run has is held to what that run expects of it.
+ComparedPair new_configuration(const ConfigurationResults& results) {
+  ComparedPair pair{"", results.configuration.id, results.configuration.device};
+  for (const auto& [case_name, result] : cases_of(results)) {
+    if (!result->expected())
+      pair.changes.push_back({ChangeKind::newly_fails, {case_name, "", outcome(result)}, cause(result)});
+  }
+  return pair;
+}
+
 class PairComparer {
  public:
   PairComparer(const ConfigurationResults& before, const ConfigurationResults& after,
@@ -141,7 +155,7 @@ class PairComparer {
                          const ConfigurationResults& run) {
     if (result != nullptr) return result->verdict == Verdict::pass;
     return std::ranges::any_of(run.suites, [&](const SuiteResults& suite) {
-      return case_name == suite.job.launch_case() && suite.anything_passed();
+      return case_name == suite.job.launch_case() && suite.conclusion().has_pass;
     });
   }
 
@@ -151,36 +165,63 @@ class PairComparer {
     };
     const bool passed = has_passed(case_name, was, before_);
     const bool passes = has_passed(case_name, now, after_);
-    const bool was_run = passed || (was != nullptr && was_tested(was->verdict));
     const bool fails = now != nullptr && is_failure(now->verdict);
-    const auto comes_and_goes = [&](const CaseResult* result) {
-      return result != nullptr && result->intermittent && pair_.versions.empty();
-    };
-    if (passed && passes) {
-      if (was != nullptr && now != nullptr) compare_passes(*was, *now);
-    } else if (failure_of(was) == failure_of(now) && !failure_of(now).empty()) {
-      if (was_run && fails && !now->diagnoses.empty() && !was->diagnoses.empty() && cause(was) != cause(now))
-        add(ChangeKind::other, cause(was) + " became " + cause(now));
-    } else if ((fails && comes_and_goes(now)) || (passes && comes_and_goes(was))) {
-      add(ChangeKind::other, "a known issue that comes and goes");
-    } else if (fails && now->advice) {
-      add(ChangeKind::other, "advice: " + cause(now));
-    } else if (fails &&
-               (passed || failure_of(was) == "noisy" || (failure_of(was).empty() && !now->expected))) {
-      add(ChangeKind::newly_fails, cause(now));
-    } else if (fails) {
-      add(failure_of(was).empty() ? ChangeKind::newly_tested : ChangeKind::other, cause(now));
+    // A failure that is no regression must not hide a loss of IPC or of speed.
+    if (was != nullptr && now != nullptr && was_tested(was->verdict) && was_tested(now->verdict))
+      compare_path_and_speed(*was, *now);
+    if (passed && passes) return;
+    if (fails) {
+      if (const std::optional<ChangeKind> kind = change_to_failure(was, *now, passed))
+        add(*kind, why_it_fails(was, *now));
+    } else if (!failure_of(now).empty() && !failure_of(was).empty()) {
+      return;  // its sample stands for it
     } else if (passes && was != nullptr && is_failure(was->verdict)) {
-      add(ChangeKind::fixed, cause(was));
+      const bool by_chance = was->known.intermittent && pair_.versions.empty();
+      add(by_chance ? ChangeKind::other : ChangeKind::fixed, by_chance ? kComesAndGoes : cause(was));
     } else if (passes && now != nullptr) {
       add(ChangeKind::newly_tested, "");
-    } else if (was != nullptr && was_tested(was->verdict)) {
+    } else if (!passes && was != nullptr && was_tested(was->verdict)) {
       add(ChangeKind::no_longer_tested,
           now != nullptr ? cause(now) : first_lines(after_.configuration.blocked, 1));
+    } else if (now != nullptr && !now->expected() && (was == nullptr || was->expected())) {
+      add(ChangeKind::newly_fails, cause(now));
     }
   }
 
-  void compare_passes(const CaseResult& was, const CaseResult& now) {
+  // A defect that strikes only now and then says nothing of a change, unless the versions have changed too.
+  bool comes_and_goes(const Failure& failure, const CaseResult& result) const {
+    return result.known.intermittent && !failure.known_defect.empty() && pair_.versions.empty();
+  }
+
+  // Nothing if it fails as it did before.
+  std::optional<ChangeKind> change_to_failure(const CaseResult* was, const CaseResult& now,
+                                              bool passed) const {
+    // A case that did not run before had no failure that this one could be held against.
+    if (!passed && (was == nullptr || !is_failure(was->verdict))) {
+      if (!now.expected()) return ChangeKind::newly_fails;
+      return failure_of(was).empty() ? std::optional(ChangeKind::newly_tested) : std::nullopt;
+    }
+    std::optional<ChangeKind> kind;
+    for (const Failure& failure : now.failures) {
+      if (was != nullptr && had_failure(*was, failure, now)) continue;
+      const bool is_same_defect = was != nullptr && contains(was->known.ids, failure.known_defect);
+      if (!is_same_defect && !is_only_advice(failure, now) && !comes_and_goes(failure, now))
+        return ChangeKind::newly_fails;
+      if (was == nullptr || was->verdict != now.verdict) kind = ChangeKind::other;
+    }
+    return kind;
+  }
+
+  std::string why_it_fails(const CaseResult* was, const CaseResult& now) const {
+    if (now.excuse == Excuse::advice) return "advice: " + cause(&now);
+    if (now.expected() && now.known.intermittent && pair_.versions.empty()) return kComesAndGoes;
+    if (was == nullptr || !is_failure(was->verdict)) return cause(&now);
+    const auto is_new = [&](const Failure& failure) { return !had_failure(*was, failure, now); };
+    const auto failure = std::ranges::find_if(now.failures, is_new);
+    return failure == now.failures.end() ? cause(&now) : first_lines(describe(*failure), 1);
+  }
+
+  void compare_path_and_speed(const CaseResult& was, const CaseResult& now) {
     const Difference path{now.name, was.traffic.path(), now.traffic.path()};
     const bool was_mostly_ipc = path.before == "ipc" || was.traffic.ipc_bytes > was.traffic.staged_bytes;
     if (was_mostly_ipc && path.after == "staged") {
@@ -243,11 +284,13 @@ bool Comparison::has_anything_in_common() const {
 }
 
 ExitStatus Comparison::exit_status() const {
-  if (!has_anything_in_common()) return kNothingTested;
+  const bool can_tell = has_anything_in_common();
   const auto has_regression = [](const ComparedPair& pair) {
     return std::ranges::any_of(pair.changes, is_regression, &Change::kind);
   };
-  return std::ranges::any_of(pairs, has_regression) ? kUnexpected : kAsExpected;
+  return gamut::exit_status({.has_evidence = can_tell,
+                             .has_pass = can_tell,
+                             .has_unexpected = std::ranges::any_of(pairs, has_regression)});
 }
 
 Comparison compare(const Results& before, const Results& after, const CompareOptions& options) {
@@ -256,7 +299,7 @@ Comparison compare(const Results& before, const Results& after, const CompareOpt
   for (const ConfigurationResults& each : after.configurations) {
     const auto partner = earlier.extract(lower_case(each.configuration.id));
     comparison.pairs.push_back(partner ? PairComparer(*partner.mapped(), each, options).compare()
-                                       : ComparedPair{"", each.configuration.id, each.configuration.device});
+                                       : new_configuration(each));
   }
   for (const auto& [id, gone] : earlier) {
     ComparedPair& pair =
@@ -269,7 +312,12 @@ Comparison compare(const Results& before, const Results& after, const CompareOpt
   return comparison;
 }
 
-void excuse_by_baseline(const Results& baseline, Results& results, const CompareOptions& options) {
+Comparison hold_to_baseline(const Results& baseline, Results& results, const CompareOptions& options,
+                            bool strict) {
+  Comparison comparison = compare(baseline, results, options);
+  results.baseline = {"against the baseline", comparison.exit_status() == kAsExpected,
+                      comparison_summary(comparison)};
+  results.shares_nothing_with_baseline = !comparison.has_anything_in_common();
   const ById earlier = under_new_names(baseline, results, options.pairs);
   for (auto& [configuration, suites] : results.configurations) {
     const auto partner = earlier.find(lower_case(configuration.id));
@@ -277,12 +325,12 @@ void excuse_by_baseline(const Results& baseline, Results& results, const Compare
     for (SuiteResults& suite : suites) {
       for (CaseResult& result : suite.cases) {
         const auto was = old_cases.find(result.name);
-        if (!result.expected && !result.required && is_failure(result.verdict) && was != old_cases.end() &&
-            was->second->verdict == result.verdict && was->second->diagnoses == result.diagnoses)
-          result.expected = result.as_in_baseline = true;
+        if (!result.expected() && was != old_cases.end())
+          excuse(result, configuration, {.strict = strict, .baseline = was->second});
       }
     }
   }
+  return comparison;
 }
 
 }  // namespace gamut

@@ -50,7 +50,9 @@ struct CompareOptions {
 // Throws InputError for a pair that names nothing.
 Comparison compare(const Results& before, const Results& after, const CompareOptions& options);
 
-// A failure that the baseline had too becomes expected, unless the case is required.
-void excuse_by_baseline(const Results& baseline, Results& results, const CompareOptions& options);
+// Compares them, and sets the results' judgement by the baseline. A failure that the baseline had too becomes
+// expected, unless the case is required.
+Comparison hold_to_baseline(const Results& baseline, Results& results, const CompareOptions& options,
+                            bool strict);
 
 }  // namespace gamut

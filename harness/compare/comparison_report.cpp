@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/launch/transcript.h"
 #include "harness/report/markdown.h"
 #include "harness/report/table.h"
 

@@ -148,7 +148,7 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge
       tried_no_device = true;
     }
     for (const ConfigurationResults& each : results.configurations) {
-      std::cout << findings(each, knowledge);
+      std::cout << findings({each}, knowledge, Shown::all);
       all.configurations.push_back(each);
     }
     std::cout << std::flush;

@@ -71,23 +71,20 @@ CaseResult judge_status(const Transcript& transcript) {
   const bool aborts = !transcript.ended_everywhere(trace);
   const std::string deed = (aborts ? "a rank called MPI_Abort with " : "a rank exited with status ") + status;
   const Exit& exit = transcript.launcher_exit;
-  CaseResult result;
-  result.name = trace.name;
+  CaseResult result = passed_case(trace.name);
   result.facts["launcher"] = exit.describe();
   if (transcript.ending == Ending::interrupted || transcript.ending == Ending::out_of_time) {
-    result.detail = "the run ended first";
+    result.block("the run ended first");
+  } else if (!trace.lost_event.empty()) {
+    result.block(trace.lost_event);
   } else if (!trace.failures.empty()) {
-    result.verdict = Verdict::fail;
-    result.detail = join(trace.failures, "\n");
+    for (const Failure& failure : trace.failures) result.add(failure);
   } else if (transcript.ending == Ending::no_progress) {
-    result.verdict = Verdict::hang;
-    result.detail =
-        fmt::format("{}, and {} s later the job had not ended", deed, transcript.patience.count());
+    result.add(
+        {.kind = FailureKind::hang,
+         .text = fmt::format("{}, and {} s later the job had not ended", deed, transcript.patience.count())});
   } else if (aborts ? exit.ok() : std::to_string(exit.code) != status) {
-    result.verdict = Verdict::fail;
-    result.detail = deed + ", but the launcher " + exit.describe();
-  } else {
-    result.verdict = Verdict::pass;
+    result.add({.text = deed + ", but the launcher " + exit.describe()});
   }
   return result;
 }

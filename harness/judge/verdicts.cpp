@@ -8,44 +8,66 @@ namespace gamut {
 namespace {
 
 constexpr std::size_t kExcerptLines = 30;
+constexpr std::size_t kLastLines = 6;
 
-CaseResult result_of(Verdict verdict, std::string detail) {
-  CaseResult result;
-  result.verdict = verdict;
-  result.detail = std::move(detail);
-  return result;
+// Of the ranks' own accounts, only the first is sure not to be the consequence of another.
+Failure crash_of(const Transcript& transcript, const Failures& accounts, std::string_view when) {
+  if (!accounts.empty()) {
+    Failure crash = accounts.front();
+    if (crash.text.starts_with("softgpu: ")) return crash;
+    const std::string who = crash.rank ? fmt::format("rank {}", *crash.rank) : "a rank";
+    crash.text = fmt::format("{} died {}, of {}", who, when, crash.text);
+    return crash;
+  }
+  const std::string launcher = "the launcher " + transcript.launcher_exit.describe();
+  if (transcript.ending != Ending::rank_died)
+    return {.kind = FailureKind::crash, .text = fmt::format("{} {}", launcher, when)};
+  const Connection first = transcript.first_to_die.value_or(0);
+  return {FailureKind::crash, transcript.rank_of(first),
+          fmt::format("{} died {}; {}", transcript.rank_name(first), when, launcher)};
 }
 
 // For a launch that did not complete, or whose launcher failed even so.
-CaseResult judge_ending(const Transcript& transcript, std::string_view when) {
-  const std::string launcher = "the launcher " + transcript.launcher_exit.describe();
-  switch (transcript.ending) {
-    case Ending::rank_died:
-      return result_of(Verdict::crash, fmt::format("{} died {}; {}",
-                                                   transcript.rank_name(transcript.first_to_die.value_or(0)),
-                                                   when, launcher));
-    case Ending::no_progress:
-      return result_of(Verdict::hang,
-                       fmt::format("no progress for {} s {}", transcript.patience.count(), when));
-    case Ending::out_of_time:
-      return result_of(Verdict::blocked, fmt::format("the suite ran out of time (suite_timeout) {}", when));
-    case Ending::interrupted:
-      return result_of(Verdict::blocked, fmt::format("the run was interrupted {}", when));
-    case Ending::launcher_left:
-    case Ending::complete:
-      break;
+CaseResult judge_ending(const Transcript& transcript, const Failures& crashes, std::string_view when,
+                        bool shows_arrivals) {
+  if (transcript.ending == Ending::out_of_time)
+    return blocked_case(fmt::format("the suite ran out of time (suite_timeout) {}", when));
+  if (transcript.ending == Ending::interrupted)
+    return blocked_case(fmt::format("the run was interrupted {}", when));
+  if (transcript.lost_a_connection() && crashes.empty())
+    return blocked_case(
+        fmt::format("a rank had no connection to Gamut {}, which is no fault of the MPI", when));
+  CaseResult result = passed_case();
+  if (transcript.ending == Ending::no_progress && crashes.empty()) {
+    result.add({.kind = FailureKind::hang,
+                .text = fmt::format("no progress for {} s {}{}", transcript.patience.count(), when,
+                                    shows_arrivals ? describe_arrivals(transcript) : "")});
+  } else {
+    result.add(crash_of(transcript, crashes, when));
   }
-  return result_of(Verdict::crash, fmt::format("{} {}", launcher, when));
+  return result;
 }
 
 CaseResult judge_launch(const Transcript& transcript, std::string_view when, int phase) {
-  CaseResult result = judge_ending(transcript, when);
-  if (result.verdict == Verdict::hang) result.detail += describe_arrivals(transcript);
+  CaseResult result = judge_ending(transcript, transcript.stray_crashes, when, /*shows_arrivals=*/true);
   if (phase == Transcript::kStart) result.detail += describe_locked_memory(transcript);
   result.output = excerpt(transcript.output_from(phase));
   result.notes.assign(transcript.strikes.begin(), transcript.strikes.end());
   result.unmodelled.assign(transcript.unmodelled.begin(), transcript.unmodelled.end());
-  excuse_softgpu_gaps(result);
+  block_on_softgpu_gaps(result);
+  return result;
+}
+
+// What the end of the launch means for the case that was in progress.
+CaseResult judge_break(const Transcript& transcript, const CaseTrace& trace) {
+  CaseResult ending = judge_ending(transcript, trace.crashes, "in this case", transcript.has_stacks());
+  if (ending.verdict == Verdict::blocked) return ending;
+  CaseResult result = passed_case();
+  // A rank that gave up leaves its peers waiting and then aborts, so that end is only a consequence.
+  if (std::ranges::any_of(trace.failures, &Failure::is_fatal) && trace.crashes.empty()) return result;
+  Failure failure = ending.failures.front();
+  if (failure.call.name.empty() && !trace.last_calls.empty()) failure.call = trace.last_calls.begin()->second;
+  result.add(failure);
   return result;
 }
 
@@ -94,19 +116,14 @@ std::string wrong_placement(const Transcript& transcript, const Configuration& c
                      join({places.begin(), places.end()}, " and "));
 }
 
-// A graver verdict stands, and gains the state of the file.
 void judge_output(const OutputFile& file, CaseResult& result) {
   if (!file.kept.empty()) result.facts["file"] = file.kept;
   if (file.state == OutputFile::corrupt && result.verdict != Verdict::blocked) {
-    result.detail =
-        trimmed(fmt::format("{}\nthe output file {} is corrupt: {}", result.detail, file.name, file.detail));
-    if (result.verdict != Verdict::pass) return;
-    result.verdict = Verdict::fail;
-    result.did_harm = true;
+    result.add({.kind = FailureKind::wrong_data,
+                .text = fmt::format("the output file {} is corrupt: {}", file.name, file.detail)});
   } else if (file.state == OutputFile::unverified && result.verdict == Verdict::pass) {
-    result.verdict = Verdict::blocked;
-    result.detail = fmt::format("the output file {} was not verified: {}", file.name,
-                                file.detail.empty() ? "the run ended first" : file.detail);
+    result.block(fmt::format("the output file {} was not verified: {}", file.name,
+                             file.detail.empty() ? "the run ended first" : file.detail));
   }
 }
 
@@ -122,19 +139,24 @@ std::string stray_library(const std::set<std::string>& files, const Configuratio
 }
 
 std::optional<CaseResult> judge_start(const Transcript& transcript, const Configuration& configuration) {
+  if (!transcript.other_protocol.empty()) {
+    return blocked_case(fmt::format(
+        "the suite was built with another Gamut: its events are of version {}, not {}; build it again",
+        transcript.other_protocol, protocol::kVersion));
+  }
   for (const std::string& libmpi : transcript.libmpis) {
     if (configuration.libmpi.empty() || libmpi == configuration.libmpi) continue;
-    return result_of(Verdict::blocked,
-                     fmt::format("a rank loaded {} in place of {}; look at LD_LIBRARY_PATH and LD_PRELOAD",
-                                 libmpi, configuration.libmpi));
+    return blocked_case(fmt::format("a rank loaded {} in place of {}; look at LD_LIBRARY_PATH and LD_PRELOAD",
+                                    libmpi, configuration.libmpi));
   }
   for (const auto& [connection, rank] : transcript.ranks) {
     const std::string problem = wrong_rank(rank, transcript.ranks_launched / transcript.jobs, configuration);
-    if (!problem.empty()) return result_of(Verdict::blocked, problem);
+    if (!problem.empty()) return blocked_case(problem);
   }
   if (const std::string problem = wrong_placement(transcript, configuration); !problem.empty())
-    return result_of(Verdict::blocked, problem);
+    return blocked_case(problem);
   if (transcript.all_ready() && transcript.phase() != Transcript::kStart) return std::nullopt;
+  if (!transcript.lost_event.empty()) return blocked_case(transcript.lost_event);
   if (!transcript.device.empty())
     return judge_launch(
         transcript, transcript.all_ready() ? "in the first barrier, before the first case" : "in MPI_Init",
@@ -152,58 +174,52 @@ std::optional<std::size_t> broken_case(const Transcript& transcript) {
 
 CaseResult judge_case(const Transcript& transcript, std::size_t index) {
   const CaseTrace& trace = transcript.cases.at(index);
-  CaseResult result = result_of(Verdict::pass, "");
+  CaseResult result = passed_case();
   if (broken_case(transcript) == index) {
-    result = judge_ending(transcript, "in this case");
-    if (result.verdict == Verdict::hang && transcript.has_stacks())
-      result.detail += describe_arrivals(transcript);
-    if (!trace.faults.empty()) result.detail = trace.faults.front();
+    result = judge_break(transcript, trace);
   } else if (!transcript.ended_everywhere(trace)) {
-    result = result_of(Verdict::blocked, "not every rank reported the end of this case");
+    result.block("not every rank reported the end of this case");
   } else if (!trace.skip_reason.empty()) {
-    result = result_of(trace.skip_is_blocked ? Verdict::blocked : Verdict::unsupported, trace.skip_reason);
+    result.detail = trace.skip_reason;
+    result.verdict = trace.skip_is_blocked ? Verdict::blocked : Verdict::unsupported;
+  } else if (trace.is_skipped) {
+    result.block("a rank skipped this case, and its reason did not reach Gamut");
   }
-  if (!trace.failures.empty()) {
-    // A rank that gave up leaves its peers waiting and then aborts, so that crash or hang is only a
-    // consequence.
-    const bool crashed_too = result.verdict == Verdict::crash && !trace.gave_up;
-    result = result_of(crashed_too ? Verdict::crash : Verdict::fail,
-                       (crashed_too ? result.detail + "\n" : "") + join(trace.failures, "\n"));
-  }
+  for (const Failure& failure : trace.failures) result.add(failure);
+  if (!trace.lost_event.empty()) result.block(trace.lost_event);
   result.name = trace.name;
   result.seconds = trace.duration.count();
   result.traffic = {trace.ipc_bytes, trace.staged_bytes};
   result.metrics = trace.metrics;
   result.metrics.merge(phase_times(transcript));
   result.facts = trace.facts;
-  result.did_harm = trace.did_harm;
   if (trace.output) judge_output(*trace.output, result);
   result.notes.assign(trace.notes.begin(), trace.notes.end());
   result.unmodelled.assign(trace.unmodelled.begin(), trace.unmodelled.end());
   const int phase = static_cast<int>(index);
   if (is_failure(result.verdict)) result.output = excerpt(transcript.output_from(phase, phase));
   block_on_kernels(result, trace.refused_kernels);
-  excuse_softgpu_gaps(result);
+  block_on_softgpu_gaps(result);
   return result;
 }
 
 std::optional<CaseResult> judge_finish(const Transcript& transcript) {
-  if (!transcript.stray_failures.empty() && transcript.ending == Ending::complete) {
-    CaseResult misused = result_of(Verdict::fail, join(transcript.stray_failures, "\n"));
-    misused.did_harm = true;
-    return misused;
+  CaseResult result = passed_case();
+  const bool ended_cleanly = transcript.ending == Ending::complete && transcript.launcher_exit.ok();
+  if (!broken_case(transcript) && !ended_cleanly) {
+    const bool finalized = std::cmp_greater_equal(transcript.finalized.size(), transcript.ranks_launched);
+    result =
+        judge_launch(transcript, finalized ? "after MPI_Finalize" : "in MPI_Finalize", Transcript::kFinish);
   }
-  if (broken_case(transcript) || (transcript.ending == Ending::complete && transcript.launcher_exit.ok()))
-    return std::nullopt;
-  const bool finalized = std::cmp_greater_equal(transcript.finalized.size(), transcript.ranks_launched);
-  return judge_launch(transcript, finalized ? "after MPI_Finalize" : "in MPI_Finalize", Transcript::kFinish);
+  for (const Failure& failure : transcript.stray_failures) result.add(failure);
+  if (!transcript.lost_event.empty()) result.block(transcript.lost_event);
+  return result.verdict == Verdict::pass ? std::nullopt : std::optional(result);
 }
 
-void excuse_softgpu_gaps(CaseResult& result) {
+void block_on_softgpu_gaps(CaseResult& result) {
   if (!is_failure(result.verdict) || result.unmodelled.empty()) return;
-  result.detail = fmt::format("softgpu does not model {}, so this {} may not be the stack's fault: {}",
-                              join(result.unmodelled, ", "), name(result.verdict), result.detail);
-  result.verdict = Verdict::blocked;
+  result.block(fmt::format("softgpu does not model {}, so this {} may not be the stack's fault:",
+                           join(result.unmodelled, ", "), name(result.verdict)));
 }
 
 void block_on_kernels(CaseResult& result, const std::set<std::string>& refused) {
@@ -218,9 +234,11 @@ Strings excerpt(const Strings& lines) {
   std::set<std::string> shapes;
   for (const std::string& line : lines) {
     const bool says_something = line.find_first_not_of(" \t-=*") != std::string::npos;
-    if (says_something && kept.size() < kExcerptLines && shapes.insert(line_shape(line)).second)
-      kept.push_back(line);
+    if (says_something && shapes.insert(line_shape(line)).second) kept.push_back(line);
   }
+  // A traceback of Python's has its error at the end.
+  if (kept.size() > kExcerptLines + kLastLines)
+    kept.erase(kept.begin() + kExcerptLines, kept.end() - kLastLines);
   return kept;
 }
 

@@ -21,12 +21,12 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index);
 std::optional<CaseResult> judge_finish(const Transcript& transcript);
 
 // Turns a failure into `blocked` if softgpu refused a call on the way there.
-void excuse_softgpu_gaps(CaseResult& result);
+void block_on_softgpu_gaps(CaseResult& result);
 
 // Makes it `blocked`, whatever else happened, if there are any.
 void block_on_kernels(CaseResult& result, const std::set<std::string>& refused);
 
-// Enough of `lines` to show in a result: the first of each kind.
+// Enough of `lines` to show in a result: one of each kind, from the start and from the end.
 Strings excerpt(const Strings& lines);
 
 // Why these libraries are not those of the configuration's `libraries_from`, or "".

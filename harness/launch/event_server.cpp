@@ -92,11 +92,12 @@ bool EventServer::has_open_connections() const {
 }
 
 void EventServer::request_stop() const {
-  for (const Peer& peer : peers_) send(peer.stream.descriptor(), "s", 1, MSG_NOSIGNAL);
+  for (const Peer& peer : peers_)
+    send(peer.stream.descriptor(), &protocol::kBeginNoFurtherCase, 1, MSG_NOSIGNAL);
 }
 
 void EventServer::dismiss() const {
-  for (const Peer& peer : peers_) shutdown(peer.stream.descriptor(), SHUT_WR);
+  for (const Peer& peer : peers_) send(peer.stream.descriptor(), &protocol::kExitNow, 1, MSG_NOSIGNAL);
 }
 
 }  // namespace gamut

@@ -135,7 +135,8 @@ class Launch {
     const bool events = read_events();
     const bool out = read_output(launcher_.out());
     const bool err = read_output(launcher_.err());
-    if (saw_error_ && !stop_requested_ && !transcript_.cases.empty() && recipe_.jobs == 1) {
+    if (saw_error_ && hooks_.stops_at_error && !stop_requested_ && !transcript_.cases.empty() &&
+        recipe_.jobs == 1) {
       server_.request_stop();
       stop_requested_ = true;
     }

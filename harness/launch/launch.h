@@ -22,6 +22,7 @@ struct LaunchRequest {
 struct LaunchHooks {
   // After an error the ranks begin no further case, because many MPIs report a kind of error only once.
   std::function<bool(const std::string& line)> is_error = [](const std::string&) { return false; };
+  bool stops_at_error = true;
   std::function<void(const Transcript&, std::size_t index)> case_ended = [](const Transcript&, std::size_t) {
   };
 };

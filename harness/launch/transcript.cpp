@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "harness/support/regex.h"
+
 namespace gamut {
 namespace {
 
 using nlohmann::json;
+using protocol::Event;
 
 constexpr int kMostLikeLines = 8;
+constexpr int kMostMisuses = 100;
 constexpr std::size_t kMostLines = 20000;
 constexpr std::size_t kLongestLine = 1000;
 
@@ -23,18 +27,37 @@ RankFacts read_facts(const json& event) {
   event.at("library_version").get_to(facts.library_version);
   event.at("foreign_cuda").get_to(facts.foreign_cuda);
   event.at("versions").get_to(facts.versions);
-  facts.libraries = event.value("libraries", facts.libraries);
   if (event.contains("claims_cuda")) facts.claims_cuda = event.at("claims_cuda").get<bool>();
   return facts;
 }
 
-std::optional<Stage> stage_after(const std::string& kind) {
-  constexpr std::array kEvents{"started", "ready", "barrier", "finalizing", "finalized"};
-  const auto* event = std::ranges::find(kEvents, kind);
-  return event == kEvents.end() ? std::nullopt : std::optional(static_cast<Stage>(event - kEvents.begin()));
+std::optional<Stage> stage_after(Event event) {
+  constexpr std::array kEvents{Event::started, Event::ready, Event::barrier, Event::finalizing,
+                               Event::finalized};
+  const auto* found = std::ranges::find(kEvents, event);
+  return found == kEvents.end() ? std::nullopt : std::optional(static_cast<Stage>(found - kEvents.begin()));
 }
 
-void end_case(CaseTrace& trace, Connection from, const json& event) {
+template <typename Enum, std::size_t kSize>
+Enum read_name(const json& event, const char* key, const std::array<const char*, kSize>& names) {
+  return protocol::named<Enum>(names, event.at(key).get<std::string>()).value();
+}
+
+MpiCall read_call(const json& event) {
+  MpiCall call{printable(event.value("call", "")), printable(event.value("datatype", "")), std::nullopt,
+               printable(event.value("operation", ""))};
+  if (event.contains("count") && !event.at("count").is_null())
+    call.count = event.at("count").get<std::int64_t>();
+  return call;
+}
+
+// The rank says how the case ended for it, which has to agree with the events that have arrived.
+void end_case(CaseTrace& trace, Connection from, std::size_t failures_received, const json& event) {
+  const auto outcome = read_name<protocol::Outcome>(event, "outcome", protocol::kOutcomeNames);
+  const bool lacks_failure = event.at("failures").get<std::size_t>() != failures_received ||
+                             (outcome == protocol::Outcome::failed && failures_received == 0);
+  if (lacks_failure) trace.lost_event = "a rank's report of a failure did not reach Gamut";
+  if (outcome == protocol::Outcome::skipped) trace.is_skipped = true;
   trace.ipc_bytes += event.at("ipc_bytes").get<std::uint64_t>();
   trace.staged_bytes += event.at("staged_bytes").get<std::uint64_t>();
   for (const auto& [metric, value] : event.at("metrics").items()) {
@@ -43,102 +66,168 @@ void end_case(CaseTrace& trace, Connection from, const json& event) {
   trace.ended.insert(from);
 }
 
+// softgpu names the function first, where it knows one.
+std::string function_in_fault(const std::string& text) {
+  return Regex(R"(^softgpu: [^:]+: (\w+) in )").capture(text).value_or("");
+}
+
 }  // namespace
 
-bool Transcript::add_event(Connection from, const std::string& line) try {
-  const json event = json::parse(line);
-  const std::string kind = event.at("event");
-  const std::string text = printable(event.value("text", ""));
-  std::size_t& begun = cases_begun_[from];
-  CaseTrace* current =
-      begun == 0 || cases.at(begun - 1).ended.contains(from) ? nullptr : &cases.at(begun - 1);
+CaseTrace* Transcript::case_of(Connection connection) {
+  const std::size_t begun = cases_begun_[connection];
+  return begun == 0 || cases.at(begun - 1).ended.contains(connection) ? nullptr : &cases.at(begun - 1);
+}
 
-  if (kind == "shared_file") {
-    shared_files.insert(text);
-    return false;
-  }
-  if (kind == "note" && is_strike(text)) strikes.insert(text);
-  if (kind == "misuse") {
-    Strings& misuses = current != nullptr ? current->failures : stray_failures;
-    if (misuses.size() < kMostLikeLines) misuses.push_back(rank_name(from) + ": " + text);
-    if (current != nullptr) current->did_harm = true;
-    return false;
-  }
-  if (kind == "kernel") {
-    current != nullptr ? current->refused_kernels.insert(text) : unmodelled.insert("the kernel " + text);
-    return false;
-  }
-  if (kind == "unmodelled") {
-    unmodelled.insert(text);
-    if (current != nullptr) current->unmodelled.insert(text);
-    return false;
-  }
+bool Transcript::add_event(Connection from, const std::string& line) try {
+  return read_event(from, line);
+} catch (const std::exception&) {
+  // It may have told of a failure, so nothing that it could be about may pass.
+  CaseTrace* current = case_of(from);
+  std::string& problem = current != nullptr ? current->lost_event : lost_event;
+  problem = "Gamut could not read an event from " + rank_name(from) + ": " + printable(line.substr(0, 80));
+  return false;
+}
+
+bool Transcript::read_event(Connection from, const std::string& line) {
+  const json fields = json::parse(line);
+  const auto event = read_name<Event>(fields, "event", protocol::kEventNames);
+  const std::string text = printable(fields.value("text", ""));
+  CaseTrace* current = case_of(from);
+  Failures& failures = current != nullptr ? current->failures : stray_failures;
+  // A rank that dies just after its end of a case has still died in that case.
+  Failures& crashes = cases.empty() || finalizing ? stray_crashes : cases.back().crashes;
+
   // Slurm wakes a stopped rank in order to cancel it. How far it then gets does not undo the hang.
-  if (ending == Ending::no_progress && (kind == "begin" || kind == "end" || stage_after(kind))) return false;
-  if (const auto stage = stage_after(kind)) last_to_reach[processes[from].stage = *stage] = Clock::now();
-  if (kind == "barrier") return true;
-  if (kind == "started") {
-    processes[from] = {printable(event.value("host", "")), printable(event.value("rank", "")),
-                       event.value("process", 0), event.value("process_space", ""),
-                       event.value("locked_memory", UINT64_MAX)};
-    event.at("device").get_to(device);
-    gpus = event.value("gpus", 0U);
-    if (gpus == 0) why_no_gpu = event.value("gpu", "");
-    libmpis.insert(event.at("libmpi").get<std::string>());
-  } else if (kind == "ready") {
-    ranks[from] = read_facts(event);
-    // A rank may look for its device only now.
-    device = ranks[from].device;
-    gpus = event.value("gpus", gpus);
-  } else if (kind == "begin") {
-    if (begun++ < cases.size()) return true;
-    CaseTrace& trace = cases.emplace_back();
-    trace.name = text;
-    trace.began = Clock::now();
-    trace.unmodelled = unmodelled;
-    trace.notes = strikes;  // a stack may remember a refusal
-    return true;            // `current` may have moved
-  } else if (kind == "finalizing") {
-    finalizing = true;
-  } else if (kind == "finalized") {
-    finalized.insert(from);
-  } else if (current == nullptr) {
-    if (kind == "failure") stray_failures.push_back(rank_name(from) + ": " + text);
-    return false;
-  } else if (kind == "failure") {
-    current->failures.push_back(rank_name(from) + ": " + text);
-    (event.at("fatal").get<bool>() ? current->gave_up : current->did_harm) = true;
-  } else if (kind == "fault") {
-    current->faults.push_back(rank_name(from) + ": " + text);
-    current->did_harm = true;
-  } else if (kind == "note") {
-    current->notes.insert(text);
-    return false;
-  } else if (kind == "fact") {
-    current->facts[event.at("name")] = text;
-  } else if (kind == "output") {
-    current->output = OutputFile{text};
-  } else if (kind == "skip") {
-    current->skip_reason = text.empty() ? "skipped" : text;
-    current->skip_is_blocked = current->skip_is_blocked || event.at("blocked").get<bool>();
-  } else if (kind == "end") {
-    end_case(*current, from, event);
+  const std::optional<Stage> stage = stage_after(event);
+  if (ending == Ending::no_progress && (event == Event::begin || event == Event::end || stage)) return false;
+  if (stage) {
+    processes[from].stage = *stage;
+    last_to_reach[*stage] = Clock::now();
   }
   if (current != nullptr) current->duration = Clock::now() - current->began;
+
+  switch (event) {
+    case Event::started:
+      if (const int version = fields.value("protocol", 1); version != protocol::kVersion)
+        other_protocol = std::to_string(version);
+      processes[from] = {printable(fields.value("host", "")), printable(fields.value("rank", "")),
+                         fields.value("process", 0), fields.value("process_space", ""),
+                         fields.value("locked_memory", UINT64_MAX)};
+      fields.at("device").get_to(device);
+      gpus = fields.value("gpus", 0U);
+      if (gpus == 0) why_no_gpu = fields.value("gpu", "");
+      libmpis.insert(fields.at("libmpi").get<std::string>());
+      return true;
+    case Event::ready:
+      ranks[from] = read_facts(fields);
+      ranks[from].libraries = early_libraries_[from];
+      // A rank may look for its device only now.
+      device = ranks[from].device;
+      gpus = fields.value("gpus", gpus);
+      return true;
+    case Event::libraries: {
+      std::set<std::string>& known = ranks.contains(from) ? ranks.at(from).libraries : early_libraries_[from];
+      known.merge(fields.at("files").get<std::set<std::string>>());
+      return false;
+    }
+    case Event::begin:
+      failures_in_case_[from] = 0;
+      if (cases_begun_[from]++ == cases.size()) {
+        CaseTrace& trace = cases.emplace_back();
+        trace.name = text;
+        trace.began = Clock::now();
+        trace.unmodelled = unmodelled;
+        trace.notes = strikes;  // a stack may remember a refusal
+      }
+      return true;
+    case Event::failure:
+      failures.push_back({.kind = read_name<FailureKind>(fields, "kind", protocol::kFailureKindNames),
+                          .rank = rank_of(from),
+                          .text = text,
+                          .call = read_call(fields),
+                          .is_fatal = fields.at("fatal").get<bool>()});
+      ++failures_in_case_[from];
+      return true;
+    case Event::misuse:
+      if (std::ranges::count(failures, FailureKind::misuse, &Failure::kind) < kMostMisuses)
+        failures.push_back({FailureKind::misuse, rank_of(from), text});
+      return false;
+    case Event::fault:
+    case Event::signal: {
+      // Once the launch is over, a rank may well crash for the want of its peers.
+      if (first_to_die || ending != Ending::complete) return false;
+      const std::string function =
+          event == Event::fault ? function_in_fault(text) : fields.value("function", "");
+      const MpiCall call = current != nullptr ? current->last_calls[from] : MpiCall();
+      crashes.push_back({FailureKind::crash, rank_of(from), text, call, printable(function)});
+      return false;
+    }
+    case Event::last_call:
+      if (current != nullptr) current->last_calls[from] = read_call(fields);
+      return false;
+    case Event::kernel:
+      if (current != nullptr) current->refused_kernels.insert(text);
+      if (current == nullptr) unmodelled.insert("the kernel " + text);
+      return false;
+    case Event::unmodelled:
+      unmodelled.insert(text);
+      if (current != nullptr) current->unmodelled.insert(text);
+      return false;
+    case Event::note:
+      if (is_strike(text)) strikes.insert(text);
+      if (current != nullptr) current->notes.insert(text);
+      return false;
+    case Event::shared_file:
+      shared_files.insert(text);
+      return false;
+    case Event::fact:
+      if (current != nullptr) current->facts[fields.at("name")] = text;
+      return true;
+    case Event::output:
+      if (current != nullptr) current->output = OutputFile{text};
+      return true;
+    case Event::skip:
+      if (current == nullptr) return false;
+      current->skip_reason = text.empty() ? "skipped" : text;
+      current->skip_is_blocked = current->skip_is_blocked || fields.at("blocked").get<bool>();
+      return true;
+    case Event::end:
+      if (current == nullptr) throw std::invalid_argument("no case has begun");
+      end_case(*current, from, failures_in_case_[from], fields);
+      return true;
+    case Event::finalizing:
+      finalizing = true;
+      return true;
+    case Event::finalized:
+      finalized.insert(from);
+      return true;
+    case Event::barrier:
+    case Event::progress:
+      break;
+  }
   return true;
-} catch (const json::exception&) {
-  return false;  // cut short by the rank's death; what it would have said is missing, and is judged as that
 }
 
 void Transcript::add_output(const std::string& line, bool is_error) {
   if (output.size() >= (is_error ? 2 * kMostLines : kMostLines)) return;
   const std::string text = printable(std::string_view(line).substr(0, kLongestLine));
-  if (++like_lines_[{phase(), line_shape(text)}] <= kMostLikeLines)
+  if (is_banner_edge(text) || ++like_lines_[{phase(), line_shape(text)}] <= kMostLikeLines)
     output.push_back({text, phase(), is_error});
 }
 
 bool Transcript::has_stacks() const {
   return std::ranges::any_of(processes, [](const auto& entry) { return !entry.second.stack.empty(); });
+}
+
+bool Transcript::lost_a_connection() const {
+  return std::ranges::any_of(output, [](const OutputLine& line) {
+    return line.text.find(protocol::kNoConnection) != std::string::npos;
+  });
+}
+
+std::optional<int> Transcript::rank_of(Connection connection) const {
+  return ranks.contains(connection) ? std::optional(static_cast<int>(ranks.at(connection).rank))
+                                    : std::nullopt;
 }
 
 int Transcript::phase() const {
@@ -161,16 +250,9 @@ bool is_strike(std::string_view note) {
   return note.starts_with("softgpu: the fault ");
 }
 
-std::string line_shape(std::string_view line) {
-  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0; };
-  const auto is_digit = [](unsigned char c) { return std::isdigit(c) != 0; };
-  std::string shape;
-  for (const auto* start = line.begin(); start != line.end();) {
-    const auto* end = std::max(std::find_if_not(start, line.end(), is_word), start + 1);
-    shape += std::any_of(start, end, is_digit) ? std::string_view("#") : std::string_view(start, end);
-    start = end;
-  }
-  return shape;
+bool is_banner_edge(std::string_view line) {
+  constexpr std::size_t kShortestEdge = 70;
+  return line.size() >= kShortestEdge && line.find_first_not_of('-') == std::string_view::npos;
 }
 
 }  // namespace gamut

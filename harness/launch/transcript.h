@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "harness/judge/failure.h"
 #include "harness/support/process.h"
 
 namespace gamut {
@@ -53,12 +54,13 @@ struct CaseTrace {
   Clock::time_point began;
   Seconds duration{};
   std::set<Connection> ended;
-  Strings failures;
-  bool gave_up = false;   // a rank left it early, after a failure
-  bool did_harm = false;  // a failure that was no mere error code
+  Failures failures;
+  std::string lost_event;  // why the ranks' events about it are incomplete, or ""
   std::set<std::string> refused_kernels;
-  Strings faults;
+  Failures crashes;  // as the dying ranks describe them
+  std::map<Connection, MpiCall> last_calls;
   std::set<std::string> notes;
+  bool is_skipped = false;  // by the outcome of some rank
   std::string skip_reason;
   bool skip_is_blocked = false;
   std::uint64_t ipc_bytes = 0;
@@ -109,7 +111,11 @@ struct Transcript {
   std::set<std::string> unmodelled;
   std::set<std::string> shared_files;
   std::set<std::string> strikes;  // softgpu's notes of a fault that was asked for
-  Strings stray_failures;         // outside any case
+  // These three are about what happened outside any case.
+  Failures stray_failures;
+  Failures stray_crashes;
+  std::string lost_event;
+  std::string other_protocol;  // the version that the ranks speak, if it is not this harness's
 
   Ending ending = Ending::complete;
   std::optional<Connection> first_to_die;
@@ -128,17 +134,24 @@ struct Transcript {
   }
   bool ends_on_purpose() const { return !cases.empty() && cases[0].facts.contains(kEndsWith); }
   bool has_stacks() const;
+  bool lost_a_connection() const;
+  std::optional<int> rank_of(Connection connection) const;
   std::string rank_name(Connection connection) const;
   Strings output_from(int first_phase, int last_phase = kFinish) const;
 
  private:
+  CaseTrace* case_of(Connection connection);
+  bool read_event(Connection from, const std::string& line);
+
+  std::map<Connection, std::size_t> failures_in_case_;
+  std::map<Connection, std::set<std::string>> early_libraries_;
   std::map<Connection, std::size_t> cases_begun_;
   std::map<std::pair<int, std::string>, int> like_lines_;
 };
 
 bool is_strike(std::string_view note);
 
-// The line without its numbers, which differ between ranks and launches.
-std::string line_shape(std::string_view line);
+// Open MPI prints a message between two lines of dashes.
+bool is_banner_edge(std::string_view line);
 
 }  // namespace gamut

@@ -1,9 +1,10 @@
-// The top of the page: the answer in a sentence, and the causes. It is plain HTML, which needs no script.
+// The top of the page: the answer, and the causes. It is plain HTML, which needs no script.
 #pragma once
 
 #include <set>
 
 #include "harness/record/stored.h"
+#include "harness/report/answer.h"
 
 namespace gamut {
 
@@ -14,7 +15,7 @@ class PageAnswer {
   // Configurations are numbered on through all runs.
   void add(std::size_t configuration, const CaseResult& result);
 
-  std::string sentence(const std::vector<StoredRun>& runs) const;
+  Answer answer(const std::vector<StoredRun>& runs) const;
   std::string html(const std::vector<StoredRun>& runs) const;
 
  private:
@@ -31,9 +32,7 @@ class PageAnswer {
 
   Causes unexpected_;
   Causes known_;
-  std::size_t cases_ = 0;
-  std::size_t passes_ = 0;
-  std::size_t unexpected_cases_ = 0;
+  std::map<std::size_t, Tally> tallies_;  // by configuration
   std::size_t known_cases_ = 0;
 };
 

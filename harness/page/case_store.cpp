@@ -30,13 +30,6 @@ void write(Writer& writer, std::string_view text) {
   writer.String(text.data(), static_cast<unsigned>(text.size()));
 }
 
-std::string standing(const CaseResult& result) {
-  if (!result.expected) return result.required ? "required" : "unexpected";
-  if (result.as_in_baseline) return "as in the baseline";
-  if (result.advice) return "advice";
-  return result.known_issue.empty() ? "" : "known issue";
-}
-
 }  // namespace
 
 std::string packed(std::string_view json) {
@@ -60,7 +53,7 @@ class CaseStore::Draft {
 
   void add(const CaseResult& result) {
     ++cases_;
-    ++(result.expected ? chunk_.expected : chunk_.unexpected).at(static_cast<std::size_t>(result.verdict));
+    ++(result.expected() ? chunk_.expected : chunk_.unexpected).at(static_cast<std::size_t>(result.verdict));
     // All of a suite's reproducers begin alike.
     const std::string_view line = result.reproduce;
     const std::size_t cut = std::min(line.rfind("--gtest_filter="), line.size());
@@ -72,10 +65,11 @@ class CaseStore::Draft {
       way += "gave " + name(verdict);
     }
     writer_.StartArray();
-    add_texts({result.name, name(result.verdict), standing(result), result.detail, join(result.output, "\n"),
-               line.substr(0, cut), line.substr(cut), join(result.diagnoses, " "), result.known_issue,
-               join(result.calls, " "), result.traffic.path(), result.section, result.sampled_out,
-               join(result.notes, "\n"), join(ways, "\n"), join(result.nodes, " ")});
+    add_texts({result.name, name(result.verdict),
+               result.advice && result.verdict == Verdict::pass ? "advice" : standing(result), result.detail,
+               join(result.output, "\n"), line.substr(0, cut), line.substr(cut), join(result.diagnoses, " "),
+               result.known.reason, join(result.calls, " "), result.traffic.path(), result.section,
+               result.sampled_out, join(result.notes, "\n"), join(ways, "\n"), join(result.nodes, " ")});
     if (!result.metrics.empty() || !result.facts.empty()) add_findings(result);
     writer_.EndArray();
   }

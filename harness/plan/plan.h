@@ -1,7 +1,7 @@
 // What a run will do, as plain values. A worker needs nothing else.
 #pragma once
 
-#include "harness/judge/verdict.h"
+#include "harness/judge/known_defect.h"
 #include "harness/launch/recipe.h"
 
 namespace gamut {
@@ -42,26 +42,6 @@ struct Limits {
   fs::path scratch_folder() const { return scratch.empty() ? fs::temp_directory_path() : fs::path(scratch); }
 };
 
-struct KnownIssue {
-  Strings cases;
-  Verdict verdict = Verdict::fail;
-  std::string diagnosis;
-  std::string symptom;
-  std::string reason;
-  std::string evidence;
-  std::string where;
-  bool intermittent = false;  // it strikes only some of its cases, depending on what ran before
-  Strings except{};           // among `cases`
-  Strings memory{};           // if any, a case must have one of these kinds on either side
-  Strings sample{};           // those that stand for the rest, below the level `full`
-
-  bool covers(const std::string& name) const {
-    const auto is_listed = [&](const std::string& kind) { return contains(memory, kind); };
-    return any_glob_matches(cases, name) && !any_glob_matches(except, name) &&
-           (memory.empty() || std::ranges::any_of(memory_of(name), is_listed));
-  }
-};
-
 // A stack's HDF5 or Kokkos.
 struct PartFacts {
   std::string name;
@@ -100,6 +80,7 @@ struct Configuration {
   Environment inherited;     // those of the shell's and the modules' that matter
   LaunchRecipe launch;
   std::vector<PartFacts> parts;
+  Strings notices;
   std::string stand_in;  // what feigns the transport's hardware, or ""
   Strings must_load;
   std::string libraries_from;  // a prefix whose libraries the ranks must load from nowhere else, or ""
@@ -125,7 +106,7 @@ struct Configuration {
   bool named = true;                         // false for a transport or a placement that Gamut chose to try
 
   Strings require;
-  std::vector<KnownIssue> known_issues;
+  std::vector<KnownDefect> known_defects;
 
   bool has_mpi() const { return launcher != kNoLauncher; }
   bool is_gpu_aware() const {

@@ -14,15 +14,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_env
                                    pass_variable, cancel, rank_variable, is_remote, nodes,
                                    local_rank_variable, on_nodes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where,
-                                   intermittent, except, memory, sample)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownDefect, id, title, reason, where, cases, except, memory, sample,
+                                   kinds, blocks, diagnosis, symptom, intermittent, is_inherited)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartFacts, name, cases, is_named, needs_device, absent, problem, version,
                                    details)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, gpu)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher, placement, device, fault,
                                    gpus, gpus_used, shares_gpus, switches, launch, mpi, versions, claims,
                                    device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
-                                   named, require, known_issues, parts, scratch, file_system, stand_in,
+                                   named, require, known_defects, parts, scratch, file_system, stand_in,
                                    must_load, rank_variables, start_verdict, ways_round, inherited,
                                    allocation, all_nodes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, needs_gpu_aware_mpi,

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/judge/diagnose.h"
-#include "harness/knowledge/known_issues.h"
+#include "harness/knowledge/known_defects.h"
 #include "harness/plan/allocation.h"
 #include "harness/plan/gpus.h"
 #include "harness/plan/launching.h"
@@ -61,10 +61,10 @@ class Planner {
     plan_.limits = matrix.limits;
     plan_.strict = options.strict;
     plan_.seed = matrix.seed;
-    known_issues_ = read_known_issues(fs::canonical(installation.share / "known-issues.toml"), knowledge);
+    known_defects_ = read_known_defects(fs::canonical(installation.share / "known-issues.toml"), knowledge);
     for (const fs::path& file : matrix.known_issue_files) {
-      for (KnownIssueEntry& entry : read_known_issues(file, knowledge))
-        known_issues_.push_back(std::move(entry));
+      for (KnownDefectEntry& entry : read_known_defects(file, knowledge))
+        known_defects_.push_back(std::move(entry));
     }
   }
 
@@ -282,8 +282,8 @@ class Planner {
   }
 
   void add_jobs(Configuration configuration, const Strings& suites, const Prepared& prepared) {
-    for (const KnownIssueEntry& entry : known_issues_) {
-      if (entry.applies_to(configuration)) configuration.known_issues.push_back(entry.issue);
+    for (const KnownDefectEntry& entry : known_defects_) {
+      if (const auto defect = entry.on(configuration)) configuration.known_defects.push_back(*defect);
     }
     Strings left_out;
     for (const Transport& transport : knowledge_.transports) {
@@ -354,7 +354,7 @@ class Planner {
   const PlanOptions& options_;
   const Knowledge& knowledge_;
   const Installation& installation_;
-  std::vector<KnownIssueEntry> known_issues_;
+  std::vector<KnownDefectEntry> known_defects_;
   Prepared driver_;
   bool has_stack_without_cases_ = false;
   Plan plan_;

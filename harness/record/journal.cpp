@@ -11,9 +11,39 @@ namespace gamut {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, ipc_bytes, staged_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, detail, output, notes, diagnoses, reproduce,
-                                   seconds, traffic, metrics, facts, unmodelled, did_harm, sampled_out,
-                                   ways_round, nodes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownDefectsSeen, ids, reason, intermittent, inherited)
+
+void to_json(nlohmann::json& json, const Failure& failure) {
+  json = {{"kind", failure.kind},
+          {"rank", failure.rank.value_or(-1)},
+          {"text", failure.text},
+          {"call", failure.call.name},
+          {"datatype", failure.call.datatype},
+          {"count", failure.call.count.value_or(-1)},
+          {"operation", failure.call.operation},
+          {"function", failure.function},
+          {"is_fatal", failure.is_fatal},
+          {"known_defect", failure.known_defect},
+          {"reports_fault", failure.reports_fault}};
+}
+
+void from_json(const nlohmann::json& json, Failure& failure) {
+  json.at("kind").get_to(failure.kind);
+  if (const int rank = json.at("rank"); rank >= 0) failure.rank = rank;
+  json.at("text").get_to(failure.text);
+  json.at("call").get_to(failure.call.name);
+  json.at("datatype").get_to(failure.call.datatype);
+  if (const std::int64_t count = json.at("count"); count >= 0) failure.call.count = count;
+  json.at("operation").get_to(failure.call.operation);
+  json.at("function").get_to(failure.function);
+  json.at("is_fatal").get_to(failure.is_fatal);
+  json.at("known_defect").get_to(failure.known_defect);
+  json.at("reports_fault").get_to(failure.reports_fault);
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, failures, detail, output, notes, diagnoses,
+                                   known, stale_known_issue, reproduce, seconds, traffic, metrics, facts,
+                                   unmodelled, sampled_out, ways_round, nodes)
 
 namespace {
 

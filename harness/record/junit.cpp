@@ -14,7 +14,7 @@ void set(pugi::xml_node node, const char* attribute, const std::string& value) {
 }
 
 const char* outcome_element(const CaseResult& result) {
-  if (result.expected) return "skipped";
+  if (result.expected()) return "skipped";
   return result.verdict == Verdict::blocked ? "error" : "failure";
 }
 
@@ -27,7 +27,7 @@ std::string explanation(const CaseResult& result, const Knowledge& knowledge) {
     }
   }
   if (!result.section.empty()) lines.push_back("standard: MPI 4.1, section " + result.section);
-  if (!result.known_issue.empty()) lines.push_back("known issue: " + result.known_issue);
+  if (!result.known.reason.empty()) lines.push_back("known defect: " + result.known.reason);
   lines.push_back("reproduce: " + result.reproduce);
   return printable(join(lines, "\n"));
 }
@@ -40,12 +40,9 @@ void add_case(pugi::xml_node suite, const std::string& class_name, const CaseRes
   set(test, "time", fmt::format("{:.3f}", result.seconds));
   if (result.verdict == Verdict::pass) return;
   pugi::xml_node outcome = test.append_child(outcome_element(result));
-  const char* note = result.required              ? " (required)"
-                     : result.advice              ? " (advice)"
-                     : result.known_issue.empty() ? ""
-                                                  : " (known issue)";
-  set(outcome, "message", fmt::format("{}{}: {}", name(result.verdict), note, first_lines(result.detail, 1)));
-  if (!result.expected) set(outcome, "type", name(result.verdict));
+  set(outcome, "message",
+      fmt::format("{} ({}): {}", name(result.verdict), standing(result), first_lines(result.detail, 1)));
+  if (!result.expected()) set(outcome, "type", name(result.verdict));
   outcome.text() = explanation(result, knowledge).c_str();
 }
 
@@ -60,7 +57,7 @@ void add_counts(pugi::xml_node node) {
 // What fails a run without being any one case's verdict.
 void add_run_failures(pugi::xml_node root, const Results& results) {
   Strings problems = results.unmet_requirements;
-  if (!results.anything_passed()) problems.emplace_back("no case passed");
+  if (!results.conclusion().has_pass) problems.emplace_back("no case passed");
   for (const Judgement& each : results.judgements()) {
     if (!each.is_met) problems.push_back(each.name + ": " + each.detail);
   }

@@ -9,9 +9,18 @@
 namespace gamut {
 namespace {
 
-int gravity(const CaseResult& result) {
-  if (is_failure(result.verdict)) return result.expected ? 3 : 4;
-  return result.verdict == Verdict::pass ? 2 : static_cast<int>(!result.expected);
+// Nothing that fails a run is outranked by anything that does not.
+std::pair<bool, int> gravity(const CaseResult& result) {
+  const int of_verdict = is_failure(result.verdict) ? 2 : static_cast<int>(result.verdict == Verdict::pass);
+  return {!result.expected(), of_verdict};
+}
+
+void keep_graver(CaseResult other, CaseResult& kept) {
+  const bool is_required = kept.required || other.required;
+  if (gravity(other) > gravity(kept)) kept = std::move(other);
+  // What one run requires, another's excuse does not waive.
+  kept.required = is_required;
+  if (is_required) kept.excuse = Excuse::none;
 }
 
 void add_suite(SuiteResults from, SuiteResults& to) {
@@ -22,9 +31,41 @@ void add_suite(SuiteResults from, SuiteResults& to) {
     const auto [place, is_new] = places.emplace(result.name, to.cases.size());
     if (is_new) {
       to.cases.push_back(std::move(result));
-    } else if (gravity(result) > gravity(to.cases[place->second])) {
-      to.cases[place->second] = std::move(result);
+    } else {
+      keep_graver(std::move(result), to.cases[place->second]);
     }
+  }
+}
+
+// An unmet judgement holds for the whole. A met one does so only if every run has met it.
+std::vector<Judgement> merged_judgements(const std::vector<std::vector<Judgement>>& by_run) {
+  std::vector<Judgement> all;
+  for (const std::vector<Judgement>& judgements : by_run) {
+    for (const Judgement& each : judgements) {
+      const auto has_it = [&](const std::vector<Judgement>& other) {
+        return std::ranges::count(other, each.name, &Judgement::name) != 0;
+      };
+      const auto earlier = std::ranges::find(all, each.name, &Judgement::name);
+      if (earlier != all.end()) {
+        if (earlier->is_met) *earlier = each;
+      } else if (!each.is_met || std::ranges::all_of(by_run, has_it)) {
+        all.push_back(each);
+      }
+    }
+  }
+  return all;
+}
+
+void add_judgements(const std::vector<StoredRun>& runs, Results& all) {
+  std::vector<std::vector<Judgement>> acceptances;
+  std::vector<std::vector<Judgement>> baselines;
+  for (const StoredRun& run : runs) {
+    acceptances.push_back(run.results.acceptance);
+    baselines.push_back(run.results.baseline ? std::vector{*run.results.baseline} : std::vector<Judgement>());
+  }
+  all.acceptance = merged_judgements(acceptances);
+  for (const Judgement& each : merged_judgements(baselines)) {
+    if (!all.baseline || !each.is_met) all.baseline = each;
   }
 }
 
@@ -74,6 +115,7 @@ Results merged_runs(std::vector<StoredRun> runs, const fs::path& out) {
   all.seed = runs.front().results.seed;
   if (const std::string missing = missing_shards(runs); !missing.empty())
     all.unmet_requirements.push_back(missing);
+  add_judgements(runs, all);
   std::map<std::string, std::size_t> places;
   for (StoredRun& run : runs) {
     add_once(all.unmet_requirements, run.results.unmet_requirements);

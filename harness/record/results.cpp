@@ -1,21 +1,19 @@
 #include "harness/record/results.h"
 
-#include "harness/judge/diagnose.h"
-#include "harness/judge/expectation.h"
+#include "harness/judge/excuse.h"
+#include "harness/judge/identify.h"
 #include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
 
 namespace gamut {
 namespace {
 
-CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journal,
-                          const Knowledge& knowledge) {
+CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journal) {
   CaseResult result;
   result.verdict = Verdict::blocked;
   result.detail = order.configuration.blocked;
   result.output = order.configuration.blocked_output;
   result.ways_round = order.configuration.ways_round;
-  result.diagnoses = diagnose(result, order.configuration.transport, knowledge);
   if (!result.detail.empty()) return result;
   if (!journal.started) {
     result.detail = "not run: the run ended before its suite began";
@@ -27,27 +25,53 @@ CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journ
   return result;
 }
 
-bool any_verdict(const Results& results, bool (*counts)(Verdict)) {
-  const bool wants_mpi =
-      !results.absent_stacks.empty() || std::ranges::any_of(results.configurations, &Configuration::has_mpi,
-                                                            &ConfigurationResults::configuration);
-  for (const auto& [configuration, suites] : results.configurations) {
-    if (wants_mpi && !configuration.has_mpi()) continue;
-    for (const SuiteResults& suite : suites) {
-      if (std::ranges::any_of(suite.cases, counts, &CaseResult::verdict)) return true;
-    }
+// The probe made the same launch as these cases would, so its failure to start is theirs.
+CaseResult with_failure_to_start(CaseResult result, Verdict start_verdict) {
+  const bool is_about_start = result.name == "bootstrap/start" || result.name == "bootstrap/world/of_2";
+  if (!is_about_start || !is_failure(start_verdict)) return result;
+  Failure failure{.text = std::exchange(result.detail, "")};
+  if (start_verdict == Verdict::crash) failure.kind = FailureKind::crash;
+  if (start_verdict == Verdict::hang) failure.kind = FailureKind::hang;
+  result.verdict = Verdict::pass;
+  result.add(failure);
+  return result;
+}
+
+// The cause cannot be the right one if the case failed in the same way with each of its workarounds.
+bool is_ruled_out(const Diagnosis& diagnosis, const std::vector<TriedWay>& ways, Verdict verdict) {
+  bool was_tried = false;
+  for (const TriedWay& tried : ways) {
+    if (std::ranges::count(diagnosis.ways_round, tried.environment, &WayRound::environment) == 0) continue;
+    if (tried.verdict != verdict) return false;
+    was_tried = true;
   }
-  return false;
+  return was_tried;
+}
+
+// Only the first case with each list of diagnoses tries the workarounds, and it speaks for the others.
+void drop_ruled_out_causes(std::vector<CaseResult>& cases, const Configuration& configuration,
+                           const Knowledge& knowledge) {
+  std::map<Strings, Strings> remaining;
+  for (const CaseResult& result : cases) {
+    if (result.ways_round.empty()) continue;
+    const Verdict verdict = configuration.blocked.empty() ? result.verdict : configuration.start_verdict;
+    Strings& ids = remaining[result.diagnoses] = result.diagnoses;
+    std::erase_if(ids, [&](const std::string& id) {
+      const Diagnosis* diagnosis = knowledge.find_diagnosis(id);
+      return diagnosis != nullptr && is_ruled_out(*diagnosis, result.ways_round, verdict);
+    });
+  }
+  for (CaseResult& result : cases) {
+    if (remaining.contains(result.diagnoses)) result.diagnoses = remaining.at(result.diagnoses);
+  }
 }
 
 }  // namespace
 
-bool SuiteResults::as_expected() const {
-  return std::ranges::all_of(cases, &CaseResult::expected);
-}
-
-bool SuiteResults::anything_passed() const {
-  return std::ranges::count(cases, Verdict::pass, &CaseResult::verdict) != 0;
+Conclusion SuiteResults::conclusion() const {
+  Conclusion all;
+  for (const CaseResult& result : cases) all.add(result);
+  return all;
 }
 
 SuiteResults& ConfigurationResults::suite(const std::string& name) {
@@ -74,23 +98,33 @@ std::vector<const CaseResult*> Results::all_cases() const {
   return all;
 }
 
-bool Results::anything_passed() const {
-  return any_verdict(*this, [](Verdict verdict) { return verdict == Verdict::pass; });
+Conclusion Results::conclusion() const {
+  std::vector<Conclusion> of_cases(configurations.size());
+  for (std::size_t i = 0; i < configurations.size(); ++i) {
+    for (const SuiteResults& suite : configurations[i].suites) of_cases[i].add(suite.conclusion());
+  }
+  return conclusion(of_cases);
 }
 
-ExitStatus Results::exit_status() const {
-  const bool tested =
-      any_verdict(*this, was_tested) || std::ranges::any_of(all_cases(), is_failure, &CaseResult::verdict);
-  bool unexpected = false;
-  for (const CaseResult* result : all_cases()) {
-    if (result->required && !result->expected) return kUnexpected;
-
-    unexpected = unexpected || !result->expected;
+Conclusion Results::conclusion(const std::vector<Conclusion>& of_cases) const {
+  const bool wants_mpi =
+      !absent_stacks.empty() ||
+      std::ranges::any_of(configurations, &Configuration::has_mpi, &ConfigurationResults::configuration);
+  Conclusion all;
+  for (std::size_t i = 0; i < configurations.size(); ++i) {
+    Conclusion own = of_cases.at(i);
+    // Where there is an MPI to test, passes of the driver suite say nothing of it.
+    if (wants_mpi && !configurations[i].configuration.has_mpi()) {
+      own.has_pass = false;
+      own.has_evidence = own.has_evidence && own.has_unexpected;
+    }
+    all.add(own);
   }
-  if (!unmet_requirements.empty() || (tested && unexpected)) return kUnexpected;
-  if (!std::ranges::all_of(acceptance, &Judgement::is_met)) return kUnexpected;
-  if (baseline && !baseline->is_met) return shares_nothing_with_baseline ? kNothingTested : kUnexpected;
-  return anything_passed() ? kAsExpected : kNothingTested;
+  const bool has_regressed = baseline && !baseline->is_met && !shares_nothing_with_baseline;
+  all.add({.has_unmet = has_regressed || !unmet_requirements.empty() ||
+                        !std::ranges::all_of(acceptance, &Judgement::is_met)});
+  if (shares_nothing_with_baseline) all.has_pass = false;
+  return all;
 }
 
 SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, const Knowledge& knowledge,
@@ -100,7 +134,7 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
   const PlannedCase launch{order.job.launch_case()};
   const bool has_launch_result = order.job.cases.empty() || journal.results.contains(launch.name);
 
-  CaseResult missing = missing_result(order, journal, knowledge);
+  CaseResult missing = missing_result(order, journal);
   const bool left_out = !journal.started && unstarted == Unstarted::left_out;
   if (left_out && order.configuration.blocked.empty())
     missing.detail = "not run: ctest was told to leave its suite out";
@@ -111,9 +145,8 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
     CaseResult& result = suite.cases.emplace_back(found != journal.results.end() ? found->second : missing);
     if (found == journal.results.end()) {
       result.name = name;
-      // The probe has made just their launch.
-      if (name == "bootstrap/start" || name == "bootstrap/world/of_2")
-        result.verdict = order.configuration.start_verdict;
+      result = with_failure_to_start(result, order.configuration.start_verdict);
+      identify(result, order.configuration, knowledge);
       result.reproduce = !can_launch           ? order.configuration.set_up_command
                          : &planned == &launch ? reproducer(order, {})
                                                : reproducer_of(order, planned);
@@ -121,19 +154,40 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
     result.section = planned.section;
     result.calls = planned.calls;
     result.advice = planned.advice;
-    apply_expectations(result, order.configuration, order.strict);
-    if (left_out) result.expected = !result.required;
+    result.uses_device = planned.needs_gpu_aware_mpi;
+    excuse(result, order.configuration, {order.strict, left_out});
   };
   std::ranges::for_each(order.job.cases, add);
   if (has_launch_result) add(launch);
   // Passes are not final until the job ends: it may be stuck in MPI_Finalize, or have cases to run again.
-  if (journal.started && !journal.finished && suite.as_expected()) {
+  if (journal.started && !journal.finished && !suite.conclusion().has_unexpected) {
     std::erase_if(suite.cases,
                   [&](const CaseResult& result) { return result.name == order.job.launch_case(); });
     journal.results.erase(order.job.launch_case());
     add(launch);
   }
+  drop_ruled_out_causes(suite.cases, order.configuration, knowledge);
   return suite;
+}
+
+std::vector<KnownDefect> listed_defects(const Configuration& configuration) {
+  std::vector<KnownDefect> listed;
+  for (const KnownDefect& entry : configuration.known_defects) {
+    const bool needs_device = !entry.memory.empty() && !contains(entry.memory, "host");
+    if (!configuration.blocked.empty() || (needs_device && !configuration.is_gpu_aware())) continue;
+    auto defect = std::ranges::find(listed, entry.id, &KnownDefect::id);
+    if (defect == listed.end()) {
+      defect = listed.emplace(defect);
+      defect->id = entry.id;
+      defect->title = entry.title;
+      defect->is_inherited = true;
+    }
+    defect->is_inherited = defect->is_inherited && entry.is_inherited;
+    for (const FailureKind kind : entry.kinds) {
+      if (!defect->has(kind)) defect->kinds.push_back(kind);
+    }
+  }
+  return listed;
 }
 
 Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge,

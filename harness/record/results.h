@@ -1,13 +1,11 @@
 // The journals, merged against the plan.
 #pragma once
 
-#include "harness/judge/result.h"
+#include "harness/judge/status.h"
 #include "harness/knowledge/knowledge.h"
 #include "harness/plan/plan.h"
 
 namespace gamut {
-
-enum ExitStatus { kAsExpected = 0, kUnexpected = 1, kBadInput = 2, kNothingTested = 3 };
 
 // Of results.json.
 constexpr unsigned kSchema = 1;
@@ -24,8 +22,7 @@ struct SuiteResults {
   bool finished = false;
   std::vector<CaseResult> cases;
 
-  bool as_expected() const;
-  bool anything_passed() const;
+  Conclusion conclusion() const;
 };
 
 struct ConfigurationResults {
@@ -50,9 +47,10 @@ struct Results {
   // Of the acceptance and the baseline.
   std::vector<Judgement> judgements() const;
 
-  ExitStatus exit_status() const;
-  // Where there is an MPI to test, passes of the driver suite are not enough.
-  bool anything_passed() const;
+  Conclusion conclusion() const;
+  // For a run whose cases were not kept: `of_cases` has the conclusion of each configuration's.
+  Conclusion conclusion(const std::vector<Conclusion>& of_cases) const;
+  ExitStatus exit_status() const { return gamut::exit_status(conclusion()); }
   // Every case, for code that does not care where it ran.
   std::vector<const CaseResult*> all_cases() const;
 };
@@ -65,6 +63,10 @@ SuiteResults collect_suite(const WorkOrder& order, const fs::path& job_folder, c
                            Unstarted unstarted = Unstarted::missing);
 Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& knowledge,
                         Unstarted unstarted);
+
+// The defects that a user of this configuration can meet, each once. Only their ids, titles and kinds are
+// set, and whether they are inherited.
+std::vector<KnownDefect> listed_defects(const Configuration& configuration);
 
 std::string results_json(const Results& results, const Knowledge& knowledge);
 std::string junit_xml(const Results& results, const Knowledge& knowledge);

@@ -21,22 +21,53 @@ void add_unless_empty(Json& object, const char* key, const Value& value) {
   if (!value.empty()) object[key] = value;
 }
 
+Json failure_json(const Failure& failure) {
+  Json object{{"kind", name(failure.kind)}, {"text", failure.text}};
+  if (failure.rank) object["rank"] = *failure.rank;
+  add_unless_empty(object, "call", failure.call.name);
+  add_unless_empty(object, "datatype", failure.call.datatype);
+  if (failure.call.count) object["count"] = *failure.call.count;
+  add_unless_empty(object, "operation", failure.call.operation);
+  add_unless_empty(object, "function", failure.function);
+  add_unless_empty(object, "known_defect", failure.known_defect);
+  return object;
+}
+
+void add_failures_and_excuse(Json& object, const CaseResult& result) {
+  if (result.excuse != Excuse::none)
+    object["excuse"] = kExcuseNames.at(static_cast<std::size_t>(result.excuse));
+  if (result.uses_device) object["device_memory"] = true;
+  add_unless_empty(object, "known_defects", result.known.ids);
+  if (result.known.inherited) object["inherited"] = true;
+  for (const Failure& failure : result.failures) object["failures"].push_back(failure_json(failure));
+}
+
+Json known_defects_json(const Configuration& configuration) {
+  Json object = Json::object();
+  for (const KnownDefect& defect : listed_defects(configuration)) {
+    Json kinds = Json::array();
+    for (const FailureKind kind : defect.kinds) kinds.push_back(name(kind));
+    object[defect.id] = {{"title", defect.title}, {"kinds", kinds}, {"inherited", defect.is_inherited}};
+  }
+  return object;
+}
+
 Json case_json(const CaseResult& result, const Job& job) {
   Json object{{"name", result.name},
               {"suite", job.suite},
               {"verdict", name(result.verdict)},
-              {"expected", result.expected},
+              {"expected", result.expected()},
               {"diagnoses", result.diagnoses},
               {"seconds", std::round(result.seconds * 1000) / 1000}};
   if (result.required) object["required"] = true;
   if (result.advice) object["advice"] = true;
-  if (result.intermittent) object["intermittent"] = true;
-  if (result.as_in_baseline) object["as_in_baseline"] = true;
+  if (result.known.intermittent) object["intermittent"] = true;
+  if (result.excuse == Excuse::baseline) object["as_in_baseline"] = true;
   add_unless_empty(object, "nodes", result.nodes);
   add_unless_empty(object, "section", result.section);
   add_unless_empty(object, "calls", result.calls);
   add_unless_empty(object, "sampled_out", result.sampled_out);
-  if (result.reported_fault) object["reported_fault"] = true;
+  if (result.excuse == Excuse::fault_reported) object["reported_fault"] = true;
   if (!result.traffic.path().empty()) {
     object["path"] = result.traffic.path();
     object["ipc_bytes"] = result.traffic.ipc_bytes;
@@ -51,9 +82,11 @@ Json case_json(const CaseResult& result, const Job& job) {
   for (const auto& [environment, verdict] : result.ways_round)
     object["ways_round"].push_back(
         {{"env", environment}, {"verdict", name(verdict)}, {"worked", verdict == Verdict::pass}});
-  add_unless_empty(object, "known_issue", result.known_issue);
+  add_unless_empty(object, "known_issue", result.known.reason);
   add_unless_empty(object, "stale_known_issue", result.stale_known_issue);
   add_unless_empty(object, "reproduce", result.reproduce);
+  // What was only worked out is not passed off as recorded.
+  if (!result.is_reconstructed) add_failures_and_excuse(object, result);
   return object;
 }
 
@@ -87,6 +120,7 @@ Json configuration_json(const ConfigurationResults& results) {
   add_unless_empty(object, "wrapper", configuration.launch.wrapper);
   add_unless_empty(object, "fault", configuration.fault);
   add_unless_empty(object, "blocked", configuration.blocked);
+  add_unless_empty(object, "known_defects", known_defects_json(configuration));
   return object;
 }
 

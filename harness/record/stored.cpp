@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/record/json_reader.h"
+#include "harness/record/reconstruction.h"
 #include "harness/support/errors.h"
 
 namespace gamut {
@@ -49,6 +50,29 @@ class Field {
     read(word);
     to = parse_verdict(lower_case(word));
   }
+  void read(int& to) const { to = (require(value_.IsInt(), "a whole number"), value_.GetInt()); }
+  void read(std::int64_t& to) const { to = (require(value_.IsInt64(), "a whole number"), value_.GetInt64()); }
+  void read(FailureKind& to) const { read_name(protocol::kFailureKindNames, to); }
+  void read(Excuse& to) const { read_name(kExcuseNames, to); }
+  template <typename Element>
+  void read(std::optional<Element>& to) const {
+    read(to.emplace());
+  }
+  void read(Failure& to) const {
+    for_each_member([&](const Field& f) {
+      return f.read_if("kind", to.kind) || f.read_if("text", to.text) || f.read_if("rank", to.rank) ||
+             f.read_if("call", to.call.name) || f.read_if("datatype", to.call.datatype) ||
+             f.read_if("count", to.call.count) || f.read_if("operation", to.call.operation) ||
+             f.read_if("function", to.function) || f.read_if("known_defect", to.known_defect);
+    });
+  }
+  void read(KnownDefect& to) const {
+    to.id = key_;
+    for_each_member([&](const Field& f) {
+      return f.read_if("title", to.title) || f.read_if("kinds", to.kinds) ||
+             f.read_if("inherited", to.is_inherited);
+    });
+  }
   template <typename Element>
   void read(std::vector<Element>& to) const {
     require(value_.IsArray(), "a list");
@@ -85,6 +109,15 @@ class Field {
   }
 
  private:
+  template <typename Enum, std::size_t kSize>
+  void read_name(const std::array<const char*, kSize>& names, Enum& to) const {
+    std::string word;
+    read(word);
+    const std::optional<Enum> found = protocol::named<Enum>(names, lower_case(word));
+    if (!found) throw std::invalid_argument(unknown_word(key_, word, {names.begin(), names.end()}));
+    to = *found;
+  }
+
   void require(bool holds, const char* what) const {
     if (!holds) throw std::invalid_argument(fmt::format("'{}' has to be {}", key_, what));
   }
@@ -95,25 +128,30 @@ class Field {
 
 CaseResult read_case(const Value& value, std::string& suite) {
   CaseResult r;
+  StoredFlags flags;
   int essentials = 0;
   Field("cases", value).for_each_member([&](const Field& f) {
     if (f.read_if("name", r.name) || f.read_if("suite", suite) || f.read_if("verdict", r.verdict) ||
-        f.read_if("expected", r.expected))
+        f.read_if("expected", flags.is_expected))
       return ++essentials, true;
     return f.read_if("diagnoses", r.diagnoses) || f.read_if("seconds", r.seconds) ||
            f.read_if("section", r.section) || f.read_if("calls", r.calls) || f.read_if("detail", r.detail) ||
            f.read_if("reproduce", r.reproduce) || f.read_if("ipc_bytes", r.traffic.ipc_bytes) ||
            f.read_if("staged_bytes", r.traffic.staged_bytes) || f.read_if("path", r.traffic.stated_path) ||
            f.read_if("required", r.required) || f.read_if("advice", r.advice) ||
-           f.read_if("sampled_out", r.sampled_out) || f.read_if("reported_fault", r.reported_fault) ||
+           f.read_if("sampled_out", r.sampled_out) || f.read_if("reported_fault", flags.reported_fault) ||
            f.read_if("metrics", r.metrics) || f.read_if("facts", r.facts) ||
            f.read_if("unmodelled", r.unmodelled) || f.read_if("output", r.output) ||
            f.read_if("notes", r.notes) || f.read_if("ways_round", r.ways_round) ||
-           f.read_if("known_issue", r.known_issue) || f.read_if("stale_known_issue", r.stale_known_issue) ||
-           f.read_if("intermittent", r.intermittent) || f.read_if("as_in_baseline", r.as_in_baseline) ||
+           f.read_if("known_issue", r.known.reason) || f.read_if("stale_known_issue", r.stale_known_issue) ||
+           f.read_if("intermittent", r.known.intermittent) ||
+           f.read_if("as_in_baseline", flags.as_in_baseline) || f.read_if("excuse", r.excuse) ||
+           f.read_if("failures", r.failures) || f.read_if("device_memory", r.uses_device) ||
+           f.read_if("known_defects", r.known.ids) || f.read_if("inherited", r.known.inherited) ||
            f.read_if("nodes", r.nodes);
   });
   if (essentials != 4) throw std::invalid_argument("a case needs 'name', 'suite', 'verdict' and 'expected'");
+  reconstruct(r, flags);
   return r;
 }
 
@@ -126,6 +164,8 @@ bool read_setting(const Field& f, ConfigurationResults& results) {
   Environment logs;
   f.read_if("logs", logs);
   for (const auto& [suite, log] : logs) results.suite(suite).job.folder = fs::path(log).parent_path();
+  if (f.is("known_defects"))
+    f.for_each_member([&](const Field& defect) { defect.read(c.known_defects.emplace_back()); });
   if (f.is("scratch"))
     f.for_each_member([&](const Field& g) {
       return g.read_if("folder", c.scratch) || g.read_if("file_system", c.file_system);

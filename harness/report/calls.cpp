@@ -13,7 +13,7 @@ constexpr const char* kMixed = "two kinds";
 
 constexpr const char* kLegend =
     "A cell has the gravest verdict of its cases, and how many had it if others passed.\n"
-    "What is in brackets was not run: a known issue predicts it, and its sample bore that out.\n"
+    "What is in brackets was not run: a known defect predicts it, and its sample bore that out.\n"
     "A dash means no case at this level. In 'two kinds', the two sides have different memory.\n"
     "Advice is not counted.\n";
 

@@ -6,6 +6,12 @@ namespace gamut {
 
 using Rows = std::vector<Strings>;
 
+// "1 case", "2 cases"
+std::string counted(std::size_t count, const std::string& noun);
+
+// "a, b and 7 more"
+std::string some_of(Strings names, std::size_t most_shown);
+
 // An indented label, and each line of `text` beside it.
 std::string field(std::string_view label, const std::string& text);
 

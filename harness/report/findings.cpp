@@ -15,6 +15,11 @@ constexpr std::size_t kOutputLinesShown = 6;
 
 using Group = std::vector<const CaseResult*>;
 
+struct Finding {
+  Group cases;
+  Strings configurations;
+};
+
 std::string describe_ways_round(const Group& group) {
   const auto tried =
       std::ranges::find_if(group, [](const CaseResult* result) { return !result->ways_round.empty(); });
@@ -28,61 +33,151 @@ std::string describe_ways_round(const Group& group) {
   return field("way round:", join(lines, "\n"));
 }
 
+// A traceback of Python's ends with its error, and most others begin with theirs.
+std::string first_and_last_lines(Strings lines) {
+  if (lines.size() > kOutputLinesShown) {
+    lines.erase(lines.begin() + kOutputLinesShown - 2, lines.end() - 2);
+    lines.insert(lines.end() - 2, "...");
+  }
+  return printable(join(lines, "\n"));
+}
+
+// The library that softgpu names, or "".
+std::string crash_place(const std::string& text) {
+  static const Regex library(R"((\S+\.so)[.\d]*)");
+  return library.capture(text).value_or("");
+}
+
 std::string some_names(const Group& group) {
   Strings names;
-  for (std::size_t i = 0; i < std::min(group.size(), kNamesShown); ++i) names.push_back(group[i]->name);
-  return join(names, ", ") +
-         (group.size() > kNamesShown ? fmt::format(" and {} more", group.size() - kNamesShown) : "");
+  std::set<std::string> seen;
+  for (const CaseResult* result : group) {
+    if (seen.insert(result->name).second) names.push_back(result->name);
+  }
+  return some_of(names, kNamesShown);
 }
 
-std::string standing(const CaseResult& result) {
-  if (result.required) return "UNEXPECTED: required to pass";
-  if (!result.expected) return "UNEXPECTED";
-  if (result.advice && is_failure(result.verdict)) return "advice: the standard does not promise this";
-  if (result.as_in_baseline) return "as in the baseline";
-  if (result.reported_fault) return "the fault was reported, as it may be";
-  return result.known_issue.empty() ? "not asked for" : "known issue";
+// A failure that no known defect explains is the news.
+const Failure* telling_failure(const CaseResult& result) {
+  const auto unknown = std::ranges::find(result.failures, "", &Failure::known_defect);
+  if (unknown != result.failures.end()) return &*unknown;
+  return result.failures.empty() ? nullptr : &result.failures.front();
 }
 
-// A diagnosis is spelt out once. What is known and has no new one gets a short entry, since there are many.
-std::string describe(const Group& group, const Knowledge& knowledge, std::set<std::string>& explained) {
+std::string what_was_seen(const CaseResult& result) {
+  if (result.expected()) return first_lines(result.detail, 1);
+  if (result.known.ids.empty() || result.is_all_known()) return first_lines(result.detail, kOutputLinesShown);
+  return first_lines(describe(*telling_failure(result)), kOutputLinesShown);
+}
+
+// Each cause is spelt out once, and later findings refer to it.
+std::string new_causes(const Strings& diagnoses, const Knowledge& knowledge,
+                       std::set<std::string>& explained) {
+  Strings fresh;
+  Strings repeated;
+  for (const std::string& id : diagnoses) (explained.insert(id).second ? fresh : repeated).push_back(id);
+  return (repeated.empty() ? "" : field("cause:", "[" + join(repeated, "], [") + "], as above")) +
+         causes_and_fixes(fresh, knowledge);
+}
+
+std::string describe(const Finding& finding, const Knowledge& knowledge, std::set<std::string>& explained) {
+  const Group& group = finding.cases;
   const CaseResult& first = *group.front();
-  if (first.verdict == Verdict::unsupported && first.expected)
+  if (first.excuse == Excuse::unsupported)
     return fmt::format("  {} unsupported: {}{}\n", group.size(), first.detail,
                        first.detail == group.back()->detail ? "" : ", and the like");
-  if (!first.sampled_out.empty() && first.expected)
+  if (!first.sampled_out.empty() && first.expected())
     return fmt::format(
-        "  {} blocked: left out of the samples of known issues; --level full or --strict runs them\n",
+        "  {} blocked: left out of the samples of known defects; --level full or --strict runs them\n",
         group.size());
   std::string text = fmt::format("  {} {} ({})\n", group.size(), name(first.verdict), standing(first));
-  text += field("cases:", some_names(group));
-  const auto is_explained = [&](const std::string& id) { return explained.contains(id); };
-  if (first.expected && !first.known_issue.empty() && std::ranges::all_of(first.diagnoses, is_explained))
-    return text + field("known:", first.known_issue);
-  explained.insert(first.diagnoses.begin(), first.diagnoses.end());
-  text += field("seen:", first_lines(first.detail, first.expected ? 1 : kOutputLinesShown));
-  if (!first.section.empty()) text += field("standard:", "MPI 4.1, section " + first.section);
-  if (first.diagnoses.empty() && !first.output.empty())
-    text += field("output:", first_lines(join(first.output, "\n"), kOutputLinesShown));
-  text += causes_and_fixes(first.diagnoses, knowledge) + describe_ways_round(group);
-  if (!first.known_issue.empty()) text += field("known:", first.known_issue);
-  if (!first.nodes.empty() && !first.expected) text += field("nodes:", join(first.nodes, ", "));
+  text += field("on:", some_of(finding.configurations, kNamesShown)) + field("cases:", some_names(group));
+  text += field("seen:", what_was_seen(first));
+  if (!first.section.empty() &&
+      std::cmp_equal(std::ranges::count(group, first.section, &CaseResult::section), group.size()))
+    text += field("standard:", "MPI 4.1, section " + first.section);
+  if (first.diagnoses.empty() && !first.output.empty() && !first.expected())
+    text += field("output:", first_and_last_lines(first.output));
+  text += new_causes(first.diagnoses, knowledge, explained) + describe_ways_round(group);
+  if (!first.known.reason.empty()) {
+    const bool is_new = explained.insert(first.known.reason).second;
+    text += field(first.is_all_known() ? "known:" : "in part:",
+                  is_new ? first.known.reason : "the defect above, " + first.known.ids.at(0));
+  }
+  if (!first.nodes.empty() && !first.expected()) text += field("nodes:", join(first.nodes, ", "));
   if (first.facts.contains("file")) text += field("file:", first.facts.at("file"));
   if (is_failure(first.verdict)) text += field("reproduce:", first.reproduce);
   return text;
 }
 
-// Cases with the same diagnosis are one finding. Without one, they have to read alike.
-std::string likeness(const CaseResult& result) {
-  if (result.expected && !result.sampled_out.empty()) return "sampled out";
-  if (result.expected && result.detail.starts_with("this MPI has no ")) return "a lacking call";
-  if (result.expected && !result.known_issue.empty()) return name(result.verdict) + result.known_issue;
-  const std::string cause =
-      result.diagnoses.empty() ? line_shape(first_lines(result.detail, 1)) : join(result.diagnoses, " ");
-  return join({name(result.verdict), standing(result), result.known_issue, cause}, "\n");
+// What is worth saying of a configuration besides its results.
+std::string remarks(const ConfigurationResults& results) {
+  std::map<std::string, Group> stale;
+  std::set<std::string> unmodelled;
+  bool struck = false;
+  std::string text;
+  for (const SuiteResults& suite : results.suites) {
+    for (const CaseResult& result : suite.cases) {
+      if (!result.stale_known_issue.empty()) stale[result.stale_known_issue].push_back(&result);
+      unmodelled.insert(result.unmodelled.begin(), result.unmodelled.end());
+      struck = struck || std::ranges::any_of(result.notes, is_strike);
+      if (result.facts.contains("summary")) text += "  " + result.facts.at("summary") + "\n";
+    }
+  }
+  for (const auto& [where, group] : stale)
+    text += fmt::format("  the known defect at {} did not show in {}\n", where, some_names(group));
+  if (!unmodelled.empty())
+    text += "  softgpu refused calls that it does not model: " +
+            join({unmodelled.begin(), unmodelled.end()}, ", ") + "\n";
+
+  const Configuration& configuration = results.configuration;
+  if (!configuration.fault.empty() && configuration.blocked.empty() && !struck)
+    text += "  the fault " + configuration.fault + " never struck: nothing asked for what it refuses\n";
+  if (!configuration.stand_in.empty()) text += "  " + configuration.stand_in + "\n";
+  if (configuration.device_transfer == "works" && !configuration.is_gpu_aware()) {
+    text +=
+        "  the probe's message from device memory did arrive, although the MPI does not claim CUDA support\n";
+  }
+  return text.empty() ? "" : configuration.id + "\n" + text + "\n";
+}
+
+std::vector<Finding> gather(const std::vector<ConfigurationResults>& results, Shown shown) {
+  std::vector<Finding> all;
+  std::map<std::string, std::size_t> places;
+  for (const auto& [configuration, suites] : results) {
+    for (const SuiteResults& suite : suites) {
+      for (const CaseResult& result : suite.cases) {
+        if (result.verdict == Verdict::pass || (shown == Shown::unexpected && result.expected())) continue;
+        const auto [place, is_new] = places.emplace(likeness(result), all.size());
+        Finding& finding = is_new ? all.emplace_back() : all[place->second];
+        finding.cases.push_back(&result);
+        if (finding.configurations.empty() || finding.configurations.back() != configuration.id)
+          finding.configurations.push_back(configuration.id);
+      }
+    }
+  }
+  // The unexpected come last, where they are in sight.
+  std::stable_partition(all.begin(), all.end(),
+                        [](const Finding& each) { return each.cases.front()->expected(); });
+  return all;
 }
 
 }  // namespace
+
+std::string likeness(const CaseResult& result) {
+  if (result.expected() && !result.sampled_out.empty()) return "sampled out";
+  if (result.expected() && result.detail.starts_with("this MPI has no ")) return "a lacking call";
+  if (result.excuse == Excuse::known_defect) return name(result.verdict) + join(result.known.ids, " ");
+  const Failure* failure = telling_failure(result);
+  std::string cause = join(result.diagnoses, " ");
+  if (failure != nullptr && failure->kind == FailureKind::crash) {
+    // Crashes in different code are different findings, whatever their diagnosis.
+    cause += failure->function.empty() ? crash_place(failure->text) : failure->function;
+  } else if (cause.empty()) {
+    cause = failure != nullptr ? essence(*failure) : line_shape(first_lines(result.detail, 1));
+  }
+  return join({name(result.verdict), standing(result), cause}, "\n");
+}
 
 std::string causes_and_fixes(const Strings& diagnoses, const Knowledge& knowledge) {
   std::string text;
@@ -100,45 +195,16 @@ std::string causes_and_fixes(const Strings& diagnoses, const Knowledge& knowledg
   return text;
 }
 
-std::string findings(const ConfigurationResults& results, const Knowledge& knowledge) {
-  std::vector<Group> groups;
-  std::map<std::string, std::size_t> group_of;
-  std::map<std::string, Group> stale;
-  std::set<std::string> unmodelled;
-  bool struck = false;
+std::string findings(const std::vector<ConfigurationResults>& results, const Knowledge& knowledge,
+                     Shown shown) {
   std::string text;
-  for (const SuiteResults& suite : results.suites) {
-    for (const CaseResult& result : suite.cases) {
-      if (!result.stale_known_issue.empty()) stale[result.stale_known_issue].push_back(&result);
-      unmodelled.insert(result.unmodelled.begin(), result.unmodelled.end());
-      struck = struck || std::ranges::any_of(result.notes, is_strike);
-      if (result.facts.contains("summary")) text += "  " + result.facts.at("summary") + "\n";
-      if (result.verdict == Verdict::pass) continue;
-      const auto [entry, is_new] = group_of.emplace(likeness(result), groups.size());
-      if (is_new) groups.emplace_back();
-      groups[entry->second].push_back(&result);
-    }
+  if (shown == Shown::all) {
+    for (const ConfigurationResults& each : results) text += remarks(each);
   }
   std::set<std::string> explained;
-  // The unexpected come last, where they are in sight.
-  std::stable_partition(groups.begin(), groups.end(),
-                        [](const Group& group) { return group.front()->expected; });
-  for (const Group& group : groups) text += describe(group, knowledge, explained);
-  for (const auto& [where, group] : stale)
-    text += fmt::format("  the known issue at {} no longer holds for {}\n", where, some_names(group));
-  if (!unmodelled.empty())
-    text += "  softgpu refused calls that it does not model: " +
-            join({unmodelled.begin(), unmodelled.end()}, ", ") + "\n";
-
-  const Configuration& configuration = results.configuration;
-  if (!configuration.fault.empty() && configuration.blocked.empty() && !struck)
-    text += "  the fault " + configuration.fault + " never struck: nothing asked for what it refuses\n";
-  if (!configuration.stand_in.empty()) text += "  " + configuration.stand_in + "\n";
-  if (configuration.device_transfer == "works" && !configuration.is_gpu_aware()) {
-    text +=
-        "  the probe's message from device memory did arrive, although the MPI does not claim CUDA support\n";
-  }
-  return text.empty() ? "" : configuration.id + "\n" + text;
+  const std::vector<Finding> all = gather(results, shown);
+  for (const Finding& finding : all) text += describe(finding, knowledge, explained);
+  return all.empty() ? text : text + "\n";
 }
 
 }  // namespace gamut

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "harness/report/answer_text.h"
 #include "harness/report/columns.h"
 #include "harness/report/findings.h"
 #include "harness/report/listing.h"
@@ -24,7 +25,7 @@ Rows verdict_counts(const Results& results) {
     for (const SuiteResults& suite : suites) {
       for (const CaseResult& result : suite.cases) {
         ++counts.at(static_cast<std::size_t>(result.verdict));
-        if (!result.expected) ++counts.back();
+        if (!result.expected()) ++counts.back();
       }
     }
     Strings& row = rows.emplace_back(Strings{configuration.id, stack_summary(configuration)});
@@ -39,7 +40,7 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
   constexpr std::array kGravestFirst{Verdict::crash,   Verdict::hang,        Verdict::fail, Verdict::noisy,
                                      Verdict::blocked, Verdict::unsupported, Verdict::pass};
   const std::string ending = fmt::format("/{0}_to_{0}", kind);
-  std::map<Verdict, const CaseResult*> examples;
+  std::set<Verdict> verdicts;
   Traffic traffic;
   for (const SuiteResults& suite : suites) {
     if (suite.job.suite != "pingpong" && suite.job.suite != "ipc") continue;
@@ -47,16 +48,15 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
       if (!result.name.ends_with(ending) || !result.sampled_out.empty() ||
           result.name.starts_with("ipc/freed/"))
         continue;
-      examples.emplace(result.verdict, &result);
+      verdicts.insert(result.verdict);
       traffic.ipc_bytes += result.traffic.ipc_bytes;
       traffic.staged_bytes += result.traffic.staged_bytes;
     }
   }
   for (const Verdict verdict : kGravestFirst) {
-    if (!examples.contains(verdict)) continue;
-    const std::string note =
-        verdict == Verdict::pass ? traffic.path() : join(examples.at(verdict)->diagnoses, ", ");
-    return name(verdict) + (note.empty() ? "" : " (" + note + ")");
+    if (!verdicts.contains(verdict)) continue;
+    if (verdict == Verdict::unsupported) return "n/a";
+    return name(verdict) + (verdict == Verdict::pass && !traffic.path().empty() ? " " + traffic.path() : "");
   }
   return "-";
 }
@@ -64,8 +64,8 @@ std::string memory_cell(const std::vector<SuiteResults>& suites, const std::stri
 // None if no plain messages were tested.
 Rows by_memory(const Results& results) {
   const Strings kinds = memory_choices();
-  Rows rows{{"configuration", "host", "pinned", "managed", "device (cudaMalloc)", "async (cudaMallocAsync)",
-             "pool", "vmm"}};
+  Rows rows{{"plain messages"}};
+  append(rows[0], kinds);
   bool any = false;
   for (const auto& [configuration, suites] : results.configurations) {
     if (!configuration.has_mpi()) continue;
@@ -73,47 +73,6 @@ Rows by_memory(const Results& results) {
     for (const std::string& kind : kinds) any = row.emplace_back(memory_cell(suites, kind)) != "-" || any;
   }
   return any ? rows : Rows();
-}
-
-std::string all_findings(const Results& results, const Knowledge& knowledge) {
-  std::string text;
-  for (const ConfigurationResults& configuration : results.configurations) {
-    if (const std::string found = findings(configuration, knowledge); !found.empty()) text += found + "\n";
-  }
-  return text;
-}
-
-std::string outcome(const Results& results) {
-  const auto cases = results.all_cases();
-  const auto known = std::ranges::count_if(
-      cases, [](const CaseResult* r) { return r->expected && !r->known_issue.empty(); });
-  const std::string counts =
-      fmt::format("{} of {} cases passed; {} unexpected, {} under a known issue",
-                  std::ranges::count(cases, Verdict::pass, &CaseResult::verdict), cases.size(),
-                  std::ranges::count(cases, false, &CaseResult::expected), known);
-  std::string text;
-  for (const std::string& stack : results.absent_stacks)
-    text += "Left out: " + stack + " is optional, and not on this machine.\n";
-  if (known != 0)
-    text += "results.json has the symptom and a reproducer of each known issue; --strict prints them all.\n";
-  for (const std::string& requirement : results.unmet_requirements) text += requirement + "\n";
-  if (const auto& shard = results.shard)
-    text += fmt::format("This is shard {} of {}.\n", shard->index, shard->count);
-  text += acceptance_text(results.acceptance);
-  if (results.baseline && !results.baseline->is_met)
-    return text + "FAILED against the baseline: " + counts + ".\n";
-  switch (results.exit_status()) {
-    case kAsExpected:
-      return text + "OK: " + counts + ".\n";
-    case kNothingTested:
-      return text +
-             (std::ranges::count(cases, Verdict::pass, &CaseResult::verdict) == 0
-                  ? "NOTHING PASSED: "
-                  : "NOTHING PASSED WITH AN MPI: ") +
-             counts + ".\n";
-    default:
-      return text + "FAILED: " + counts + ".\n";
-  }
 }
 
 }  // namespace
@@ -151,19 +110,23 @@ std::string device_heading(const Results& results) {
 std::string results_table(const Results& results, const Knowledge& knowledge) {
   std::string text = device_heading(results) + aligned(verdict_counts(results), 2) + "\n";
   if (const Rows rows = by_memory(results); !rows.empty()) text += aligned(rows, rows[0].size()) + "\n";
-  return text + all_findings(results, knowledge) + outcome(results);
+  return text + findings(results.configurations, knowledge, Shown::all) +
+         answer_text(answer_of(results), Length::whole);
+}
+
+std::string results_in_brief(const Results& results, const Knowledge& knowledge) {
+  return findings(results.configurations, knowledge, Shown::unexpected) +
+         answer_text(answer_of(results), Length::brief);
 }
 
 std::string results_markdown(const Results& results, const Knowledge& knowledge) {
-  Strings lines = split(device_heading(results) + outcome(results), '\n');
-  std::string text = "## Gamut: " + markdown_text(lines.back()) + "\n\n";
-  lines.pop_back();
-  for (const std::string& line : lines) text += markdown_text(trimmed(line)) + "\n\n";
-  text += markdown_table(verdict_counts(results)) + "\n" + markdown_table(by_memory(results)) + "\n";
-  std::string found = all_findings(results, knowledge);
+  std::string text = answer_markdown(answer_of(results)) + markdown_table(verdict_counts(results)) + "\n" +
+                     markdown_table(by_memory(results)) + "\n";
+  std::string found = findings(results.configurations, knowledge, Shown::all);
   if (found.empty()) return text;
+  // The unexpected are at the end.
   if (found.size() > kLongestFindings)
-    found = found.substr(0, kLongestFindings) + "\nThe rest is in table.txt.";
+    found = "The start is in table.txt.\n" + found.substr(found.size() - kLongestFindings);
   return text + "<details><summary>Causes, fixes and reproducers</summary>\n\n" + markdown_block(found) +
          "\n</details>\n";
 }

@@ -9,9 +9,11 @@ std::string device_meaning(const std::string& device);
 // A line for each requirement, and the verdict on the site. "" if there are none.
 std::string acceptance_text(const std::vector<Judgement>& acceptance);
 
-// For a terminal: verdicts by configuration and by kind of memory, then the findings, then the outcome.
+// For a terminal: verdicts by configuration and by kind of memory, then the findings, then the answer.
 std::string results_table(const Results& results, const Knowledge& knowledge);
-// The same, for a CI job's summary.
+// Only the unexpected findings, and the answer.
+std::string results_in_brief(const Results& results, const Knowledge& knowledge);
+// All of it, with the answer first, for a CI job's summary.
 std::string results_markdown(const Results& results, const Knowledge& knowledge);
 
 // Says what each device that was used is. It ends in a blank line.

@@ -1,6 +1,7 @@
 #include "harness/support/version.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 
 #include "harness/support/regex.h"
@@ -17,11 +18,23 @@ std::vector<unsigned long> numbers(std::string_view version) {
   return parts;
 }
 
+// A release candidate, such as 5.0.0rc1, comes before its release. A vendor's suffix, such as 4.1.5-2, does
+// not.
+std::pair<std::vector<unsigned long>, unsigned long> place_of(std::string_view version) {
+  static const Regex candidate(R"(^[\d.]*\d-?((?:a|alpha|b|beta|rc)\d{0,3})(?:$|[^a-z]))");
+  const std::optional<std::string> suffix = candidate.capture(version);
+  const std::string_view release = version.substr(0, version.find_first_not_of("0123456789."));
+  if (!suffix) return {numbers(release), ULONG_MAX};
+  const unsigned long stage = static_cast<unsigned char>(suffix->front());
+  const std::size_t digits = std::min(suffix->find_first_of("0123456789"), suffix->size());
+  return {numbers(release), stage * 1000 + std::strtoul(suffix->c_str() + digits, nullptr, 10)};
+}
+
 bool satisfies(std::string_view version, std::string_view bound) {
   const std::string_view relation = bound.substr(0, bound.find_first_not_of("<>="));
   if (relation.empty()) return glob_matches(bound, version);
-  const auto ours = numbers(version);
-  const auto theirs = numbers(bound.substr(relation.size()));
+  const auto ours = place_of(version);
+  const auto theirs = place_of(trimmed(bound.substr(relation.size())));
   if (ours == theirs) return relation.ends_with('=');
   return relation.starts_with(ours < theirs ? '<' : '>');
 }
@@ -35,7 +48,7 @@ bool version_in_range(std::string_view version, std::string_view range) {
 }
 
 bool is_older(std::string_view version, std::string_view other) {
-  return numbers(version) < numbers(other);
+  return place_of(version) < place_of(other);
 }
 
 bool is_version_range(std::string_view range) {

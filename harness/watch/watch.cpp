@@ -4,8 +4,9 @@
 
 #include <csignal>
 
-#include "harness/judge/diagnose.h"
-#include "harness/judge/expectation.h"
+#include "harness/judge/excuse.h"
+#include "harness/judge/identify.h"
+#include "harness/judge/printed_errors.h"
 #include "harness/judge/verdicts.h"
 #include "harness/record/journal.h"
 #include "harness/report/findings.h"
@@ -19,8 +20,6 @@ namespace gamut {
 namespace {
 
 constexpr int kKilledBySignal = 128;
-
-using Finding = std::pair<Verdict, std::string>;
 
 Strings notices(const Observation& seen, const std::string& word) {
   return seen.notices.contains(word) ? Strings(seen.notices.at(word).begin(), seen.notices.at(word).end())
@@ -48,47 +47,69 @@ std::string wrong_library(const Observation& seen, const Configuration& configur
   return stray_library(seen.libraries, configuration);
 }
 
-Finding judge_ending(const Observation& seen, const WatchRequest& request) {
+// The program's own status or abort may stand for wrong data, so it is a failed check and no mere error.
+std::optional<Failure> failure_of_ending(const Observation& seen, const WatchRequest& request) {
   const Transcript& transcript = seen.transcript;
-  const std::string launcher = "the launcher " + transcript.launcher_exit.describe();
+  const auto failure = [](FailureKind kind, const std::string& text) {
+    return Failure{.kind = kind, .text = text};
+  };
   const std::string who = request.is_launched ? "a rank " : "the command ";
-  if (transcript.ending == Ending::interrupted) return {Verdict::blocked, "the run was interrupted"};
-  if (!seen.started) return {Verdict::blocked, launcher + " before any rank had started"};
-  if (const Strings faults = notices(seen, "fault"); !faults.empty()) return {Verdict::crash, faults.front()};
-  if (const Strings misuses = notices(seen, "misuse"); !misuses.empty())
-    return {Verdict::fail, join(misuses, "\n")};
+  if (const Strings faults = notices(seen, "fault"); !faults.empty())
+    return failure(FailureKind::crash, faults.front());
   if (transcript.ending == Ending::no_progress)
-    return {Verdict::hang, fmt::format("it had not ended after {} s (--timeout)", request.seconds)};
+    return failure(FailureKind::hang,
+                   fmt::format("it had not ended after {} s (--timeout)", request.seconds));
   for (const int status : seen.exits) {
     const int signal = status - kKilledBySignal;
-    if (signal > 0 && signal < SIGRTMIN) return {Verdict::crash, who + Exit{0, signal}.describe()};
-    if (status != 0) return {Verdict::fail, who + Exit{status, 0}.describe()};
+    if (signal > 0 && signal < SIGRTMIN) return failure(FailureKind::crash, who + Exit{0, signal}.describe());
+    if (status != 0) return failure(FailureKind::check, who + Exit{status, 0}.describe());
   }
-  if (!transcript.launcher_exit.ok()) return {Verdict::fail, launcher};
+  if (!transcript.launcher_exit.ok())
+    return failure(FailureKind::check, "the launcher " + transcript.launcher_exit.describe());
   // As after MPI_Abort with a status of 0.
-  if (std::cmp_less(seen.exits.size(), request.ranks))
-    return {Verdict::fail, fmt::format("the launcher ended the job when only {} of {} ranks had finished",
-                                       seen.exits.size(), request.ranks)};
-  const auto error = std::ranges::find_if(transcript.output, &OutputLine::is_error);
-  if (error != transcript.output.end()) return {Verdict::noisy, "it printed: " + trimmed(error->text)};
-  return {Verdict::pass, ""};
+  if (std::cmp_less(seen.exits.size(), request.ranks)) {
+    return failure(FailureKind::check,
+                   fmt::format("the launcher ended the job when only {} of {} ranks had finished",
+                               seen.exits.size(), request.ranks));
+  }
+  return std::nullopt;
+}
+
+CaseResult judge_ending(const Observation& seen, const WatchRequest& request, const Knowledge& knowledge) {
+  const Transcript& transcript = seen.transcript;
+  if (transcript.ending == Ending::interrupted) return blocked_case("the run was interrupted");
+  if (!seen.started)
+    return blocked_case("the launcher " + transcript.launcher_exit.describe() +
+                        " before any rank had started");
+  CaseResult result = passed_case();
+  for (const std::string& misuse : notices(seen, "misuse"))
+    result.add({.kind = FailureKind::misuse, .text = misuse});
+  if (const std::optional<Failure> failure = failure_of_ending(seen, request)) {
+    result.add(*failure);
+    return result;
+  }
+  CaseResult printed = passed_case();
+  for (const PrintedError& error : printed_errors(transcript.output, knowledge)) {
+    // It may as well have been the program that printed it.
+    printed.failures.push_back(error.failure);
+    printed.failures.back().text = replaced(error.failure.text, "the stack printed: ", "it printed: ");
+  }
+  add_failures_of(printed, result);
+  return result;
 }
 
 CaseResult judge(const Observation& seen, const WatchRequest& request, const Configuration& configuration,
-                 const fs::path& softgpu) {
-  CaseResult result;
-  std::tie(result.verdict, result.detail) = judge_ending(seen, request);
+                 const Knowledge& knowledge, const fs::path& softgpu) {
+  CaseResult result = judge_ending(seen, request, knowledge);
   result.traffic = seen.traffic;
   result.notes = notices(seen, "note");
   result.unmodelled = notices(seen, "unmodelled");
-  // The program's own status or abort may stand for wrong data, so a fault excuses only a printed error.
-  result.did_harm = result.verdict != Verdict::noisy;
   if (result.verdict != Verdict::pass)
     result.output = excerpt(seen.transcript.output_from(Transcript::kStart));
   if (seen.notices.contains("kernel")) block_on_kernels(result, seen.notices.at("kernel"));
-  excuse_softgpu_gaps(result);
+  block_on_softgpu_gaps(result);
   if (const std::string problem = wrong_library(seen, configuration, softgpu); !problem.empty())
-    std::tie(result.verdict, result.detail) = Finding{Verdict::blocked, problem};
+    result.block(problem);
   return result;
 }
 
@@ -145,16 +166,18 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
       const auto start = Clock::now();
       const fs::path log = out.empty() ? fs::path() : out / job.folder / kLogName;
       result = judge(observe(configuration.launch, found, plan.limits, log, knowledge), found, configuration,
-                     installation.softgpu);
+                     knowledge, installation.softgpu);
       result.seconds = Seconds(Clock::now() - start).count();
       result.reproduce = configuration.launch.command(request.ranks, found.program).shell_line();
     }
     if (result.reproduce.empty())
       result.reproduce = configuration.launch.command(request.ranks, request.program).shell_line();
     result.name = "watch/" + printable(fs::path(request.program.front()).filename().string());
-    if (result.verdict != Verdict::pass)
-      result.diagnoses = diagnose(result, configuration.transport, knowledge);
-    apply_expectations(result, configuration, plan.strict);
+    identify(result, configuration, knowledge);
+    // The program may have aborted because its data was wrong, so a fault excuses only a printed error.
+    for (Failure& failure : result.failures)
+      failure.reports_fault &= failure.kind == FailureKind::printed_error;
+    excuse(result, configuration, {plan.strict});
     results.configurations.push_back({configuration, {{job, true, {result}}}});
   }
   return results;
@@ -162,18 +185,17 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
 
 std::string watch_report(const Results& results, const Knowledge& knowledge) {
   std::string text = device_heading(results);
-  std::string details;
   for (const ConfigurationResults& each : results.configurations) {
     const CaseResult& result = each.suites.front().cases.front();
     text += fmt::format("{}: {} ({})\n", each.configuration.id, name(result.verdict),
                         describe_path(result, each.configuration.device));
     for (const std::string& note : result.notes) text += "  note: " + note + "\n";
-    if (const std::string found = findings(each, knowledge); !found.empty()) details += "\n" + found;
   }
-  const char* meaning = results.anything_passed()
+  const char* meaning = results.conclusion().has_pass
                             ? ": `pass` means only that every rank exited with status 0 and no error was seen"
                             : "";
-  return text + details + "\nGamut checked no data" + meaning + ".\n";
+  return text + "\n" + findings(results.configurations, knowledge, Shown::all) + "Gamut checked no data" +
+         meaning + ".\n";
 }
 
 }  // namespace gamut

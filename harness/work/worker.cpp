@@ -2,7 +2,6 @@
 
 #include <csignal>
 
-#include "harness/judge/expectation.h"
 #include "harness/plan/allocation.h"
 #include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
@@ -12,16 +11,6 @@
 
 namespace gamut {
 namespace {
-
-// To wait for the whole of hang_timeout would only confirm what is known.
-Seconds longest_stall(const Configuration& configuration, const Strings& cases) {
-  const auto predicts_hang = [&](const KnownIssue& issue) {
-    return issue.verdict == Verdict::hang && !issue.intermittent && issue.covers(cases[0]);
-  };
-  const bool is_known = cases.size() == 1 && !any_glob_matches(configuration.require, cases[0]) &&
-                        std::ranges::any_of(configuration.known_issues, predicts_hang);
-  return is_known ? Seconds(2) : Seconds::max();
-}
 
 class Worker {
  public:
@@ -52,11 +41,9 @@ class Worker {
   void run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) const {
     SchedulerPorts ports;
     ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
-      Transcript transcript = launch(
-          {recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline_,
-           folder_ / kLogName, order.strict ? Seconds::max() : longest_stall(order.configuration, cases),
-           folder_ / "files"},
-          hooks);
+      Transcript transcript = launch({recipe_for(order, cases), order.job.binary, ranks, cases, order.limits,
+                                      deadline_, folder_ / kLogName, Seconds::max(), folder_ / "files"},
+                                     hooks);
       // The batch system's signal may reach the ranks long before it reaches this process.
       if (transcript.ending != Ending::complete && allocation_has_ended(knowledge_.launchers)) {
         transcript.ending = Ending::interrupted;
@@ -72,12 +59,8 @@ class Worker {
     run_cases(order, knowledge_, ports);
   }
 
-  bool fails_steadily(const CaseResult& result) const {
-    const auto comes_and_goes = [&](const KnownIssue& issue) {
-      return issue.intermittent && issue.covers(result.name) && predicts(issue, result);
-    };
-    return is_failure(result.verdict) &&
-           std::ranges::none_of(order_.configuration.known_issues, comes_and_goes);
+  static bool fails_steadily(const CaseResult& result) {
+    return is_failure(result.verdict) && !result.known.intermittent;
   }
 
   // The gravest of the case's verdict and its launch's.

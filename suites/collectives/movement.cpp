@@ -204,6 +204,7 @@ struct Step {
       out.load(sent(s, start));
       in.load(received(r, start));
     };
+    c.testing(has_holes() ? "MPI_INT with holes" : "MPI_INT", count());
     call({procedure, form, group.comm(), load, [&] { expect_as_imaged(c, out, in, count(), root); }},
          movement, buffers, s, r, group.root_argument(root));
   }

@@ -134,6 +134,7 @@ struct ReductionStep {
     Mirror in(c, memory.to, length() * reducer.model.extent());
     const Collective call{procedure, form, group.comm(), [&](int start) { load(out, in, start); },
                           [&] { expect_as_imaged(c, out, in, length(), root); }};
+    c.testing(datatype_name(reducer.type), length(), operation_name(reducer.op));
     void* operand = is_in_place() ? MPI_IN_PLACE : out.data();
     if (shape == ReductionShape::reduce)
       return call(operand, in.data(), Count(length()), reducer.type, reducer.op, group.root_argument(root));
@@ -168,6 +169,7 @@ void reduce_locally(Case& c, MemoryPair memory, const Procedure& call, const Red
     right.becomes(runs, all.prefixes[1]);
     const Mirror out(c, memory.from, left);
     const Mirror in(c, memory.to, right);
+    c.testing(datatype_name(reducer.type), count, operation_name(reducer.op));
     call(out.data(), in.data(), Count(count), reducer.type, reducer.op);
     expect_as_imaged(c, out, in, count, -1);
   }

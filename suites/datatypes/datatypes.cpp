@@ -61,20 +61,22 @@ std::vector<NamedType> named_types() {
   };
 }
 
-void report(const Problems& problems, const TypedCount& layout) {
-  for (const std::string& problem : problems)
-    ADD_FAILURE() << problem << ", with " << layout.count << " of " << describe(layout.type);
+void report(Case& c, const Problems& problems, const TypedCount& layout) {
+  c.testing(describe(layout.type), layout.count);
+  for (const Problem& problem : problems)
+    ADD_FAILURE() << problem.label << problem.text << ", with " << layout.count << " of "
+                  << describe(layout.type);
 }
 
 // Once, and then often enough for the eager path, for a rendezvous, and for a pipeline of fragments.
 void named_type(Case& c, MemoryPair memory, const TypeTree& tree) {
   const Problems bounds = wrong_bounds(tree);
-  report(bounds, {tree, 1});
+  report(c, bounds, {tree, 1});
   if (on_any_rank(c, !bounds.empty())) return;  // the MPI would write outside the buffers
   const std::size_t size = std::max<std::size_t>(type_map(tree).size(), 64);
   for (const std::size_t bytes : {size, 2_KiB, 20_KiB, 150_KiB}) {
     const TypedCount layout{tree, static_cast<int>((bytes + size - 1) / size)};
-    report(wrong_transfers(c, memory, layout), layout);
+    report(c, wrong_transfers(c, memory, layout), layout);
   }
 }
 
@@ -98,7 +100,7 @@ void random_types(Case& c, MemoryPair memory, std::uint64_t set) {
       last = problems;
       return true;
     });
-    return report(last, layout);
+    return report(c, last, layout);
   }
 }
 

@@ -39,7 +39,11 @@ struct TypedBuffer {
 };
 
 // What this rank found wrong.
-using Problems = std::vector<std::string>;
+struct Problem {
+  std::string text;
+  const char* label = "";  // of its kind of failure
+};
+using Problems = std::vector<Problem>;
 
 // With the MPI's size and bounds of the type.
 Problems wrong_bounds(const TypeTree& tree);

@@ -37,6 +37,7 @@ void pack_or_unpack(Case& c, MemoryPair memory, const Procedure& call, bool pack
     const Memory typed_memory = packs ? memory.from : memory.to;
     const TypedBuffer typed(c, c.rank() == tester ? typed_memory : Memory::host, layout, role,
                             c.pattern(0, layout.count));
+    c.testing(describe(layout.type), layout.count);
     int size = 0;
     REQUIRE_MPI(MPI_Pack_size(typed.count, typed.type.get(), c.comm(), &size));
     Bytes wire(size);
@@ -98,6 +99,7 @@ void convert(Case& c, MemoryPair memory, const Procedure& call, bool packs, cons
   packs ? packed.receives(whole, data.packed) : packed.holds(whole, data.packed);
   const Mirror typed(c, packs ? memory.from : memory.to, native);
   const Mirror bytes(c, packs ? memory.to : memory.from, packed);
+  c.testing(datatype_name(data.type), data.count);
   const char* form = "external32";
   const auto size = static_cast<MPI_Aint>(data.packed.size());
   MPI_Aint position = 0;

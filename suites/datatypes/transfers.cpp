@@ -27,11 +27,13 @@ void transfer(Case& c, MemoryPair memory, const TypedCount& from, const TypedCou
     REQUIRE_MPI(MPI_Recv(buffer.origin(), buffer.count, buffer.type.get(), 0, message, c.comm(), &status));
     REQUIRE_MPI(MPI_Get_elements(&status, buffer.type.get(), &elements));
     if (static_cast<std::size_t>(elements) != buffer.map.entries.size()) {
-      problems.push_back(std::string(way) + ": MPI_Get_elements gives " + std::to_string(elements) +
-                         ", not " + std::to_string(buffer.map.entries.size()));
+      problems.push_back({std::string(way) + ": MPI_Get_elements gives " + std::to_string(elements) +
+                              ", not " + std::to_string(buffer.map.entries.size()),
+                          kWrongStatusLabel});
     }
   }
-  if (const auto wrong = buffer.mirror.mismatch()) problems.push_back(way + (": " + *wrong));
+  if (const auto wrong = buffer.mirror.mismatch())
+    problems.push_back({way + (": " + *wrong), kWrongDataLabel});
   c.progress();
 }
 
@@ -43,7 +45,7 @@ Problems wrong_bounds(const TypeTree& tree) {
   Problems problems;
   const auto expect = [&](const char* what, long found, long expected) {
     if (found != expected)
-      problems.push_back(what + (" is " + std::to_string(found)) + ", not " + std::to_string(expected));
+      problems.push_back({what + (" is " + std::to_string(found)) + ", not " + std::to_string(expected)});
   };
   int size = 0;
   MPI_Aint lower_bound = 0;
@@ -64,6 +66,7 @@ Problems wrong_transfers(Case& c, MemoryPair memory, const TypedCount& layout) {
   const TypeMap map = type_map(layout.type, layout.count);
   const TypedCount plain{same_signature(map, 0), 1};
   const TypedCount gapped{same_signature(map, 1), 1};
+  c.testing(describe(layout.type), layout.count);
   Problems problems;
   transfer(c, memory, layout, plain, "sent into a plain layout", 0, problems);
   if (map.overlaps()) return problems;  // legal only to send

@@ -149,10 +149,11 @@ class Step {
     const SharedFile file(c_, contents);
     transfer(file.open(comm_.get(), scenario_.writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY).get(), memory);
     if (const std::optional<Bytes> found = file.contents_on_rank_0()) {
-      ASSERT_EQ(found->size(), contents.size()) << "the size of the file";
+      if (found->size() != contents.size())
+        FAIL() << kWrongDataLabel << "the file has " << found->size() << " bytes, not " << contents.size();
       Bytes framed = image.before();
       std::copy(found->begin(), found->end(), framed.begin() + Image::kMargin);
-      if (const auto wrong = image.mismatch(framed)) ADD_FAILURE() << *wrong << ", in the file";
+      if (const auto wrong = image.mismatch(framed)) ADD_WRONG_DATA() << *wrong << ", in the file";
     }
     c_.progress();
   }
@@ -197,6 +198,7 @@ class Step {
     const Mirror buffer(c_, memory, image);
 
     const Datatype type = make_datatype(element);
+    c_.testing(has_holes ? describe(element) : "MPI_INT", count + excess);
     REQUIRE_MPI(MPI_File_set_view(file, kHeader, MPI_INT, make_datatype(part.filetype).get(),
                                   scenario_.layout == Layout::external32 ? "external32" : "native",
                                   MPI_INFO_NULL));
@@ -211,7 +213,7 @@ class Step {
     int elements = 0;
     REQUIRE_MPI(MPI_Get_elements(&status, type.get(), &elements));
     if (elements != part.count)
-      ADD_FAILURE() << "the status says " << elements << " integers, not " << part.count;
+      ADD_WRONG_STATUS() << "the status says " << elements << " integers, not " << part.count;
     if (excess == 0) expect_pointer_moved(file, part);
   }
 

@@ -65,8 +65,8 @@ void expect_contents(const View& view, const Contents& expected, const std::stri
   }
   const Triple at = Triple{expected.extents[0], expected.extents[1], expected.extents[2]}.position(first);
   if (wrong != 0) {
-    ADD_FAILURE() << when << ": " << wrong << " elements of a View of " << spelled(expected.extents)
-                  << " are wrong, first at " << spelled({at[0], at[1], at[2]});
+    ADD_WRONG_DATA() << when << ": " << wrong << " elements of a View of " << spelled(expected.extents)
+                     << " are wrong, first at " << spelled({at[0], at[1], at[2]});
   }
 }
 

@@ -23,7 +23,7 @@ struct Amount {
     MPI_Count elements = 0;
     REQUIRE_MPI(MPI_Get_elements_x(&status, type, &elements));
     if (elements != count.value)
-      ADD_FAILURE() << "the status says " << elements << " elements, not " << count.value;
+      ADD_WRONG_STATUS() << "the status says " << elements << " elements, not " << count.value;
   }
 
   Count count;
@@ -173,7 +173,7 @@ void far_in_file(Case& c, MemoryPair memory) {
                                   MPI_BYTE, MPI_STATUS_IGNORE));
   }
   if (const auto found = file.contents_on_rank_0(kFar); found && *found != bytes_of(message, kFew))
-    ADD_FAILURE() << "the file does not end with the data, past 4 GiB";
+    ADD_WRONG_DATA() << "the file does not end with the data, past 4 GiB";
   if (c.rank() == 1) {
     REQUIRE_MPI(MPI_File_read_at(file.open(MPI_COMM_SELF, MPI_MODE_RDONLY).get(), kFar, buffer->data(), kFew,
                                  MPI_BYTE, MPI_STATUS_IGNORE));

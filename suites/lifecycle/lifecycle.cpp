@@ -45,6 +45,7 @@ void thread_without_context(Case& c, MemoryPair memory) {
                     : REQUIRE_MPI(MPI_Recv(buffer.data(), buffer.count(), MPI_BYTE, 0, message, c.comm(),
                                            MPI_STATUS_IGNORE));
     }).get();
+    c.testing_bytes(buffer.size());
     EXPECT_HOLDS(buffer, c.pattern(0, message));
   }
 }

@@ -38,6 +38,7 @@ void in_order(Case& c, MemoryPair memory) {
     requests.push_back(begin_receive(c, *buffers.back(), 0, 0));
   }
   for (int message = 0; message < kMessages; ++message) {
+    c.testing_bytes(buffers[message]->size());
     EXPECT_STATUS(wait_for(requests[message]), 0, 0, buffers[message]->count());
     EXPECT_HOLDS(*buffers[message], c.pattern(0, message)) << ", in message " << message;
   }
@@ -67,6 +68,7 @@ void wildcards(Case& c, MemoryPair memory, bool blocking_probe) {
       continue;
     }
     const Borrowed in = incoming(c, memory.to, size_of(message), from, message);
+    c.testing_bytes(in->size());
     EXPECT_STATUS(status, from, message, in->count()) << ", from the probe";
     REQUIRE_MPI(MPI_Recv(in->data(), in->count(), MPI_BYTE, from, MPI_ANY_TAG, c.comm(), &status));
     expect_received(c, *in, status, from, message);
@@ -104,6 +106,7 @@ void by_communicator(Case& c, MemoryPair memory) {
     for (const int message : {1, 0}) {
       const Borrowed in = incoming(c, memory.to, size, 0, message);
       wait_for(begin_receive(message == 0 ? c : other, *in, 0, 0));
+      c.testing_bytes(in->size());
       EXPECT_HOLDS(*in, c.pattern(0, message));
     }
   }

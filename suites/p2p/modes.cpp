@@ -22,6 +22,7 @@ void complete(const Procedure& call, Form form, const Arguments&... arguments) {
 // is complete.
 void send_in_mode(Case& c, MemoryPair memory, const Procedure& send, Form form, Mode mode) {
   for (int message = 0; message < static_cast<int>(kSizes.size()); ++message) {
+    c.testing_bytes(kSizes.at(message));
     if (c.rank() == 0) {
       const Borrowed out = outgoing(c, memory.from, kSizes.at(message), message);
       if (mode == Mode::ready) await_signal(c, 1);
@@ -111,6 +112,7 @@ void receive(Case& c, MemoryPair memory, const Procedure& call, Form form, bool 
   constexpr int kSpare = 200;
   static_assert(kSpare <= Buffer::kGuardSize);
   for (int message = 0; message < static_cast<int>(kSizes.size()); ++message) {
+    c.testing_bytes(kSizes.at(message));
     const std::size_t size = kSizes.at(message);
     if (c.rank() == 0) {
       send_checked(c, *c.borrow(memory.from, size), 1, message);
@@ -144,6 +146,7 @@ void receive(Case& c, MemoryPair memory, const Procedure& call, Form form, bool 
 void exchange(Case& c, MemoryPair memory, const Procedure& call, Form form, bool replace) {
   const int peer = 1 - c.rank();
   for (int message = 0; message < static_cast<int>(kSizes.size()); ++message) {
+    c.testing_bytes(kSizes.at(message));
     const std::size_t size = kSizes.at(message);
     const Borrowed out = outgoing(c, replace ? own_side(c, memory) : memory.from, size, message);
     const Borrowed in = replace ? out : incoming(c, memory.to, size, peer, message);

@@ -127,6 +127,7 @@ void cancel(Case& c, MemoryPair memory) {
     EXPECT_NE(cancelled, 0) << "a receive that nothing matched was not cancelled";
     signal(c, 0);
     receive_checked(c, *c.borrow(memory.to, kSizes.at(message)), 0, message);
+    c.testing_bytes(unused->size());
     EXPECT_HOLDS(*unused, c.pattern(1, message)) << ", in the buffer of the cancelled receive";
   }
 }

@@ -65,6 +65,7 @@ void persistent(Case& c, Ends& ends) {
     REQUIRE_MPI(MPI_Start(&receive));
     REQUIRE_MPI(MPI_Start(&send));
     REQUIRE_MPI(MPI_Wait(&receive, &status));
+    c.testing_bytes(ends.in.size());
     EXPECT_STATUS(status, ends.peer, tag, ends.in.count());
     EXPECT_HOLDS(ends.in, c.pattern(ends.peer, message)) << ", in message " << message << ", start " << start;
     REQUIRE_MPI(MPI_Wait(&send, MPI_STATUS_IGNORE));
@@ -95,6 +96,7 @@ void unexpected_arrival(Case& c, Ends& ends) {
   MPI_Status probed;
   REQUIRE_MPI(MPI_Isend(ends.out.data(), ends.out.count(), MPI_BYTE, ends.peer, message, c.comm(), &send));
   REQUIRE_MPI(MPI_Probe(ends.peer, message, c.comm(), &probed));
+  c.testing_bytes(ends.in.size());
   EXPECT_STATUS(probed, ends.peer, message, ends.in.count());
   receive_checked(c, ends.in, ends.peer, message);
   REQUIRE_MPI(MPI_Wait(&send, MPI_STATUS_IGNORE));
@@ -165,6 +167,7 @@ Timing time_trips(Case& c, Ends& ends, std::size_t size, double seconds) {
     more = static_cast<int>(samples.size() < kFewestSamples || MPI_Wtime() < deadline);
     REQUIRE_MPI(MPI_Bcast(&more, 1, MPI_INT, 0, c.comm()));
   }
+  c.testing_bytes(ends.in.size());
   EXPECT_HOLDS(ends.in, c.pattern(ends.peer, message)) << ", in the last timed message";
   std::sort(samples.begin(), samples.end());
   const double median = samples[samples.size() / 2];

@@ -52,6 +52,10 @@ class Step {
 
   void run() {
     load();
+    const Kind kind = scenario_.access.kind;
+    const bool has_operation = kind != Kind::put && kind != Kind::get && kind != Kind::compare_and_swap;
+    c_.testing(datatype_name(scenario_.reduction.type), count_,
+               has_operation ? operation_name(scenario_.reduction.op) : "");
     window_.open(peer_, peer_);
     MPI_Request request = MPI_REQUEST_NULL;
     scenario_.access.has_request ? call(&request) : call();
@@ -63,7 +67,7 @@ class Step {
     window_.close(peer_);
     check_origin();
     if (const auto wrong = window_.mismatch())
-      ADD_FAILURE() << *wrong << ", in the window, with the count " << count_;
+      ADD_WRONG_DATA() << *wrong << ", in the window, with the count " << count_;
     c_.progress();
   }
 
@@ -278,7 +282,7 @@ void contended(Case& c, MemoryPair memory) {
   window.close(0);
   std::vector<long> own(kTickets);
   download({drawn.data(), kTickets * sizeof(long)}, memory.from, reinterpret_cast<std::uint8_t*>(own.data()));
-  if (const auto wrong = window.mismatch()) ADD_FAILURE() << *wrong << ", in the counter";
+  if (const auto wrong = window.mismatch()) ADD_WRONG_DATA() << *wrong << ", in the counter";
   if (!std::is_sorted(own.begin(), own.end()))
     ADD_FAILURE() << "one rank's operations took effect out of order";
   std::vector<long> all(own.size() * c.size());
@@ -286,7 +290,7 @@ void contended(Case& c, MemoryPair memory) {
   PMPI_Allgather(own.data(), kTickets, MPI_LONG, all.data(), kTickets, MPI_LONG, c.comm());
   std::sort(all.begin(), all.end());
   std::iota(each_once.begin(), each_once.end(), 0);
-  if (all != each_once) ADD_FAILURE() << "a value of the counter was fetched twice, or not at all";
+  if (all != each_once) ADD_WRONG_DATA() << "a value of the counter was fetched twice, or not at all";
 }
 
 }  // namespace

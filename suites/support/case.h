@@ -10,6 +10,7 @@
 
 #include "kernels/buffer.h"
 #include "suites/support/catalog.h"
+#include "suites/support/failure_kinds.h"
 #include "suites/support/reporter.h"
 #include "suites/support/workspace.h"
 
@@ -70,6 +71,12 @@ class Case {
   void after_finalize(std::function<void()> action) { launch_.after_finalize = std::move(action); }
   void exit_with(int status) { launch_.exit_status = status; }
 
+  // These describe the call that comes next, for the failures that it may have.
+  void testing(const std::string& datatype, std::size_t count, const std::string& operation = "") {
+    reporter_.testing({"", datatype, static_cast<std::int64_t>(count), operation});
+  }
+  void testing_bytes(std::size_t count) { testing("MPI_BYTE", count); }
+
   // A case that goes too long without calling this is taken to hang.
   void progress() { reporter_.progress(); }
   // For what only the body can find out. It should return next, on every rank.
@@ -105,6 +112,13 @@ inline void throw_on_mpi_error(int code, const char* call) {
   const std::string spelled = call;
   throw std::runtime_error(spelled.substr(0, spelled.find('(')) +
                            " returned an error: " + mpi_error_text(code));
+}
+
+inline std::string datatype_name(MPI_Datatype type) {
+  std::array<char, MPI_MAX_OBJECT_NAME> name{};
+  int length = 0;
+  PMPI_Type_get_name(type, name.data(), &length);
+  return length != 0 ? name.data() : "a derived datatype";
 }
 
 // Collective.
@@ -144,9 +158,9 @@ inline std::string status_mismatch(const MPI_Status& status, int source, int tag
 #define EXPECT_HOLDS(buffer, pattern)                                      \
   if (const auto gamut_wrong = (buffer).mismatch(pattern); !gamut_wrong) { \
   } else                                                                   \
-    ADD_FAILURE() << *gamut_wrong
+    ADD_WRONG_DATA() << *gamut_wrong
 
 #define EXPECT_STATUS(status, source, tag, bytes)                                                           \
   if (const auto gamut_wrong = ::gamut::status_mismatch(status, source, tag, bytes); gamut_wrong.empty()) { \
   } else                                                                                                    \
-    ADD_FAILURE() << gamut_wrong
+    ADD_WRONG_STATUS() << gamut_wrong

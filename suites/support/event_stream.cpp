@@ -39,9 +39,24 @@ int connect_to(const std::string& hosts, int port) {
     }
     close(descriptor);
   }
-  throw std::system_error(
-      errno, std::generic_category(),
-      "cannot reach the harness at " + hosts + " (GAMUT_ADDRESS chooses another address)");
+  throw std::system_error(errno, std::generic_category(),
+                          std::string(protocol::kNoConnection) + ": cannot reach the harness at " + hosts +
+                              " (GAMUT_ADDRESS chooses another address)");
+}
+
+// The start of `text`, without what JSON would have to escape.
+template <std::size_t kSize>
+std::array<char, kSize> plain_text(std::string_view text) {
+  std::array<char, kSize> plain{};
+  text = text.substr(0, kSize - 1);
+  std::replace_copy_if(
+      text.begin(), text.end(), plain.begin(),
+      [](char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }, '?');
+  return plain;
+}
+
+std::string line_of(const nlohmann::json& event) {
+  return event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace
@@ -65,27 +80,44 @@ EventStream::~EventStream() {
   close(socket_);
 }
 
-void EventStream::send(const char* event, nlohmann::json fields) {
-  fields["event"] = event;
-  write(fields.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+void EventStream::send(protocol::Event event, nlohmann::json fields) {
+  fields["event"] = name(event);
+  std::string line = line_of(fields);
+  while (line.size() > protocol::kLongestEvent && !fields.value("text", "").empty()) {
+    auto& text = fields["text"].get_ref<std::string&>();
+    text.resize(text.size() / 2);
+    line = line_of(fields);
+  }
+  write(line);
 }
 
-void EventStream::send_text(const char* event, std::string_view text) const noexcept {
-  std::array<char, 700> plain{};
-  text = text.substr(0, plain.size() - 1);
-  std::replace_copy_if(
-      text.begin(), text.end(), plain.begin(),
-      [](char c) { return c < ' ' || c > '~' || c == '"' || c == '\\'; }, '?');
-  std::array<char, 800> line{};
-  std::snprintf(line.data(), line.size(), "{\"event\":\"%s\",\"text\":\"%s\"}\n", event, plain.data());
+void EventStream::send_text(protocol::Event event, std::string_view text,
+                            std::string_view function) const noexcept {
+  std::array<char, 1000> line{};
+  std::snprintf(line.data(), line.size(), "{\"event\":\"%s\",\"text\":\"%s\",\"function\":\"%s\"}\n",
+                name(event), plain_text<700>(text).data(), plain_text<128>(function).data());
   write(line.data());
+}
+
+void EventStream::note_call(const protocol::MpiCall& call) {
+  const std::string count = call.count ? std::to_string(*call.count) : "null";
+  const std::size_t next = 1 - last_call_;
+  std::snprintf(call_lines_[next].data(), call_lines_[next].size(),
+                "{\"event\":\"%s\",\"call\":\"%s\",\"datatype\":\"%s\",\"count\":%s,\"operation\":\"%s\"}\n",
+                name(protocol::Event::last_call), plain_text<100>(call.name).data(),
+                plain_text<700>(call.datatype).data(), count.c_str(), plain_text<100>(call.operation).data());
+  last_call_ = next;
+}
+
+void EventStream::send_last_call() const noexcept {
+  write(call_lines_[last_call_].data());
 }
 
 void EventStream::report_shared_files() {
   const std::lock_guard lock(shared_files_mutex_);
   for (const std::string& path : mapped_files()) {
     if (path.rfind("/dev/shm/", 0) == 0 && shared_files_.insert(path).second)
-      send("shared_file", {{"text", path}});
+      send(protocol::Event::shared_file, {{"text", path}});
   }
 }
 
@@ -103,7 +135,7 @@ void EventStream::report_new_shared_files() {
 void EventStream::write(std::string_view line) const noexcept {
   while (!line.empty()) {
     const ssize_t sent = ::send(socket_, line.data(), line.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) return;
+    if (sent < 0 && errno != EINTR) exit_without_connection();
     line.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
   }
 }
@@ -120,14 +152,24 @@ void EventStream::watch() {
       continue;
     }
     char request = 0;
-    if (recv(socket_, &request, 1, 0) > 0) {
-      stop_requested_ = true;
-    } else if (closing_) {
-      return;
-    } else {
+    if (recv(socket_, &request, 1, 0) <= 0) {
+      if (closing_) return;
+      exit_without_connection();
+    }
+    if (request == protocol::kExitNow) {
+      send_last_call();
       _exit(EXIT_FAILURE);
     }
+    stop_requested_ = true;
   }
+}
+
+void EventStream::exit_without_connection() noexcept {
+  std::array<char, 100> line{};
+  const int length = std::snprintf(line.data(), line.size(), "gamut: %s\n", protocol::kNoConnection.data());
+  [[maybe_unused]] const ssize_t written =
+      ::write(STDERR_FILENO, line.data(), static_cast<std::size_t>(length));
+  _exit(EXIT_FAILURE);
 }
 
 }  // namespace gamut

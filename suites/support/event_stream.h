@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <nlohmann/json_fwd.hpp>
@@ -8,9 +9,11 @@
 #include <string_view>
 #include <thread>
 
+#include "suites/support/protocol.h"
+
 namespace gamut {
 
-// This rank's own connection to the harness: one JSON object a line (docs/architecture.md lists them).
+// This rank's own connection to the harness: one JSON object a line, as protocol.h describes.
 // A thread watches it, and ends the process as soon as the harness has gone.
 class EventStream {
  public:
@@ -20,9 +23,14 @@ class EventStream {
   EventStream(const EventStream&) = delete;
   EventStream& operator=(const EventStream&) = delete;
 
-  void send(const char* event, nlohmann::json fields);
+  void send(protocol::Event event, nlohmann::json fields);
   // Safe in a signal handler. Characters that JSON would have to escape become '?'.
-  void send_text(const char* event, std::string_view text) const noexcept;
+  void send_text(protocol::Event event, std::string_view text, std::string_view function = "") const noexcept;
+
+  // Most calls succeed, so one is only noted here. It is sent if the rank ends within the case.
+  void note_call(const protocol::MpiCall& call);
+  // Safe in a signal handler.
+  void send_last_call() const noexcept;
 
   // Tells the harness of the files in /dev/shm that this process has mapped, to clear away after a crash.
   void report_shared_files();
@@ -35,8 +43,12 @@ class EventStream {
  private:
   void write(std::string_view line) const noexcept;
   void watch();
+  [[noreturn]] static void exit_without_connection() noexcept;
 
   int socket_ = -1;
+  // Two lines take turns, so that the one which is being written is not the one that a dying rank sends.
+  std::array<std::array<char, 1200>, 2> call_lines_{};
+  std::atomic<std::size_t> last_call_{0};
   std::mutex shared_files_mutex_;
   std::set<std::string> shared_files_;
   std::set<std::string> files_at_last_look_;

@@ -46,4 +46,4 @@ class Mirror {
 #define EXPECT_AS_IMAGED(mirror)                                    \
   if (const auto gamut_wrong = (mirror).mismatch(); !gamut_wrong) { \
   } else                                                            \
-    ADD_FAILURE() << *gamut_wrong
+    ADD_WRONG_DATA() << *gamut_wrong

@@ -208,7 +208,8 @@ const amr::History& References::history(Case& c, int dimensions) {
 
 bool run_checked(Case& c, amr::Simulation& simulation, int cycle) {
   const bool is_sound = simulation.run_to(cycle);
-  for (const std::string& problem : simulation.problems()) ADD_FAILURE_AT(nullptr, -1) << problem;
+  for (const std::string& problem : simulation.problems())
+    ADD_FAILURE_AT(nullptr, -1) << kWrongDataLabel << problem;
   if (!is_sound) state_wrong_cells(c, simulation);
   return is_sound;
 }

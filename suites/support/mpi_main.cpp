@@ -46,6 +46,8 @@ class MpiWorld : public World {
 
   void barrier() override { REQUIRE_MPI(MPI_Barrier(everyone_)); }
 
+  bool reports_crashes() const override { return true; }
+
   int finalize() override {
     if (launch_.before_finalize) std::exchange(launch_.before_finalize, nullptr)();
     launch_.workspace = {};

@@ -143,4 +143,17 @@ std::vector<PredefinedReduction> predefined_reductions() {
   return all;
 }
 
+std::string operation_name(MPI_Op op) {
+  const std::vector<std::pair<MPI_Op, const char*>> names{
+      {MPI_MAX, "MPI_MAX"},         {MPI_MIN, "MPI_MIN"},       {MPI_SUM, "MPI_SUM"},
+      {MPI_PROD, "MPI_PROD"},       {MPI_LAND, "MPI_LAND"},     {MPI_LOR, "MPI_LOR"},
+      {MPI_LXOR, "MPI_LXOR"},       {MPI_BAND, "MPI_BAND"},     {MPI_BOR, "MPI_BOR"},
+      {MPI_BXOR, "MPI_BXOR"},       {MPI_MAXLOC, "MPI_MAXLOC"}, {MPI_MINLOC, "MPI_MINLOC"},
+      {MPI_REPLACE, "MPI_REPLACE"}, {MPI_NO_OP, "MPI_NO_OP"}};
+  for (const auto& [handle, name] : names) {
+    if (handle == op) return name;
+  }
+  return "an operation of the user's";
+}
+
 }  // namespace gamut

@@ -19,6 +19,9 @@ struct PredefinedReduction {
   bool is_missing(Case& c) const;
 };
 
+// As mpi.h spells it.
+std::string operation_name(MPI_Op op);
+
 // Among them are sums that overflow, which are advice.
 std::vector<PredefinedReduction> predefined_reductions();
 

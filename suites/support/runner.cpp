@@ -3,10 +3,12 @@
 #include <gtest/gtest.h>
 
 #include <iostream>
+#include <map>
 #include <random>
 
 #include "kernels/launch.h"
 #include "suites/support/core_sharing.h"
+#include "suites/support/failure_kinds.h"
 #include "suites/support/options.h"
 #include "suites/support/reporter.h"
 
@@ -15,7 +17,8 @@ namespace {
 
 constexpr int kBadUsage = 2;
 constexpr int kNotTested = 3;
-constexpr int kMostFailuresPerCase = 8;
+// Each check has its own allowance, so that a flood from one cannot hide the failure of another.
+constexpr int kMostFailuresPerCheck = 100;
 // A rank that gave up may have left its peers waiting for a message.
 constexpr std::chrono::seconds kPatienceAfterFatalFailure{2};
 
@@ -81,7 +84,8 @@ class CollectiveTest : public testing::Test {
     const unsigned all = session_.world.combine(own, std::nullopt);
     if ((all & kStop) != 0) GTEST_SKIP() << "the harness stopped the launch";
     begun_ = true;
-    session_.reporter.begin(definition_.name);
+    const std::vector<std::string>& calls = definition_.subject.calls;
+    session_.reporter.begin(definition_.name, calls.empty() ? "" : calls.front());
     if (skip) session_.reporter.skipped(*skip);
     if ((all & kSkipped) != 0) GTEST_SKIP() << (skip ? skip->reason : "another rank cannot run it");
   }
@@ -94,13 +98,18 @@ class CollectiveTest : public testing::Test {
   void TearDown() override {
     if (!begun_) return;
     // The end is reported first, so that once any rank begins the next case, all have ended this one.
-    session_.reporter.end();
+    session_.reporter.end(outcome());
     const unsigned own = (HasFailure() ? kFailed : 0U) | (IsSkipped() ? kSkipped : 0U);
     const auto patience = HasFatalFailure() ? std::optional(kPatienceAfterFatalFailure) : std::nullopt;
     const unsigned others = session_.world.combine(own, patience) & ~own;
     if (session_.reporter.has_harness()) return;  // which hears from each rank itself
     if ((others & kFailed) != 0) FAIL() << "another rank failed";
     if ((others & kSkipped) != 0) GTEST_SKIP() << "another rank skipped it";
+  }
+
+  static protocol::Outcome outcome() {
+    if (HasFailure()) return protocol::Outcome::failed;
+    return IsSkipped() ? protocol::Outcome::skipped : protocol::Outcome::passed;
   }
 
   static std::string last_message() {
@@ -113,32 +122,48 @@ class CollectiveTest : public testing::Test {
   bool begun_ = false;
 };
 
+bool remove_prefix(std::string& text, std::string_view prefix) {
+  if (text.rfind(prefix, 0) != 0) return false;
+  text.erase(0, prefix.size());
+  return true;
+}
+
+// Takes the label of failure_kinds.h off the text.
+protocol::FailureKind take_kind(std::string& text, bool is_fatal) {
+  if (remove_prefix(text, kWrongDataLabel)) return protocol::FailureKind::wrong_data;
+  if (remove_prefix(text, kWrongStatusLabel)) return protocol::FailureKind::wrong_status;
+  return is_fatal ? protocol::FailureKind::error : protocol::FailureKind::check;
+}
+
 // Passes each failure on at once, since the rank may not live to the end of the case.
 class FailureListener : public testing::EmptyTestEventListener {
  public:
   explicit FailureListener(const Session& session) : session_(session) {}
 
  private:
-  void OnTestStart(const testing::TestInfo& /*test*/) override { failures_ = 0; }
+  void OnTestStart(const testing::TestInfo& /*test*/) override { failures_by_check_.clear(); }
 
   void OnTestPartResult(const testing::TestPartResult& part) override {
-    if (!part.failed() || (++failures_ > kMostFailuresPerCase && !part.fatally_failed())) return;
+    if (!part.failed()) return;
     std::string text = part.message();
-    if (const std::string_view preamble = "Failed\n"; text.rfind(preamble, 0) == 0)
-      text.erase(0, preamble.size());
+    remove_prefix(text, "Failed\n");
+    const protocol::FailureKind kind = take_kind(text, part.fatally_failed());
     text.erase(text.find_last_not_of('\n') + 1);
+    std::string check;
     if (part.file_name() != nullptr) {
       const std::string file = part.file_name();
-      text += " (" + file.substr(file.rfind('/') + 1) + ":" + std::to_string(part.line_number()) + ")";
+      check = " (" + file.substr(file.rfind('/') + 1) + ":" + std::to_string(part.line_number()) + ")";
     }
-    session_.reporter.failure(text, part.fatally_failed());
+    if (++failures_by_check_[{kind, check}] > kMostFailuresPerCheck && !part.fatally_failed()) return;
+    text += check;
+    session_.reporter.failure(kind, text, part.fatally_failed());
     if (!session_.reporter.has_harness() && session_.facts.rank != 0) {
       std::cerr << "rank " + std::to_string(session_.facts.rank) + ": " + text + "\n";
     }
   }
 
   const Session& session_;
-  int failures_ = 0;
+  std::map<std::pair<protocol::FailureKind, std::string>, int> failures_by_check_;
 };
 
 void register_cases(const Catalog& catalog, const Options& options, const Session& session) {
@@ -212,6 +237,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   if (is_device_last) session.device = world.choose_device();
   const CoreSharing core_sharing(session.facts.size);
   reporter.ready(session.facts, session.device);
+  if (world.reports_crashes()) reporter.watch_for_crashes();
   if (start == Start::timed) {
     world.barrier();
     reporter.passed_barrier();
@@ -228,7 +254,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
     status_asked_for = world.finalize();
   } catch (const std::runtime_error& error) {
     if (!reporter.has_harness()) throw;
-    reporter.failure(error.what(), /*fatal=*/true);
+    reporter.failure(protocol::FailureKind::error, error.what(), /*fatal=*/true);
   }
   reporter.finalized();
   if (status_asked_for != 0) return status_asked_for;

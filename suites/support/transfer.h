@@ -10,6 +10,7 @@ namespace gamut {
 inline void send_checked(Case& c, Buffer& out, int to, int message) {
   const Pattern sent = c.pattern(c.rank(), message);
   out.fill(sent);
+  c.testing_bytes(out.size());
   REQUIRE_MPI(MPI_Send(out.data(), out.count(), MPI_BYTE, to, message, c.comm()));
   EXPECT_HOLDS(out, sent) << ", in the send buffer of message " << message;
   c.progress();
@@ -17,6 +18,7 @@ inline void send_checked(Case& c, Buffer& out, int to, int message) {
 
 // For a buffer that was poisoned before the receive began.
 inline void expect_received(Case& c, const Buffer& in, const MPI_Status& status, int from, int message) {
+  c.testing_bytes(in.size());
   EXPECT_STATUS(status, from, message, in.count());
   EXPECT_HOLDS(in, c.pattern(from, message)) << ", in message " << message;
   c.progress();
@@ -24,6 +26,7 @@ inline void expect_received(Case& c, const Buffer& in, const MPI_Status& status,
 
 inline void receive_checked(Case& c, Buffer& in, int from, int message) {
   in.poison(c.pattern(from, message));
+  c.testing_bytes(in.size());
   MPI_Status status;
   REQUIRE_MPI(MPI_Recv(in.data(), in.count(), MPI_BYTE, from, message, c.comm(), &status));
   expect_received(c, in, status, from, message);

@@ -29,6 +29,8 @@ class World {
   virtual Device choose_device() { return open_device(local_gpu()); }
   virtual Facts initialize(int& argc, char**& argv, Start start) = 0;
   virtual void barrier() {}
+  // Not where cases crash child processes on purpose.
+  virtual bool reports_crashes() const { return false; }
   // Returns the status that a case has asked this rank to exit with, or 0.
   virtual int finalize() = 0;
   virtual bool lacks(const std::string& /*call*/) const { return false; }

@@ -8,7 +8,7 @@
 #include "harness/bisect/settings.h"
 #include "harness/compare/compare.h"
 #include "harness/judge/verdicts.h"
-#include "harness/knowledge/known_issues.h"
+#include "harness/knowledge/known_defects.h"
 #include "harness/logs/log_reader.h"
 #include "harness/logs/log_report.h"
 #include "harness/matrix/matrix.h"
@@ -84,7 +84,7 @@ void fuzz_acceptance(const Input& input) {
 }
 
 void fuzz_known_issues(const Input& input) {
-  for (const KnownIssueEntry& entry : read_known_issues(input.file, input.knowledge)) entry.applies_to({});
+  for (const KnownDefectEntry& entry : read_known_defects(input.file, input.knowledge)) entry.on({});
 }
 
 void fuzz_site_data(const Input& input) {

@@ -1,7 +1,7 @@
 // The files that users write.
 #include <gmock/gmock.h>
 
-#include "harness/knowledge/known_issues.h"
+#include "harness/knowledge/known_defects.h"
 #include "harness/matrix/matrix.h"
 #include "harness/support/errors.h"
 #include "tests/unit/shipped.h"
@@ -22,8 +22,8 @@ class Input : public testing::Test {
   Matrix matrix(const std::string& text) const {
     return read_matrix(file(text), knowledge_, {"ipc", "pingpong"});
   }
-  std::vector<KnownIssueEntry> known_issues(const std::string& text) const {
-    return read_known_issues(file(text), knowledge_);
+  std::vector<KnownDefectEntry> known_issues(const std::string& text) const {
+    return read_known_defects(file(text), knowledge_);
   }
 
   TemporaryFolder folder_;
@@ -103,7 +103,7 @@ constexpr const char* kIssue =
     "[[known_issue]]\ncases = 'a/*'\nverdict = 'crash'\nreason = 'r'\nupstream = 'u'\n";
 
 TEST_F(Input, AKnownIssueAppliesOnlyWhereItSays) {
-  const KnownIssueEntry entry =
+  const KnownDefectEntry entry =
       known_issues(std::string(kIssue) + "unless_env = { WAY_ROUND = '1' }\n" +
                    "when = { mpi = 'openmpi', versions = '>=4.1,<5', transport = 'tcp', device = 'soft' }")
           .at(0);
@@ -112,14 +112,14 @@ TEST_F(Input, AKnownIssueAppliesOnlyWhereItSays) {
   base.versions["mpi"] = "4.1.6";
   base.transport = "tcp";
   base.device = "soft";
-  EXPECT_TRUE(entry.applies_to(base));
+  EXPECT_TRUE(entry.on(base));
   std::vector<Configuration> others(5, base);
   others[0].mpi = "mpich";
   others[1].versions["mpi"] = "5.0.0";
   others[2].transport = "ucx";
   others[3].device = "cuda";
   others[4].launch.environment["WAY_ROUND"] = "1";
-  for (const Configuration& other : others) EXPECT_FALSE(entry.applies_to(other));
+  for (const Configuration& other : others) EXPECT_FALSE(entry.on(other));
 }
 
 TEST_F(Input, AWideOrWrongKnownIssueIsRefused) {

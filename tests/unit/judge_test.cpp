@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "harness/judge/diagnose.h"
-#include "harness/judge/expectation.h"
+#include "harness/judge/excuse.h"
 #include "harness/judge/verdicts.h"
 #include "tests/unit/fake_ranks.h"
 #include "tests/unit/shipped.h"
@@ -22,17 +22,56 @@ TEST(Diagnoses, ErrorsAreToldFromChatter) {
 TEST(Judge, SilenceIsNeverAPass) {
   FakeRanks ranks;
   ranks.begin("a/b");
-  ranks.transcript.add_event(0, FakeRanks::kEnd);
+  ranks.transcript.add_event(0, ranks.end_event());
   ranks.transcript.add_event(1, R"({"event":"end","ipc_by)");
   ranks.finalize();
   EXPECT_EQ(judge_case(ranks.transcript, 0).verdict, Verdict::blocked);
+}
+
+TEST(Judge, AnEventThatIsLostOrCannotBeReadBlocksItsCase) {
+  const auto verdict_after = [](const std::function<void(FakeRanks&)>& trouble) {
+    FakeRanks ranks;
+    ranks.begin("a/b");
+    trouble(ranks);
+    ranks.end();
+    ranks.finalize();
+    return judge_case(ranks.transcript, 0).verdict;
+  };
+  EXPECT_EQ(verdict_after([](FakeRanks&) {}), Verdict::pass);
+  EXPECT_EQ(verdict_after([](FakeRanks& ranks) { ++ranks.failures_sent; }), Verdict::blocked);
+  for (const char* event : {R"({"event":"failure","text":"cut of)", R"({"event":"newer"})", "[]"})
+    EXPECT_EQ(verdict_after([&](FakeRanks& ranks) { ranks.all(event); }), Verdict::blocked) << event;
+}
+
+TEST(Judge, ASuiteOfAnotherProtocolIsBlocked) {
+  FakeRanks ranks;
+  ranks.all(R"({"event":"started","device":"soft","libmpi":""})");
+  ranks.begin("a/b");
+  EXPECT_THAT(judge_start(ranks.transcript, FakeRanks::configuration()).value().detail,
+              HasSubstr("built with another Gamut"));
+}
+
+TEST(Judge, AHangOrACrashIsAFailureBesideThoseThatTheRanksReport) {
+  const auto judged = [](bool gives_up, const std::string& last_event) {
+    FakeRanks ranks;
+    ranks.begin("a/b");
+    ranks.fail(FailureKind::error, "refused", gives_up);
+    ranks.all(last_event);
+    ranks.transcript.ending = Ending::no_progress;
+    return judge_case(ranks.transcript, 0);
+  };
+  const std::string progress = R"({"event":"progress"})";
+  EXPECT_TRUE(judged(false, progress).has(FailureKind::hang));
+  EXPECT_FALSE(judged(true, progress).has(FailureKind::hang));
+  EXPECT_TRUE(
+      judged(true, R"({"event":"signal","text":"signal 11","function":"f"})").has(FailureKind::crash));
 }
 
 TEST(Judge, RanksThatWakeAsTheyAreCancelledHaveStillHung) {
   FakeRanks ranks;
   ranks.begin("a/b");
   ranks.transcript.ending = Ending::no_progress;
-  ranks.all(FakeRanks::kEnd);
+  ranks.end();
   ranks.finalize();
   EXPECT_EQ(judge_case(ranks.transcript, 0).verdict, Verdict::hang);
   EXPECT_EQ(ranks.transcript.processes.at(1).stage, Stage::ready);
@@ -41,7 +80,7 @@ TEST(Judge, RanksThatWakeAsTheyAreCancelledHaveStillHung) {
 TEST(Judge, ADeathJustAfterACaseIsStillThatCases) {
   FakeRanks ranks;
   ranks.begin("a/b");
-  ranks.all(FakeRanks::kEnd);
+  ranks.end();
   ranks.die();
   EXPECT_EQ(judge_case(ranks.transcript, 0).verdict, Verdict::crash);
   EXPECT_FALSE(judge_finish(ranks.transcript));
@@ -50,7 +89,7 @@ TEST(Judge, ADeathJustAfterACaseIsStillThatCases) {
 TEST(Judge, ALauncherThatFailsAfterItsRanksIsTheLaunchs) {
   FakeRanks ranks;
   ranks.begin("a/b");
-  ranks.all(FakeRanks::kEnd);
+  ranks.end();
   ranks.finalize();
   ranks.transcript.launcher_exit.signal = SIGSEGV;
   EXPECT_EQ(judge_case(ranks.transcript, 0).verdict, Verdict::pass);
@@ -80,14 +119,14 @@ TEST(Judge, AFloodOfOutputDoesNotHideAnError) {
   EXPECT_TRUE(transcript.output.back().is_error);
 }
 
-TEST(Expectation, BlockedIsExpectedOnlyOnATransportThatNobodyNamed) {
+TEST(Excuse, BlockedIsExpectedOnlyOnATransportThatNobodyNamed) {
   Configuration configuration;
   configuration.blocked = "no card";
   CaseResult result;
   result.name = "a/b";
   const auto expected = [&] {
-    apply_expectations(result, configuration, false);
-    return result.expected;
+    excuse(result, configuration, {});
+    return result.expected();
   };
   EXPECT_FALSE(expected());
   configuration.named = false;

@@ -14,7 +14,8 @@ namespace {
 struct Simulation {
   std::map<std::string, Verdict> truth;
   std::size_t delay = 0;
-  bool needs_company = false;  // the first case of a launch never prints
+  bool needs_company = false;          // the first case of a launch never prints
+  std::set<std::string> also_print{};  // whatever else they do
   int launches = 0;
   WorkOrder order{};
   std::map<std::string, CaseResult> results{};
@@ -26,18 +27,21 @@ struct Simulation {
     const auto print = [&] { ranks.transcript.add_output("an error", hooks.is_error("an error")); };
     std::size_t index = 0;
     // The request to stop reaches the ranks a case late.
-    for (; index < cases.size() && (due == std::string::npos || index < due + 2); ++index) {
+    for (; index < cases.size() && (!hooks.stops_at_error || due == std::string::npos || index < due + 2);
+         ++index) {
       const Verdict verdict = truth.at(cases[index]);
       ranks.begin(cases[index]);
       if (verdict == Verdict::noisy && (index > 0 || !needs_company)) due = std::min(due, index + delay);
       if (due == index) print();
+      if (also_print.contains(cases[index]))
+        ranks.transcript.add_output("another error", hooks.is_error("another error"));
       if (verdict == Verdict::crash) {
         ranks.die();
         return ranks.transcript;
       }
-      if (verdict == Verdict::fail) ranks.all(R"({"event":"failure","text":"wrong","fatal":false})");
+      if (verdict == Verdict::fail) ranks.fail(FailureKind::wrong_data, "wrong");
       if (verdict == Verdict::unsupported) ranks.all(R"({"event":"skip","text":"no","blocked":false})");
-      ranks.all(FakeRanks::kEnd);
+      ranks.end();
       hooks.case_ended(ranks.transcript, index);
     }
     ranks.finalize();
@@ -79,13 +83,14 @@ TEST(Scheduler, CasesThatPassShareOneLaunch) {
   EXPECT_EQ(simulation.launches, 1);
 }
 
-// Ten cases that a known issue says will crash, and one that it does not cover.
+// Ten cases that a known defect says will crash, and one that it does not cover.
 Simulation known_to_crash(Verdict truly) {
   Simulation simulation{{{"s/sound", Verdict::pass}}};
   for (char digit = '0'; digit <= '9'; ++digit) simulation.truth[std::string("s/bad") + digit] = truly;
-  KnownIssue& issue = simulation.order.configuration.known_issues.emplace_back();
-  issue.cases = {"s/bad*"};
-  issue.verdict = Verdict::crash;
+  KnownDefect& defect = simulation.order.configuration.known_defects.emplace_back();
+  defect.id = "known";
+  defect.cases = {"s/bad*"};
+  defect.kinds = {FailureKind::crash};
   return simulation;
 }
 
@@ -103,6 +108,38 @@ TEST(Scheduler, RunsTheWholeFamilyIfItsSampleEndsOtherwise) {
   Simulation simulation = known_to_crash(Verdict::crash);
   simulation.truth["s/bad9"] = Verdict::pass;
   EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+}
+
+TEST(Scheduler, RunsMoreOfAFamilyOnAReleaseThatOnlyInheritsItsDefect) {
+  Simulation simulation = known_to_crash(Verdict::crash);
+  simulation.order.configuration.known_defects.at(0).is_inherited = true;
+  simulation.truth["s/bad5"] = Verdict::fail;
+  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+}
+
+TEST(Scheduler, ChecksTheDataOfEachCaseThatIsOnlyKnownToPrint) {
+  Simulation simulation = known_to_crash(Verdict::noisy);
+  KnownDefect& defect = simulation.order.configuration.known_defects.at(0);
+  defect.kinds = {FailureKind::printed_error};
+  defect.symptom = "printed: an error";
+  defect.sample = {"s/bad0"};
+  simulation.truth["s/bad5"] = Verdict::fail;
+  EXPECT_EQ(simulation.run(shipped_knowledge()).at("s/bad5"), Verdict::fail);
+  EXPECT_EQ(simulation.results.at("s/bad7").sampled_out, "noisy");
+  EXPECT_LE(simulation.launches, 4);
+
+  Simulation with_new_error{simulation.truth};
+  with_new_error.order.configuration = simulation.order.configuration;
+  with_new_error.also_print = {"s/bad7"};
+  with_new_error.run(shipped_knowledge());
+  EXPECT_FALSE(with_new_error.results.at("s/bad7").is_all_known());
+}
+
+TEST(Scheduler, AnErrorThatAFailingCasePrintsIsAFailureOfItsOwn) {
+  Simulation simulation{{{"s/a", Verdict::pass}, {"s/b", Verdict::fail}, {"s/c", Verdict::pass}}};
+  simulation.also_print = {"s/b"};
+  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  EXPECT_TRUE(simulation.results.at("s/b").has(FailureKind::printed_error));
 }
 
 TEST(Scheduler, SamplesNothingAtTheFullLevelOrWhenStrict) {

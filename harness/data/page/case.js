@@ -21,7 +21,7 @@ function showCase(report, result) {
       ["Device", result.configuration.device === "soft" && "soft: a software model, so this is not a GPU result"],
       ["Standing", result.standing], ["Nodes", result.nodes], ["Path", result.path], ["Calls", result.calls],
       ["Standard", result.section && `MPI 4.1, section ${result.section}`], ...diagnoses,
-      ["Ways round", result.waysRound], ["Known issue", result.known]]),
+      ["Ways round", result.waysRound], ["Known defect", result.known]]),
     block("What was seen", result.detail), meshFigure(result), heatMap(result), speedFigures([result]),
     block("Log lines", result.output), block("Notes of softgpu", result.notes), block("Reproducer", reproducer),
     reproducer && navigator.clipboard && html("button", { onclick: copy }, "Copy the reproducer"),

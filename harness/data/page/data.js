@@ -14,7 +14,7 @@ async function unpack(id) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-const isUnexpected = (result) => result.standing === "unexpected" || result.standing === "required";
+const isUnexpected = (result) => result.standing.startsWith("UNEXPECTED");
 
 class Report {
   constructor(summary) {

@@ -94,7 +94,7 @@ function showSuites(report, list, limit = ROWS_AT_ONCE) {
 
 function callsByMemory(configuration, results, list) {
   const byCall = new Map();
-  const callsOf = (result) => result.standing === "advice" ? [] : result.calls.split(" ").filter(Boolean);
+  const callsOf = (result) => result.standing.startsWith("advice") ? [] : result.calls.split(" ").filter(Boolean);
   for (const result of results) {
     for (const call of callsOf(result)) (byCall.get(call) ?? byCall.set(call, []).get(call)).push(result);
   }

@@ -1,0 +1,62 @@
+#include "harness/judge/excuse.h"
+
+namespace gamut {
+namespace {
+
+Excuse excuse_for(const Failure& failure, const CaseResult& result, const Circumstances& circumstances) {
+  if (!failure.known_defect.empty() && !circumstances.strict) return Excuse::known_defect;
+  if (is_only_advice(failure, result)) return Excuse::advice;
+  if (failure.reports_fault) return Excuse::fault_reported;
+  if (circumstances.baseline != nullptr && had_failure(*circumstances.baseline, failure, result))
+    return Excuse::baseline;
+  return Excuse::none;
+}
+
+// Each failure needs an excuse. Of several, the result gets the last in the order of `Excuse`.
+Excuse excuse_for_failures(const CaseResult& result, const Circumstances& circumstances) {
+  Excuse overall = Excuse::none;
+  for (const Failure& failure : result.failures) {
+    const Excuse own = excuse_for(failure, result, circumstances);
+    if (own == Excuse::none) return Excuse::none;
+    overall = std::max(overall, own);
+  }
+  return overall;
+}
+
+bool was_only_tried(const CaseResult& result, const Configuration& configuration) {
+  if (!configuration.blocked.empty()) return !configuration.named;
+  const PartFacts* part = configuration.lacking_part(result.name);
+  return part != nullptr && !part->is_named && !part->problem.empty();
+}
+
+Excuse excuse_for(const CaseResult& result, const Configuration& configuration,
+                  const Circumstances& circumstances) {
+  if (result.verdict == Verdict::pass || result.required) return Excuse::none;
+  if (result.verdict == Verdict::unsupported) return Excuse::unsupported;
+  if (was_only_tried(result, configuration)) return Excuse::not_named;
+  if (result.verdict != Verdict::blocked) return excuse_for_failures(result, circumstances);
+  if (circumstances.is_left_out && configuration.blocked.empty()) return Excuse::left_out;
+  return !result.known.ids.empty() && !circumstances.strict ? Excuse::known_defect : Excuse::none;
+}
+
+}  // namespace
+
+void excuse(CaseResult& result, const Configuration& configuration, const Circumstances& circumstances) {
+  result.required = any_glob_matches(configuration.require, result.name);
+  result.excuse = excuse_for(result, configuration, circumstances);
+}
+
+bool had_failure(const CaseResult& earlier, const Failure& failure, const CaseResult& later) {
+  if (!is_failure(earlier.verdict)) return false;
+  // The text of a crash or a hang says little, so what the stack printed has to agree too.
+  const bool says_little = failure.kind == FailureKind::crash || failure.kind == FailureKind::hang;
+  if (says_little && earlier.diagnoses != later.diagnoses) return false;
+  return std::ranges::any_of(earlier.failures, [&](const Failure& old) { return are_alike(old, failure); });
+}
+
+bool is_only_advice(const Failure& failure, const CaseResult& result) {
+  return result.advice && (failure.kind == FailureKind::wrong_data ||
+                           failure.kind == FailureKind::wrong_status || failure.kind == FailureKind::check);
+}
+
+}  // namespace gamut

@@ -1,0 +1,285 @@
+#include "harness/report/answer.h"
+
+#include <fmt/format.h>
+
+#include "harness/report/columns.h"
+#include "harness/report/table.h"
+
+namespace gamut {
+namespace {
+
+struct TalliedConfiguration {
+  const Configuration* configuration;
+  const Tally* tally;
+};
+using Configurations = std::vector<TalliedConfiguration>;
+
+std::string a_few_of(const std::set<std::string>& names) {
+  return some_of({names.begin(), names.end()}, 2);
+}
+
+// There softgpu tests itself.
+bool is_softgpus_own(const Configuration& configuration) {
+  return !configuration.has_mpi() && configuration.device == "soft";
+}
+
+std::string counts_of(const Configurations& all) {
+  const bool has_other =
+      std::ranges::any_of(all, [](const auto& each) { return !is_softgpus_own(*each.configuration); });
+  std::size_t passed = 0;
+  std::size_t unexpected = 0;
+  std::size_t known = 0;
+  std::size_t excused = 0;
+  std::size_t not_run = 0;
+  for (const auto& [configuration, tally] : all) {
+    unexpected += tally->unexpected;
+    if (has_other && is_softgpus_own(*configuration)) continue;
+    passed += tally->passed;
+    not_run += tally->not_run;
+    for (const auto& [excuse, count] : tally->excused_failures)
+      (excuse == Excuse::known_defect ? known : excused) += count;
+  }
+  Strings parts{
+      fmt::format("{} of {} passed", passed,
+                  counted(passed + unexpected + known + excused, has_other ? "case" : "softgpu case"))};
+  if (unexpected != 0) parts.push_back(fmt::format("{} unexpected", unexpected));
+  if (known != 0) parts.push_back(fmt::format("{} met known defects", known));
+  if (excused != 0) parts.push_back(fmt::format("{} otherwise excused", excused));
+  return join(parts, ", ") + (not_run != 0 ? fmt::format("; {} more not judged.", not_run) : ".");
+}
+
+std::string headline_of(ExitStatus status, const std::vector<Judgement>& acceptance,
+                        const Configurations& all) {
+  const bool is_accepted = std::ranges::all_of(acceptance, &Judgement::is_met);
+  std::string word = "FAILED:";
+  if (status == kNothingTested) word = "NOTHING PASSED:";
+  if (!is_accepted) word = "NOT ACCEPTED:";
+  if (status == kAsExpected) word = acceptance.empty() ? "OK: nothing new is broken." : "ACCEPTED:";
+  return word + " " + counts_of(all);
+}
+
+void add_breakages(const Configurations& all, Answer& answer) {
+  std::map<std::string, Breakage> merged;
+  std::map<std::string, std::set<std::string>> places;
+  for (const auto& [configuration, tally] : all) {
+    for (const auto& [likeness, own] : tally->breakages) {
+      const auto [shared, is_new] = merged.emplace(likeness, own);
+      if (!is_new) shared->second.cases += own.cases;
+      shared->second.subjects.insert(own.subjects.begin(), own.subjects.end());
+      places[likeness].insert(configuration->id);
+    }
+  }
+  if (merged.empty()) return;
+  std::multimap<std::pair<int, std::ptrdiff_t>, std::string> worst_first;
+  for (const auto& [likeness, each] : merged) {
+    const std::string subject = (each.subjects.size() > 1 ? "Each of " : "") + a_few_of(each.subjects);
+    worst_first.emplace(
+        std::pair(each.urgency, -static_cast<std::ptrdiff_t>(each.cases)),
+        fmt::format("{}{} {} ({} on {})", subject, each.memory.empty() ? "" : " on " + each.memory,
+                    each.effect, counted(each.cases, "case"), a_few_of(places.at(likeness))));
+  }
+  Answer::Section& section = answer.sections.emplace_back(Answer::Section{"Newly broken:", {}, true});
+  for (const auto& [order, line] : worst_first) section.items.push_back(line);
+}
+
+struct ListedDefect {
+  std::string title;
+  bool gives_wrong_data = false;
+  bool was_seen = false;
+  bool is_inherited = true;
+};
+
+std::vector<ListedDefect> defects_of(const Configurations& stack) {
+  std::map<std::string, ListedDefect> by_id;
+  for (const auto& [configuration, tally] : stack) {
+    for (const KnownDefect& defect : listed_defects(*configuration)) {
+      ListedDefect& listed = by_id[defect.id];
+      listed.title = defect.title;
+      listed.gives_wrong_data = listed.gives_wrong_data || defect.has(FailureKind::wrong_data);
+      listed.is_inherited = listed.is_inherited && defect.is_inherited;
+    }
+  }
+  for (const auto& [configuration, tally] : stack) {
+    for (const auto& [id, sighting] : tally->defects) {
+      ListedDefect& listed =
+          by_id.emplace(id, ListedDefect{sighting.reason, sighting.gave_wrong_data, true, false})
+              .first->second;
+      listed.was_seen = true;
+    }
+  }
+  std::vector<ListedDefect> defects;
+  defects.reserve(by_id.size());
+  for (const auto& [id, listed] : by_id) defects.push_back(listed);
+  std::ranges::stable_sort(defects, {}, [](const ListedDefect& each) {
+    return std::pair(!each.gives_wrong_data, !each.was_seen);
+  });
+  return defects;
+}
+
+void add_known_defects(const Configurations& stack, Answer& answer) {
+  const std::vector<ListedDefect> defects = defects_of(stack);
+  if (defects.empty()) return;
+  const Configuration& first = *stack.front().configuration;
+  const auto count = [&](bool ListedDefect::*property) {
+    return std::ranges::count(defects, true, property);
+  };
+  Answer::Section section{fmt::format(
+      "{} ({}) has {}: {} can give wrong data silently, and {} showed in this run (*).", first.stack,
+      trimmed(first.mpi + " " + first.version_of("mpi")), counted(defects.size(), "known defect"),
+      count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen))};
+  section.may_be_shortened = true;
+  for (const ListedDefect& defect : defects) {
+    section.items.push_back(fmt::format("{}{}{}{}", defect.gives_wrong_data ? "wrong data: " : "",
+                                        defect.title, defect.is_inherited ? " (inherited)" : "",
+                                        defect.was_seen ? " *" : ""));
+  }
+  answer.sections.push_back(std::move(section));
+}
+
+// An entry is out of date if its cases passed and it explained nothing. An inherited one was only a guess.
+void add_stale_entries(const Configurations& stack, Answer& answer) {
+  std::map<std::string, std::string> stale;
+  for (const auto& [configuration, tally] : stack) {
+    for (const KnownDefect& defect : configuration->known_defects) {
+      const auto has_shown = [&](const auto& each) { return each.tally->defects.contains(defect.id); };
+      if (!defect.is_inherited && tally->stale.contains(defect.where) &&
+          std::ranges::none_of(stack, has_shown))
+        stale.emplace(defect.where, tally->stale.at(defect.where));
+    }
+  }
+  for (const auto& [where, case_name] : stale)
+    answer.sections.push_back({fmt::format("The known defect at {} no longer holds for {}.",
+                                           fs::path(where).filename().string(), case_name)});
+}
+
+void add_stacks(const Configurations& all, Answer& answer) {
+  std::map<std::string, Configurations> stacks;
+  for (const TalliedConfiguration& each : all) {
+    const Configuration& configuration = *each.configuration;
+    if (configuration.blocked.empty())
+      stacks[configuration.stack + " " + configuration.version_of("mpi")].push_back(each);
+  }
+  for (const auto& [name, stack] : stacks) {
+    add_known_defects(stack, answer);
+    add_stale_entries(stack, answer);
+  }
+}
+
+void add_device_coverage(const Configurations& all, Answer& answer) {
+  std::map<std::string, std::size_t> by_device;
+  std::map<std::string, bool> stack_has_any;
+  std::string why_none;
+  for (const auto& [configuration, tally] : all) {
+    if (configuration->blocked.empty()) by_device[configuration->device] += tally->device_cases;
+    if (!configuration->has_mpi()) continue;
+    stack_has_any[configuration->stack] |= tally->device_cases != 0;
+    if (why_none.empty() && tally->device_cases == 0) why_none = tally->why_no_device_case;
+  }
+  std::set<std::string> without;
+  for (const auto& [stack, has_any] : stack_has_any) {
+    if (!has_any) without.insert(stack);
+  }
+  for (const auto& [device, count] : by_device) {
+    if (count != 0) {
+      answer.sections.push_back(
+          {fmt::format("{} ran on {}.", counted(count, "device case"), device_meaning(device))});
+    } else if (device == "soft") {
+      answer.sections.push_back({"The device is " + device_meaning(device) + "."});
+    }
+  }
+  if (without.empty()) return;
+  const std::string where = without.size() == stack_has_any.size() ? "" : " on " + a_few_of(without);
+  answer.sections.push_back(
+      {fmt::format("No device case ran{}: {}.", where, why_none.empty() ? "the run chose none" : why_none)});
+}
+
+// What Gamut changed or left out, and what stood in for hardware. Each sentence is said once.
+void add_notices(const std::vector<TalliedRun>& runs, const Configurations& all, Answer& answer) {
+  Strings notices;
+  std::set<std::string> not_started;
+  for (const auto& [configuration, tally] : all) {
+    if (!configuration->blocked.empty() && !tally->conclusion.has_unexpected)
+      not_started.insert(configuration->id);
+    if (!configuration->blocked.empty()) continue;
+    append(notices, configuration->notices);
+    if (!configuration->stand_in.empty())
+      notices.push_back("On " + configuration->transport + ", " + configuration->stand_in + ".");
+  }
+  if (!not_started.empty())
+    notices.push_back("Not asked for, and did not start: " + a_few_of(not_started) + ".");
+  for (const TalliedRun& run : runs) {
+    for (const std::string& stack : run.results->absent_stacks)
+      notices.push_back("Left out: " + stack + " is optional, and not on this machine.");
+    if (const auto& shard = run.results->shard; shard && runs.size() == 1)
+      notices.push_back(fmt::format("This is shard {} of {}.", shard->index, shard->count));
+  }
+  std::set<std::string> said;
+  for (const std::string& notice : notices) {
+    if (said.insert(notice).second) answer.sections.push_back({notice});
+  }
+}
+
+std::string next_step(const std::vector<TalliedRun>& runs, const Configurations& all, ExitStatus status) {
+  const Results& last = *runs.back().results;
+  const bool has_unexpected =
+      std::ranges::any_of(all, [](const auto& each) { return each.tally->unexpected != 0; });
+  if (status == kNothingTested)
+    return "Next: `gamut doctor` says what the stack can do, and how to fix what stops it.";
+  if (has_unexpected && !last.baseline)
+    return "Next: try each cause's fix, or send its reproducer upstream. To fail only on what is new after "
+           "this run, "
+           "keep its folder and name it with --baseline.";
+  if (has_unexpected)
+    return "Next: try each cause's fix. `gamut bisect` finds the release or commit that did it.";
+  if (status != kAsExpected) return "Next: the lines above say what was not met.";
+  if (last.level == level_choices().front())
+    return "Next: check that your program avoids any known defect, and run the level standard.";
+  return "Next: check that your program avoids any known defect, and keep this run as the --baseline for an "
+         "upgrade.";
+}
+
+}  // namespace
+
+Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems) {
+  Configurations all;
+  Conclusion conclusion{.has_unmet = !problems.empty()};
+  std::vector<Judgement> acceptance;
+  Answer::Section unmet{"Not met:", problems};
+  for (const auto& [results, tallies] : runs) {
+    std::vector<Conclusion> of_cases;
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+      all.push_back({&results->configurations.at(i).configuration, &tallies[i]});
+      of_cases.push_back(tallies[i].conclusion);
+    }
+    conclusion.add(results->conclusion(of_cases));
+    acceptance.insert(acceptance.end(), results->acceptance.begin(), results->acceptance.end());
+    append(unmet.items, results->unmet_requirements);
+    if (results->baseline && !results->baseline->is_met)
+      unmet.items.push_back("Against the baseline, " + results->baseline->detail);
+  }
+  Answer answer;
+  answer.status = exit_status(conclusion);
+  answer.headline = headline_of(answer.status, acceptance, all);
+  add_breakages(all, answer);
+  if (!unmet.items.empty()) answer.sections.push_back(unmet);
+  for (const Judgement& each : acceptance)
+    answer.sections.push_back({(each.is_met ? "met: " : "NOT MET: ") + each.name, split(each.detail, '\n')});
+  add_stacks(all, answer);
+  add_device_coverage(all, answer);
+  add_notices(runs, all, answer);
+  answer.sections.push_back({next_step(runs, all, answer.status)});
+  return answer;
+}
+
+Answer answer_of(const Results& results) {
+  TalliedRun run{&results, {}};
+  for (const ConfigurationResults& each : results.configurations) {
+    Tally& tally = run.tallies.emplace_back();
+    for (const SuiteResults& suite : each.suites) {
+      for (const CaseResult& result : suite.cases) tally.add(result);
+    }
+  }
+  return answer_of(std::vector{run});
+}
+
+}  // namespace gamut

@@ -1,0 +1,31 @@
+// The few lines that a person can act on. A run ends with them, and the page and summary.md begin with them.
+#pragma once
+
+#include "harness/record/results.h"
+#include "harness/report/tally.h"
+
+namespace gamut {
+
+struct Answer {
+  struct Section {
+    std::string sentence;
+    Strings items{};
+    bool may_be_shortened = false;
+  };
+
+  ExitStatus status = kNothingTested;
+  std::string headline;
+  std::vector<Section> sections;
+};
+
+// A run's cases are only in its tallies, one for each configuration.
+struct TalliedRun {
+  const Results* results;
+  std::vector<Tally> tallies;
+};
+
+// `problems` are those of the runs taken together, such as a missing shard.
+Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems = {});
+Answer answer_of(const Results& results);
+
+}  // namespace gamut

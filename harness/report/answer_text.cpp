@@ -1,0 +1,58 @@
+#include "harness/report/answer_text.h"
+
+#include <fmt/format.h>
+
+#include "harness/report/markdown.h"
+
+namespace gamut {
+namespace {
+
+constexpr std::size_t kColumns = 120;
+// The lists of a brief answer share this many lines, but each has at least a few.
+constexpr std::size_t kItemsInAll = 8;
+constexpr std::size_t kFewestItems = 3;
+
+std::string wrapped(const std::string& text, const std::string& indent) {
+  std::string lines;
+  std::string line;
+  for (const std::string& word : split(replaced(printable(text), "\n", " "), ' ')) {
+    if (!line.empty() && line.size() + 1 + word.size() > kColumns) {
+      lines += line + "\n";
+      line = indent + "  " + word;
+    } else {
+      line += line.empty() ? indent + word : " " + word;
+    }
+  }
+  return lines + line + "\n";
+}
+
+}  // namespace
+
+std::string answer_text(const Answer& answer, Length length) {
+  const auto lists =
+      std::ranges::count_if(answer.sections, [](const auto& each) { return !each.items.empty(); });
+  const std::size_t share =
+      std::max(kItemsInAll / static_cast<std::size_t>(std::max<std::ptrdiff_t>(lists, 1)), kFewestItems);
+  std::string text = wrapped(answer.headline, "");
+  for (const auto& [sentence, items, may_be_shortened] : answer.sections) {
+    text += wrapped(sentence, "");
+    const bool is_shortened = length == Length::brief && may_be_shortened && items.size() > share;
+    const std::size_t shown = is_shortened ? share - 1 : items.size();
+    for (std::size_t i = 0; i < shown; ++i) text += wrapped(items[i], "  ");
+    if (is_shortened)
+      text += fmt::format("  and {} more, which summary.md and --verbose list\n", items.size() - shown);
+  }
+  return text;
+}
+
+std::string answer_markdown(const Answer& answer) {
+  std::string text = "## Gamut: " + markdown_text(answer.headline) + "\n\n";
+  for (const Answer::Section& section : answer.sections) {
+    text += markdown_text(section.sentence) + "\n\n";
+    for (const std::string& item : section.items) text += "- " + markdown_text(item) + "\n";
+    if (!section.items.empty()) text += "\n";
+  }
+  return text;
+}
+
+}  // namespace gamut

@@ -1,0 +1,112 @@
+#include "harness/report/tally.h"
+
+#include "harness/judge/excuse.h"
+#include "harness/plan/plan.h"
+
+namespace gamut {
+namespace {
+
+constexpr std::size_t kMostBreakages = 1000;
+constexpr std::size_t kMostSubjects = 1000;
+constexpr std::size_t kLongestReason = 160;
+
+bool hands_over_device_memory(const CaseResult& result) {
+  const auto is_on_device = [](const std::string& kind) {
+    return contains({"device", "async", "pool", "vmm"}, kind);
+  };
+  return result.uses_device || std::ranges::any_of(memory_of(result.name), is_on_device);
+}
+
+std::string memory_words(const CaseResult& result) {
+  if (hands_over_device_memory(result)) return "device memory";
+  const Strings kinds = memory_of(result.name);
+  if (kinds.empty()) return "";
+  return contains(kinds, "managed") ? "managed memory" : "host memory";
+}
+
+std::string effect_of(const Failure& failure) {
+  switch (failure.kind) {
+    case FailureKind::wrong_data:
+      return "delivers wrong data";
+    case FailureKind::wrong_status:
+      return "gives a wrong status";
+    case FailureKind::error:
+      return "returns an error";
+    case FailureKind::misuse:
+      return "misuses device memory";
+    case FailureKind::crash:
+      return failure.function.empty() ? "crashes" : "crashes in " + failure.function;
+    case FailureKind::hang:
+      return "hangs";
+    case FailureKind::printed_error:
+      return "prints an error";
+    case FailureKind::check:
+      break;
+  }
+  return "fails a check: " + first_lines(failure.text, 1).substr(0, kLongestReason);
+}
+
+// Silent wrong data does the most harm, and an error that is only printed the least.
+int urgency_of(FailureKind kind) {
+  if (kind == FailureKind::wrong_data) return 0;
+  return kind == FailureKind::printed_error ? 2 : 1;
+}
+
+// The worst of those that have nothing to excuse them.
+const Failure& chief_failure(const CaseResult& result) {
+  return *std::ranges::min_element(result.failures, {}, [&](const Failure& failure) {
+    const bool is_explained =
+        !failure.known_defect.empty() || failure.reports_fault || is_only_advice(failure, result);
+    return std::pair(is_explained, urgency_of(failure.kind));
+  });
+}
+
+Breakage breakage_of(const CaseResult& result) {
+  if (!is_failure(result.verdict) || result.failures.empty()) {
+    const char* lead =
+        result.verdict == Verdict::unsupported ? "is required, but unsupported: " : "could not be tested: ";
+    return {lead + first_lines(result.detail, 1).substr(0, kLongestReason), "", {result.name}, 0, 3};
+  }
+  const Failure& failure = chief_failure(result);
+  std::string subject = failure.call.name;
+  if (subject.empty()) subject = result.calls.empty() ? result.name : result.calls.front();
+  return {effect_of(failure), memory_words(result), {subject}, 0, urgency_of(failure.kind)};
+}
+
+void add_breakage(const CaseResult& result, std::map<std::string, Breakage>& breakages) {
+  const Breakage own = breakage_of(result);
+  const std::string likeness = line_shape(own.effect) + own.memory;
+  if (breakages.size() >= kMostBreakages && !breakages.contains(likeness)) return;
+  Breakage& shared = breakages.emplace(likeness, own).first->second;
+  ++shared.cases;
+  if (shared.subjects.size() < kMostSubjects) shared.subjects.insert(*own.subjects.begin());
+}
+
+}  // namespace
+
+void Tally::add(const CaseResult& result) {
+  conclusion.add(result);
+  if (result.verdict == Verdict::pass) {
+    ++passed;
+  } else if (!result.expected()) {
+    ++unexpected;
+    add_breakage(result, breakages);
+  } else if (is_failure(result.verdict)) {
+    ++excused_failures[result.excuse];
+  } else if (result.verdict == Verdict::blocked) {
+    ++not_run;
+  }
+  if (hands_over_device_memory(result)) {
+    if (was_tested(result.verdict)) ++device_cases;
+    if (!was_tested(result.verdict) && why_no_device_case.empty())
+      why_no_device_case = first_lines(result.detail, 1);
+  }
+  for (const std::string& id : result.known.ids) defects[id].reason = result.known.reason;
+  for (const Failure& failure : result.failures) {
+    if (failure.kind == FailureKind::wrong_data && !failure.known_defect.empty())
+      defects[failure.known_defect].gave_wrong_data = true;
+  }
+  if (!result.stale_known_issue.empty()) stale.emplace(result.stale_known_issue, result.name);
+}
+
+}  // namespace gamut

@@ -1,0 +1,131 @@
+#include "harness/knowledge/known_defects.h"
+
+#include <gmock/gmock.h>
+
+#include "harness/judge/excuse.h"
+#include "harness/judge/identify.h"
+#include "harness/support/errors.h"
+#include "tests/unit/shipped.h"
+
+namespace gamut {
+namespace {
+
+class KnownDefects : public testing::Test {
+ protected:
+  std::vector<KnownDefectEntry> read(const std::string& text) const {
+    replace_file(folder_.path() / "f.toml", text);
+    return read_known_defects(folder_.path() / "f.toml", knowledge_);
+  }
+
+  Configuration stack(const std::string& mpi, const std::string& version,
+                      const std::string& device = "soft") const {
+    Configuration configuration;
+    configuration.mpi = mpi;
+    configuration.versions["mpi"] = version;
+    configuration.transport = "smcuda";
+    configuration.device = device;
+    for (const KnownDefectEntry& entry : shipped_) {
+      if (const auto defect = entry.on(configuration)) configuration.known_defects.push_back(*defect);
+    }
+    return configuration;
+  }
+
+  CaseResult judged(const Configuration& configuration, const std::string& name, const Failures& failures,
+                    bool is_advice = false) const {
+    CaseResult result = passed_case(name);
+    result.advice = is_advice;
+    for (const Failure& failure : failures) result.add(failure);
+    identify(result, configuration, knowledge_);
+    excuse(result, configuration, {});
+    return result;
+  }
+
+  TemporaryFolder folder_;
+  Knowledge knowledge_ = shipped_knowledge();
+  std::vector<KnownDefectEntry> shipped_ =
+      read_known_defects(source_dir() / "results/known-issues.toml", knowledge_);
+};
+
+constexpr const char* kDefect =
+    "[[known_defect]]\nid = 'd'\ntitle = 't'\nevidence = 'e'\ncases = 'a/*'\nkind = 'crash'\n";
+
+Failure wrong_bytes(const std::string& amount) {
+  return {FailureKind::wrong_data,
+          1,
+          amount + " bytes wrong, first at offset 8 of 56: expected 01, found 00, with the count 7",
+          {"MPI_Allreduce", "MPI_OFFSET", 7, "MPI_MAX"}};
+}
+
+TEST_F(KnownDefects, HoldFromTheFirstReleaseSeenUntilTheOneThatFixedThem) {
+  const KnownDefectEntry entry =
+      read(std::string(kDefect) +
+           "symptom = 's'\nwhen = { mpi = 'openmpi', seen = ['4.1.1', '4.1.6'], fixed = '5.0.0' }")
+          .at(0);
+  const std::map<std::string, std::string> expected{{"4.0.5", "no"},          {"4.1.1rc2", "no"},
+                                                    {"4.1.1", "recorded"},    {"4.1.4", "inherited"},
+                                                    {"4.1.7a1", "inherited"}, {"5.0.0rc1", "inherited"},
+                                                    {"5.0.0", "no"},          {"5.0.0-2", "no"},
+                                                    {"6.0.0", "no"},          {"", "no"}};
+  for (const auto& [version, outcome] : expected) {
+    const std::optional<KnownDefect> defect = entry.on(stack("openmpi", version));
+    EXPECT_EQ(!defect ? "no" : defect->is_inherited ? "inherited" : "recorded", outcome) << version;
+  }
+  Configuration vendors = stack("cray-mpich", "8.1.28");
+  EXPECT_FALSE(entry.on(vendors));
+  vendors.versions["openmpi"] = "4.1.1";
+  EXPECT_TRUE(entry.on(vendors).value().is_inherited);
+}
+
+TEST_F(KnownDefects, ThatAreWideOrWrongAreRefused) {
+  const std::string when = "when = { mpi = 'mpich', seen = '4.1'";
+  const std::map<std::string, std::string> refusals{
+      {when + " }", "f.toml:7: this would excuse too much"},
+      {"symptom = '.*'\n" + when + " }", "this would excuse too much"},
+      {"symptom = 's'\nwhen = { mpi = 'mpich' }", "f.toml:8: this would excuse too much"},
+      {"symptom = 's'\n" + when + ", fixed = '4.0' }", "f.toml:8: 'fixed' has to come after"},
+      {"symptom = 's'\n" + when + " }\n" + kDefect + "symptom = 's'\n" + when + " }",
+       "f.toml:10: there is already"}};
+  for (const auto& refusal : refusals) {
+    EXPECT_THAT([&] { read(kDefect + refusal.first); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(refusal.second)));
+  }
+}
+
+TEST_F(KnownDefects, ExplainOnlyTheFailuresThatTheyDescribe) {
+  const Configuration mpich = stack("mpich", "5.0.2");
+  const Failure status{FailureKind::wrong_status, 0, "the status says 0 bytes from rank 0"};
+  EXPECT_EQ(judged(mpich, "p2p/isendrecv/host_to_host", {status}).excuse, Excuse::known_defect);
+  EXPECT_FALSE(judged(mpich, "p2p/isendrecv/host_to_host", {status, wrong_bytes("1")}).expected());
+
+  const Configuration open_mpi = stack("openmpi", "5.0.11");
+  const std::string offsets = "collectives/allreduce/max_offset/host_to_host";
+  EXPECT_TRUE(judged(open_mpi, offsets, {wrong_bytes("16")}).expected());
+  EXPECT_FALSE(judged(open_mpi, offsets, {wrong_bytes("16"), wrong_bytes("1")}).expected());
+}
+
+TEST_F(KnownDefects, HoldOnARealGpuUnlessTheyRestOnARuleOfSoftgpus) {
+  const Failure fault{FailureKind::crash, 0,
+                      "rank 0 died in this case, of signal 11 (segmentation fault, invalid permissions)"};
+  const Configuration on_gpu = stack("openmpi", "4.1.6", "cuda");
+  EXPECT_TRUE(judged(on_gpu, "collectives/iallreduce/device_to_device", {fault}).expected());
+  EXPECT_FALSE(judged(on_gpu, "pingpong/offsets/hostvmm_to_hostvmm", {fault}).expected());
+}
+
+TEST_F(KnownDefects, AdviceExcusesNoCrashAndNoHang) {
+  EXPECT_EQ(judged({}, "a/b", {wrong_bytes("9")}, true).excuse, Excuse::advice);
+  for (const FailureKind kind : {FailureKind::crash, FailureKind::hang})
+    EXPECT_FALSE(judged({}, "a/b", {wrong_bytes("9"), {kind}}, true).expected());
+}
+
+TEST_F(KnownDefects, OfTheFirstReleaseOpenWholeAndKeepTheirVersionsAndDevice) {
+  const std::string text =
+      capture({{"gzip", "-dc", source_dir() / "tests/released/known-issues.toml.gz"}}).out;
+  const std::vector<KnownDefectEntry> entries = read(text);
+  EXPECT_EQ(entries.size(), 156U);
+  EXPECT_TRUE(entries.at(0).on(stack("openmpi", "4.1.6")));
+  EXPECT_FALSE(entries.at(0).on(stack("openmpi", "4.1.7")));
+  EXPECT_FALSE(entries.at(0).on(stack("openmpi", "4.1.6", "cuda")));
+}
+
+}  // namespace
+}  // namespace gamut
