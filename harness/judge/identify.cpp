@@ -25,11 +25,13 @@ class DefectMatcher {
 
   // Another failure's text is no evidence for this one.
   bool explains(const Failure& failure) const {
-    if (failure.kind == FailureKind::printed_error) return explains_message(failure);
     if (!defect_.has(failure.kind)) return false;
+    if (failure.kind == FailureKind::printed_error) return explains_message(failure);
     CaseResult alone = result_;
     alone.failures.clear();
     alone.detail = describe(failure);
+    const bool shows_in_output = failure.kind == FailureKind::crash || failure.kind == FailureKind::hang;
+    if (!shows_in_output && !defect_.always_searches_output) alone.output.clear();
     return shows_in(alone);
   }
 
@@ -46,14 +48,7 @@ class DefectMatcher {
             contains(diagnose(result, transport_, knowledge_), defect_.diagnosis));
   }
 
-  // A defect also answers for what the stack prints about another failure that it explains.
   bool explains_message(const Failure& message) const {
-    const auto is_other_explained = [&](const Failure& other) {
-      return other.kind != FailureKind::printed_error && explains(other);
-    };
-    if (!defect_.has(FailureKind::printed_error) &&
-        std::ranges::none_of(result_.failures, is_other_explained))
-      return false;
     if (!symptom_.found_in(message.text)) return false;
     const Diagnosis* diagnosis = knowledge_.find_diagnosis(defect_.diagnosis);
     return diagnosis == nullptr ||

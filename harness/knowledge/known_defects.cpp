@@ -150,6 +150,11 @@ KnownDefectEntry read_short_form(const TomlTable& table, const Knowledge& knowle
     const auto kind = static_cast<FailureKind>(i);
     if (contains(verdicts, name(verdict_of(kind)))) defect.kinds.push_back(kind);
   }
+  // The symptom of a `fail` may be a message that the stack prints with it.
+  defect.always_searches_output = true;
+  const bool has_sign = !defect.symptom.empty() || !defect.diagnosis.empty();
+  if (has_sign && contains(verdicts, "fail") && !contains(verdicts, "noisy"))
+    defect.kinds.push_back(FailureKind::printed_error);
   return entry;
 }
 

@@ -103,6 +103,18 @@ TEST_F(KnownDefects, ExplainOnlyTheFailuresThatTheyDescribe) {
   EXPECT_FALSE(judged(open_mpi, offsets, {wrong_bytes("16"), wrong_bytes("1")}).expected());
 }
 
+TEST_F(KnownDefects, DoNotTakeWhatACrashPrintsForTheSymptomOfWrongData) {
+  const Configuration mpich = stack("mpich", "5.0.2");
+  CaseResult result = passed_case("collectives/reduce_scatter_block/noncommutative_in_place/host_to_host");
+  result.output = {"double free or corruption"};
+  result.add({FailureKind::crash});
+  identify(result, mpich, knowledge_);
+  EXPECT_TRUE(result.is_all_known());
+  result.add(wrong_bytes("1"));
+  identify(result, mpich, knowledge_);
+  EXPECT_FALSE(result.is_all_known());
+}
+
 TEST_F(KnownDefects, HoldOnARealGpuUnlessTheyRestOnARuleOfSoftgpus) {
   const Failure fault{FailureKind::crash, 0,
                       "rank 0 died in this case, of signal 11 (segmentation fault, invalid permissions)"};
