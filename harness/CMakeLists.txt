@@ -29,6 +29,7 @@ add_library(gamut_harness STATIC
   bisect/bug_report.cpp
   bisect/builds.cpp
   bisect/candidates.cpp
+  bisect/environment_file.cpp
   bisect/evidence.cpp
   bisect/git.cpp
   bisect/search.cpp
@@ -73,6 +74,7 @@ add_library(gamut_harness STATIC
   plan/launching.cpp
   plan/patterns.cpp
   plan/plan_file.cpp
+  plan/plan_secrets.cpp
   plan/planner.cpp
   plan/prepared.cpp
   plan/probe.cpp
@@ -101,10 +103,16 @@ add_library(gamut_harness STATIC
   stacks/stack.cpp
   support/files.cpp
   support/interrupt.cpp
+  support/json_secrets.cpp
+  support/log_file.cpp
+  support/own_files.cpp
   support/process.cpp
+  support/publication.cpp
   support/regex.cpp
+  support/seal.cpp
   support/secrets.cpp
   support/text.cpp
+  support/toml_depth.cpp
   support/toml_table.cpp
   support/version.cpp
   watch/observe.cpp
@@ -128,6 +136,7 @@ set(commands
   cli/bisect_command.cpp
   cli/commands.cpp
   cli/execution.cpp
+  cli/output_folder.cpp
   cli/records.cpp
   cli/run_commands.cpp
   cli/selection.cpp

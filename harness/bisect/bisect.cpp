@@ -7,17 +7,20 @@
 #include "harness/bisect/bug_report.h"
 #include "harness/bisect/builds.h"
 #include "harness/bisect/candidates.h"
+#include "harness/bisect/environment_file.h"
 #include "harness/bisect/git.h"
 #include "harness/bisect/settings.h"
+#include "harness/plan/plan_secrets.h"
 #include "harness/stacks/conda.h"
 #include "harness/stacks/modules.h"
+#include "harness/support/own_files.h"
 #include "harness/support/progress.h"
-#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
 
 constexpr unsigned kUsualTries = 10;
+constexpr const char* kListOfReports = ".gamut-bisect";
 
 // One way of varying a stack.
 struct Axis {
@@ -50,7 +53,8 @@ class Bisection {
         out_(std::move(out)),
         knowledge_(knowledge),
         installation_(installation),
-        tester_(matrix, options, request, knowledge, installation) {
+        tester_(matrix, options, request, knowledge, installation),
+        secrets_(secrets_of(matrix)) {
     question_.add({request.command_line, fs::current_path(), file_stamp(installation.gamut)});
     if (!matrix.origin.empty() && !matrix.origin[0].starts_with('-'))
       question_.add(file_stamp(matrix.origin[0]));
@@ -114,6 +118,7 @@ class Bisection {
     const Strings differing = settings.differing();
     if (differing.empty())
       throw InputError("--good-env and --bad-env set the same variables to the same values");
+    secrets_.add(settings.good).add(settings.bad);
     question_.add(assignments(settings.good)).add(assignments(settings.bad));
     // What both have is inherited, like the shell's own, and so stays out of the report.
     for (const auto& [name, value] : settings.good) setenv(name.c_str(), value.c_str(), 1);
@@ -191,7 +196,7 @@ class Bisection {
     try {
       trial = tester_.run(axis.candidate(point), logs);
     } catch (const SetupError& error) {
-      trial.problem = printable(error.what());
+      trial.problem = secrets_.hidden_in(printable(error.what()));
     }
     announce(axis.title(point) + ": " + summary(trial));
     return trial;
@@ -228,15 +233,20 @@ class Bisection {
                              with_known);
     };
     const Ends reversed{ends.older, ends.newer, !ends.is_fix};
+    const std::vector<Ends> ways = axis.is_direction_known ? std::vector{ends} : std::vector{ends, reversed};
     const unsigned tries = request_.tries != 0 ? request_.tries : request_.confidence > 0 ? kUsualTries : 1;
     for (unsigned run = 0; run < tries; ++run) {
-      for (const Ends& way : axis.is_direction_known ? std::vector{ends} : std::vector{ends, reversed}) {
+      for (const Ends& way : ways) {
         if (const auto symptom = between(way, run, is_strict_)) {
           ends = way;
           announce("the symptom is " + symptom->sign);
           return *symptom;
         }
-        if (const auto known = between(way, run, true); known && (run != 0 || axis.is_direction_known))
+      }
+      // Where either end may be the bad one, a new symptom at the other gets a second run if there is one.
+      const bool has_looked_enough = run != 0 || axis.is_direction_known || tries == 1;
+      for (const Ends& way : ways) {
+        if (const auto known = between(way, run, true); known && has_looked_enough)
           throw give_up("the ends differ only in known issues; to seek one, add --strict, or --symptom " +
                         shell_quoted(known->sign));
       }
@@ -275,9 +285,8 @@ class Bisection {
 
   int finish(const Answer& answer, Trials& trials, const Evidence& evidence, int status) const {
     const std::string report =
-        Secrets(stack_.environment)
-            .hidden_in(bug_report(answer, trials, evidence, request_.command_line, knowledge_));
-    replace_file(out_ / "bisect.md", report);
+        bug_report(answer, trials, evidence, request_.command_line, secrets_, knowledge_);
+    OwnFiles(out_ / kListOfReports).write(out_ / "bisect.md", report);
     trials.finish();
     std::cout << report << std::flush;
     announce("the report is " + (out_ / "bisect.md").string());
@@ -291,9 +300,25 @@ class Bisection {
   const Knowledge& knowledge_;
   const Installation& installation_;
   Tester tester_;
+  Secrets secrets_;
   Digest question_;
   std::map<std::string, Point> builds_;
 };
+
+// Throws InputError if a search would overwrite a file in `out` that is not Gamut's.
+void claim_folder(const fs::path& out) {
+  const fs::path journal = out / "trials.jsonl";
+  const bool has_searched = Regex("^[0-9a-f]{16}\n").found_in(beginning_of(journal));
+  if (is_taken(journal) && !has_searched) refuse_to_overwrite(journal);
+  const OwnFiles own(out / kListOfReports);
+  // An older Gamut kept no list of its reports.
+  const bool has_unlisted_reports = has_searched && !own.has_list();
+  for (const fs::path& report : {out / "bisect.md", out / "bisect.md.previous"}) {
+    const bool reads_like_one = Regex(R"(^# (The first|Of \d+ differences))").found_in(beginning_of(report));
+    if (has_unlisted_reports && reads_like_one) own.adopt(report);
+    if (is_taken(report) && !own.holds(report)) refuse_to_overwrite(report);
+  }
+}
 
 }  // namespace
 
@@ -301,6 +326,7 @@ int bisect(const Matrix& matrix, const PlanOptions& options, const BisectRequest
            const fs::path& out, const Knowledge& knowledge, const Installation& installation) {
   Bisection bisection(matrix, options, request, out, knowledge, installation);
   if (request.is_step) return bisection.step();
+  claim_folder(out);
   const FileLock one_at_a_time(out / "lock");
   if (fs::exists(out / "bisect.md")) fs::rename(out / "bisect.md", out / "bisect.md.previous");
   if (!request.git.empty()) return bisection.over_commits();

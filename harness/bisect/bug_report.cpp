@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 
 #include "harness/report/markdown.h"
 #include "harness/report/table.h"
+#include "harness/support/publication.h"
 
 namespace gamut {
 namespace {
@@ -22,27 +24,29 @@ std::string versions(const Answer& answer, const Trial& with, const Trial& witho
 }
 
 std::string symptom(const std::string& case_name, const Outcome& outcome, std::size_t cases,
-                    const Knowledge& knowledge) {
+                    const Publication& publication, const Knowledge& knowledge) {
   Strings lines{outcome.detail};
   append(lines, outcome.output);
-  std::string text =
-      fmt::format("**{}** in {}{}:\n\n{}", name(outcome.verdict), markdown_text(case_name),
-                  cases > 1 ? fmt::format(" and {} more", cases - 1) : "", markdown_block(join(lines, "\n")));
+  std::string text = fmt::format("**{}** in {}{}:\n\n{}", name(outcome.verdict), markdown_text(case_name),
+                                 cases > 1 ? fmt::format(" and {} more", cases - 1) : "",
+                                 markdown_block(publication.text(join(lines, "\n"))));
   if (const Diagnosis* diagnosis = knowledge.find_diagnosis(outcome.diagnosis)) {
     text += fmt::format("\n- Cause ({}): {}\n- Fix: {}\n", markdown_text(diagnosis->id),
                         markdown_text(diagnosis->cause), markdown_text(diagnosis->fix));
   }
-  if (!outcome.known_issue.empty()) text += "\nKnown issue: " + markdown_text(outcome.known_issue) + "\n";
-  return text + "\n## Reproducer\n\n" + markdown_block(outcome.reproduce);
+  if (!outcome.known_issue.empty())
+    text += "\nKnown issue: " + markdown_text(publication.text(outcome.known_issue)) + "\n";
+  return text + "\n## Reproducer\n\n" + markdown_block(publication.shell_line(outcome.reproduce));
 }
 
-std::string steps(const Answer& answer, const Trials& trials, const Evidence& evidence) {
+std::string steps(const Answer& answer, const Trials& trials, const Evidence& evidence,
+                  const Publication& publication) {
   Rows rows{{"tested", "symptom", "runs that showed it"}};
   for (const Point& point : trials.points()) {
     const Evidence::Tally counts = evidence.tally(point);
     const std::size_t judged = counts.shown + counts.absent;
     rows.push_back({answer.title(point),
-                    judged == 0         ? "skipped: " + first_lines(counts.why, 1)
+                    judged == 0         ? "skipped: " + publication.text(first_lines(counts.why, 1))
                     : counts.shown != 0 ? "yes"
                                         : "no",
                     judged == 0 ? "" : fmt::format("{} of {}", counts.shown, judged)});
@@ -50,10 +54,28 @@ std::string steps(const Answer& answer, const Trials& trials, const Evidence& ev
   return markdown_table(rows);
 }
 
+Strings hosts_of(Trials& trials) {
+  std::set<std::string> hosts;
+  for (const Point& point : trials.points()) {
+    for (const Trial& trial : trials.at(point)) hosts.insert(trial.hosts.begin(), trial.hosts.end());
+  }
+  return {hosts.begin(), hosts.end()};
+}
+
+Answer published(const Answer& raw, const Publication& publication) {
+  Answer answer = raw;
+  answer.sentence = publication.text(raw.sentence);
+  for (std::string& note : answer.notes) note = publication.text(note);
+  answer.title = [&](const Point& point) { return publication.text(raw.title(point)); };
+  return answer;
+}
+
 }  // namespace
 
-std::string bug_report(const Answer& answer, Trials& trials, const Evidence& evidence,
-                       const std::string& command_line, const Knowledge& knowledge) {
+std::string bug_report(const Answer& raw_answer, Trials& trials, const Evidence& evidence,
+                       const std::string& command_line, const Secrets& secrets, const Knowledge& knowledge) {
+  const Publication publication(secrets, hosts_of(trials));
+  const Answer answer = published(raw_answer, publication);
   const Symptom& sought = evidence.symptom();
   const Trial& with = *std::ranges::find_if(
       trials.at(answer.with), [&](const Trial& trial) { return sought.example(trial) != nullptr; });
@@ -68,8 +90,9 @@ std::string bug_report(const Answer& answer, Trials& trials, const Evidence& evi
           : fmt::format("Repeating the test on both sides confirmed the answer, with a confidence of {:g}%.",
                         std::floor(confidence * 1e4 + 1e-6) / 100));
   return text + "## Versions\n\n" + versions(answer, with, trials.first(answer.without)) +
-         "\n## Symptom\n\n" + symptom(case_name, outcome, sought.cases.size(), knowledge) +
-         "\n## The search\n\n" + markdown_block(command_line) + "\n" + steps(answer, trials, evidence);
+         "\n## Symptom\n\n" + symptom(case_name, outcome, sought.cases.size(), publication, knowledge) +
+         "\n## The search\n\n" + markdown_block(publication.shell_line(command_line)) + "\n" +
+         steps(answer, trials, evidence, publication);
 }
 
 }  // namespace gamut

@@ -2,6 +2,7 @@
 
 #include "harness/bisect/evidence.h"
 #include "harness/knowledge/knowledge.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 
@@ -13,8 +14,8 @@ struct Answer {
   std::function<std::string(const Point&)> title;
 };
 
-// In Markdown: versions, symptom, reproducer, and each point that was tested.
+// In Markdown: versions, symptom, reproducer, and each point that was tested. It is fit to be published.
 std::string bug_report(const Answer& answer, Trials& trials, const Evidence& evidence,
-                       const std::string& command_line, const Knowledge& knowledge);
+                       const std::string& command_line, const Secrets& secrets, const Knowledge& knowledge);
 
 }  // namespace gamut

@@ -8,6 +8,7 @@
 #include "harness/support/errors.h"
 #include "harness/support/progress.h"
 #include "harness/support/regex.h"
+#include "harness/support/seal.h"
 #include "harness/support/secrets.h"
 
 namespace gamut {
@@ -55,7 +56,7 @@ fs::path built_prefix(const BuildOrder& order, const fs::path& cache) {
   const fs::path folder = cache / "builds" / digest.hex();
   fs::path prefix = folder / "prefix";
   const FileLock lock(folder.string() + ".lock");
-  if (order.may_reuse && fs::exists(folder / "complete")) return prefix;
+  if (order.may_reuse && is_intact(folder / "seal")) return prefix;
 
   fs::remove_all(folder);
   fs::create_directories(prefix);
@@ -66,14 +67,14 @@ fs::path built_prefix(const BuildOrder& order, const fs::path& cache) {
                                   merged(order.environment, {{"GAMUT_PREFIX", prefix}}),
                                   tree},
                                  kBuildLimit);
-  const std::string output = Secrets(order.environment).hidden_in(built.out + built.err);
+  const std::string output = Secrets().add(order.environment).hidden_in(built.out + built.err);
   replace_file(log, output);
   if (!built.exit.ok())
     throw SetupError(
         fmt::format("the build {}: {}\nSee {}", built.exit.describe(), telling_line(output), log.string()));
   if (fs::is_empty(prefix))
     throw SetupError("the build installed nothing into $GAMUT_PREFIX\nSee " + log.string());
-  replace_file(folder / "complete", "");
+  write_seal(folder / "seal", files_below(prefix), SealBy::size);
   return prefix;
 }
 

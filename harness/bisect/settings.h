@@ -5,10 +5,6 @@
 
 namespace gamut {
 
-// NAME=VALUE lines, as `env` or `env -0` prints them, without those that only describe a session or a job.
-// Throws InputError.
-Environment read_environment_file(const fs::path& file);
-
 struct Settings {
   Environment good;
   Environment bad;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/launch/transcript.h"
+#include "harness/plan/plan_secrets.h"
 #include "harness/stacks/conda.h"
 #include "harness/support/interrupt.h"
 #include "harness/work/worker.h"
@@ -34,6 +35,8 @@ void note_build(const Configuration& configuration, Trial& trial) {
   trial.device = configuration.device;
   for (const auto& [part, version] : configuration.versions)
     trial.versions[part == "mpi" ? configuration.mpi : part] = version;
+  append(trial.hosts, configuration.allocation);
+  for (const RankPlace& rank : configuration.ranks) trial.hosts.push_back(rank.host);
   Digest digest;
   digest.add(trial.build).add(configuration.loaded_files).add(assignments(configuration.versions));
   for (const PartFacts& part : configuration.parts) digest.add(assignments(part.details));
@@ -129,19 +132,35 @@ Results Tester::run_command(Plan plan, const Candidate& candidate, const fs::pat
   return watch(plan, request_.command, folder, knowledge_, installation_);
 }
 
+bool Tester::shows_wanted_symptom(const CaseResult& result, const Secrets& secrets) const {
+  const std::string& wanted = request_.symptom;
+  if (wanted.empty()) return false;
+  if (contains(result.diagnoses, wanted) || wanted == name(result.verdict)) return true;
+  const std::string text = result.detail + "\n" + join(result.output, "\n");
+  // A result that was read from a journal has lost its secrets, so the pattern is tried without them too.
+  const std::string as_written =
+      secrets.replaced_in(wanted, "", [](const Secret&) { return Regex::escaped(kWithheld); });
+  try {
+    return Regex(wanted).found_in(text) || Regex(as_written).found_in(text);
+  } catch (const std::invalid_argument&) {
+    return false;  // a secret held a part of the pattern's syntax
+  }
+}
+
 // How a crash or a hang reads depends on the launcher's release, so only its diagnosis tells it from another.
-Outcome Tester::outcome_of(const CaseResult& result) const {
-  Outcome outcome{result.verdict, "", first_lines(result.detail, 6), {}, "", result.known_issue, ""};
+Outcome Tester::outcome_of(const CaseResult& result, const Secrets& secrets) const {
+  // An outcome is written down, and has to be the same when a search resumes from it.
+  const std::string detail = secrets.hidden_in(result.detail);
+  Outcome outcome{
+      result.verdict, "", first_lines(detail, 6), {}, "", secrets.hidden_in(result.known_issue), ""};
   if (!options_.needs_cases && result.detail.ends_with(kSkipDetail)) outcome.verdict = Verdict::blocked;
   if (!is_failure(outcome.verdict)) return outcome;
-  outcome.output = result.output;
-  outcome.reproduce = result.reproduce;
+  for (const std::string& line : result.output) outcome.output.push_back(secrets.hidden_in(line));
+  outcome.reproduce = secrets.hidden_in(result.reproduce);
   if (!result.diagnoses.empty()) outcome.diagnosis = result.diagnoses.front();
-  const std::string& wanted = request_.symptom;
-  const std::string first_line = first_lines(result.detail, 1);
-  if (!wanted.empty() && (contains(result.diagnoses, wanted) || wanted == name(result.verdict) ||
-                          Regex(wanted).found_in(result.detail + "\n" + join(result.output, "\n")))) {
-    outcome.sign = wanted;
+  const std::string first_line = first_lines(detail, 1);
+  if (shows_wanted_symptom(result, secrets)) {
+    outcome.sign = request_.symptom;
   } else if (!outcome.diagnosis.empty()) {
     outcome.sign = outcome.diagnosis;
   } else if (result.verdict == Verdict::crash || result.verdict == Verdict::hang) {
@@ -168,6 +187,8 @@ Trial Tester::run(const Candidate& candidate, const fs::path& folder) const {
   if (stack.transports.empty() && stack.ucx_tls.empty() && options_.transports.empty())
     stack.transports = {"default"};
   Plan plan = make_plan(matrix, options_, knowledge_, installation_);
+  note_secrets(matrix, plan);
+  const Secrets secrets = secrets_of(plan);
   Trial trial;
   for (Configuration& configuration : plan.configurations) {
     if (configuration.blocked.empty()) configuration.blocked = wrong_build(configuration, candidate);
@@ -183,12 +204,12 @@ Trial Tester::run(const Candidate& candidate, const fs::path& folder) const {
     const std::string where = results.configurations.size() > 1 ? " on " + each.configuration.id : "";
     for (const SuiteResults& suite : each.suites) {
       for (const CaseResult& result : suite.cases) {
-        const Outcome outcome = outcome_of(result);
+        const Outcome outcome = outcome_of(result, secrets);
         if (result.name != suite.job.launch_case()) trial.cases[result.name + where] = outcome;
         problem = name(outcome.verdict) + ": " + outcome.detail;
       }
     }
-    trial.cases[kLaunch + where] = outcome_of(launch_result(each));
+    trial.cases[kLaunch + where] = outcome_of(launch_result(each), secrets);
     if (!options_.needs_cases && each.configuration.blocked.empty() && problem.ends_with(kSkipDetail))
       trial.cases.erase(kLaunch + where);
   }

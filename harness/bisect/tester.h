@@ -28,7 +28,8 @@ class Tester {
   Results run_cases(const Plan& plan, const fs::path& folder) const;
   Results run_command(Plan plan, const Candidate& candidate, const fs::path& folder) const;
   std::string wrong_build(const Configuration& configuration, const Candidate& candidate) const;
-  Outcome outcome_of(const CaseResult& result) const;
+  bool shows_wanted_symptom(const CaseResult& result, const Secrets& secrets) const;
+  Outcome outcome_of(const CaseResult& result, const Secrets& secrets) const;
 
   Matrix matrix_;
   PlanOptions options_;

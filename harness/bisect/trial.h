@@ -29,6 +29,7 @@ struct Trial {
   std::string device;
   std::string build;  // the files that the ranks loaded, as a digest
   Environment versions;
+  Strings hosts;  // which the report must not name
   std::map<std::string, Outcome> cases;
 };
 

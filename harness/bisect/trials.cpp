@@ -7,7 +7,7 @@
 namespace gamut {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, verdict, sign, detail, output, diagnosis, known_issue, reproduce)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, problem, device, build, versions, cases)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, problem, device, build, versions, hosts, cases)
 
 namespace {
 constexpr const char* kFinished = "finished";

@@ -5,7 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/bundle/packer.h"
+#include "harness/plan/plan_secrets.h"
 #include "harness/stacks/compile.h"
+#include "harness/support/json_secrets.h"
+#include "harness/support/own_files.h"
 #include "harness/support/progress.h"
 
 namespace gamut {
@@ -54,7 +57,29 @@ void add_harness(Packer& packer, const Installation& installation, const fs::pat
   packer.add(installation.driver_suite, "libexec/driver", libraries);
 }
 
-std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files) {
+Strings with_words_hidden(const Strings& words, const Secrets& secrets) {
+  return with_secrets_hidden(nlohmann::json(words), secrets);
+}
+
+// The ranks inherit the variables of the shell, so a secret one can be set there instead.
+std::string variable_line(const std::string& name, const std::string& value, const Secrets& secrets) {
+  if (secrets.hidden_in(value, name) == value) return "env." + name + " = " + toml(value) + "\n";
+  return "# " + name + " holds a secret, and is left out. Export it before `gamut run`.\n";
+}
+
+void announce_secrets_left_out(const Matrix& matrix, const Secrets& secrets) {
+  for (const auto& [name, value] : matrix.stacks.front().environment) {
+    if (secrets.hidden_in(value, name) != value)
+      announce(name + " holds a secret, and is left out; export it where the bundle runs");
+  }
+  for (const Strings& words : {matrix.launcher_arguments, matrix.wrapper}) {
+    if (const Strings hidden = with_words_hidden(words, secrets); hidden != words)
+      announce(fmt::format("fill in the secret of `{}` in {} where the bundle runs", join(hidden, " "),
+                           kBundleMatrix));
+  }
+}
+
+std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files, const Secrets& secrets) {
   const StackSpec& spec = matrix.stacks.front();
 
   Strings require;
@@ -62,22 +87,23 @@ std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files
   std::string text = "[run]\ndevice = " + toml(matrix.device) + "\n" + "level = " + toml(matrix.level) +
                      "\n" + toml_line("suites", matrix.suites) + toml_line("placements", matrix.placements) +
                      toml_line("faults", matrix.faults) +
-                     toml_line("launcher_args", matrix.launcher_arguments) +
+                     toml_line("launcher_args", with_words_hidden(matrix.launcher_arguments, secrets)) +
                      toml_line("known_issues", known_issue_files);
   text += fmt::format("seed = {}\nhang_timeout = {}\nsuite_timeout = {}\n", matrix.seed,
                       matrix.limits.hang_seconds, matrix.limits.suite_seconds);
-  text += toml_line("wrapper", matrix.wrapper);
+  text += toml_line("wrapper", with_words_hidden(matrix.wrapper, secrets));
   if (matrix.nodes) text += fmt::format("nodes = {}\n", *matrix.nodes);
   if (matrix.gpus_per_node) text += fmt::format("gpus_per_node = {}\n", *matrix.gpus_per_node);
   text += "\n[[stack]]\nname = " + toml(spec.name) + "\nprefix = \"stack\"\nprebuilt = \"suites\"\n" +
           toml_line("transports", spec.transports) + toml_line("ucx_tls", spec.ucx_tls) +
           toml_line("require", require) + toml_line("must_load", spec.must_load) +
           (spec.is_gpu_aware ? "gpu_aware = true\n" : "");
-  for (const auto& [name, value] : spec.environment) text += "env." + name + " = " + toml(value) + "\n";
+  for (const auto& [name, value] : spec.environment) text += variable_line(name, value, secrets);
   return text;
 }
 
-void add_stack(Packer& packer, const Stack& stack, const std::map<std::string, BuiltSuite>& built) {
+void add_stack(Packer& packer, const Stack& stack, const std::map<std::string, BuiltSuite>& built,
+               const Secrets& secrets) {
   const fs::path prefix = stack.prefix.empty() ? stack.mpirun.parent_path().parent_path() : stack.prefix;
   if (fs::canonical(prefix) == "/usr" || fs::canonical(prefix) == "/")
     throw SetupError(
@@ -97,7 +123,8 @@ void add_stack(Packer& packer, const Stack& stack, const std::map<std::string, B
   if (!libmpi.empty())
     packer.add(libmpi, kStackLibraries / libmpi.filename(), kStackLibraries, stack.environment);
   packer.write(fs::path("suites") / kLibmpiFile, ("lib" / libmpi.filename()).string() + "\n");
-  packer.write(fs::path("suites") / kInterfaceFile, stack.interface);
+  // The interface lists every macro, those of `cxxflags` among them.
+  packer.write(fs::path("suites") / kInterfaceFile, secrets.hidden_in(stack.interface));
 }
 
 // `trials` are commands within the unpacked folder. They get nothing of this process's environment.
@@ -126,6 +153,13 @@ std::string seal(const Packer& packer, const fs::path& archive, const std::vecto
       Command{trials.back()}.shell_line());
 }
 
+void check_may_replace(const fs::path& archive) {
+  if (!is_taken(archive)) return;
+  const Command find_recipe{{"tar", "-tzf", archive, "--wildcards", "*/share/gamut/recipe.toml"}};
+  if (!fs::is_regular_file(archive) || !capture(find_recipe, kLongestStep).exit.ok())
+    refuse_to_overwrite(archive);
+}
+
 fs::path folder_name(const fs::path& archive) {
   return archive.stem().stem();
 }
@@ -134,6 +168,7 @@ fs::path folder_name(const fs::path& archive) {
 
 std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Knowledge& knowledge,
                         const Installation& installation, unsigned parallel_jobs) {
+  check_may_replace(archive);
   if (matrix.stacks.size() != 1) {
     Strings names;
     for (const StackSpec& spec : matrix.stacks) names.push_back(spec.name);
@@ -154,7 +189,9 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
   announce("packing " + spec.name);
   const TemporaryFolder staging;
   Packer packer(staging.path() / folder_name(archive), installation);
-  add_stack(packer, stack, built);
+  const Secrets secrets = secrets_of(matrix).add(stack.environment);
+  announce_secrets_left_out(matrix, secrets);
+  add_stack(packer, stack, built, secrets);
   // Where both bring a library the stack's serves, since conda-forge's run on older systems. CTest stays
   // behind: with its libraries it is larger than all the rest.
   add_harness(packer, installation, kStackLibraries);
@@ -165,7 +202,7 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
         file,
         known_issue_files.emplace_back(fmt::format("known-issues-{}.toml", known_issue_files.size() + 1)),
         "");
-  packer.write(kBundleMatrix, bundle_matrix(matrix, known_issue_files));
+  packer.write(kBundleMatrix, bundle_matrix(matrix, known_issue_files, secrets));
 
   // The trial is about the packing, so it leaves out what the user requires of the stack.
   Matrix trial = matrix;
@@ -175,7 +212,11 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
   trial.device = installation.softgpu.empty() ? "none" : "soft";
   trial.level = kStandard;
   trial.suites = installation.suites();
-  packer.write("self-test.toml", bundle_matrix(trial, known_issue_files));
+  // Without its secret, a launcher's argument or a wrapper may not work.
+  for (Strings* words : {&trial.launcher_arguments, &trial.wrapper}) {
+    if (with_words_hidden(*words, secrets) != *words) words->clear();
+  }
+  packer.write("self-test.toml", bundle_matrix(trial, known_issue_files, secrets));
   Strings command{"bin/gamut", "run", "self-test.toml", "--filter", "pingpong/offsets/host_to_host"};
   if (!installation.softgpu.empty())
     append(command, {"--filter", "ipc/handle/device", "--filter", "driver/kernel/*"});
@@ -183,6 +224,7 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
 }
 
 std::string make_sdk(const fs::path& archive, const Installation& installation) {
+  check_may_replace(archive);
   if (installation.cmake.empty())
     throw InputError(installation.is_installed
                          ? "--sdk: there is no cmake on PATH to pack"

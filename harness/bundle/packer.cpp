@@ -27,9 +27,7 @@ bool stays_behind(const std::string& name) {
 
 Packer::Packer(fs::path root, const Installation& installation) : root_(std::move(root)) {
   const auto on_path = find_program("patchelf");
-  patchelf_ = on_path ? *on_path
-                      : conda_environment({{"patchelf", "bundle needs patchelf"}}, installation.cache()) /
-                            "bin" / "patchelf";
+  patchelf_ = on_path ? *on_path : conda_program({"patchelf", "bundle needs patchelf"}, installation.cache());
 }
 
 void Packer::add(const fs::path& file, const fs::path& place, const fs::path& libraries,

@@ -38,7 +38,7 @@ BenchmarkPorts ports_for(const Arguments& arguments, const Context& context) {
       [&](const Matrix& matrix) { return plan_of(matrix, arguments, context); },
       [&](const Plan& plan, const fs::path& out) { lay_out(plan, out, EarlierResults::discard, context); },
       [&](const Plan& plan, std::size_t job, const fs::path& out) {
-        execute({std::to_string(job + 1)}, plan, out, 1, {}, context);
+        execute({std::to_string(job + 1)}, plan, out, 1, context);
         throw_if_interrupted();
       },
       [&](const Plan& plan, const fs::path& out) { record(plan, out, context); }};

@@ -2,6 +2,7 @@
 
 #include "harness/bisect/bisect.h"
 #include "harness/cli/commands.h"
+#include "harness/cli/output_folder.h"
 #include "harness/support/errors.h"
 
 namespace gamut {
@@ -54,7 +55,7 @@ int bisect_command(Arguments arguments, BisectRequest request) {
   if (matrix.stacks.size() != 1) throw InputError("bisect varies one stack; choose it with --stack");
   if (arguments.out.empty() && !request.is_step) arguments.out = "gamut-bisect";
   return bisect(matrix, chosen_options(arguments, context), request,
-                arguments.out.empty() ? fs::path() : output_folder(arguments), context.knowledge,
+                arguments.out.empty() ? fs::path() : output_folder(arguments.out), context.knowledge,
                 context.installation);
 }
 

@@ -14,6 +14,23 @@
 #include "harness/support/progress.h"
 
 namespace gamut {
+namespace {
+
+Plan plan_for_watching(Arguments arguments, const WatchRequest& request, const Context& context) {
+  Matrix matrix = chosen_matrix(arguments, context);
+  matrix.suites.clear();
+  for (StackSpec& stack : matrix.stacks) {
+    stack.require.clear();
+    if (stack.transports.empty() && stack.ucx_tls.empty() && arguments.plan.transports.empty())
+      stack.transports = {"default"};
+  }
+  arguments.plan.needs_cases = false;
+  arguments.plan.most_ranks = static_cast<std::size_t>(request.ranks);
+  return plan_of(matrix, arguments, context);
+}
+
+}  // namespace
+
 int list_command(const Arguments& arguments) {
   const Context context;
   const Plan plan = chosen_plan(arguments, context);
@@ -52,23 +69,17 @@ int build_stacks(const Arguments& arguments, const Context& context, std::ostrea
   return failed_any ? kUnexpected : kAsExpected;
 }
 
-int watch_command(Arguments arguments, const WatchRequest& request) {
+int watch_command(const Arguments& arguments, const WatchRequest& request) {
   if (request.program.empty()) throw InputError("usage: gamut watch [OPTIONS] -- COMMAND...");
   if (std::isnan(request.seconds)) throw InputError("--timeout takes a number of seconds");
   Context context;
   context.add_harmless(request.harmless);
-  Matrix matrix = chosen_matrix(arguments, context);
-  matrix.suites.clear();
-  for (StackSpec& stack : matrix.stacks) {
-    stack.require.clear();
-    if (stack.transports.empty() && stack.ucx_tls.empty() && arguments.plan.transports.empty())
-      stack.transports = {"default"};
-  }
-  arguments.plan.needs_cases = false;
-  arguments.plan.most_ranks = static_cast<std::size_t>(request.ranks);
-  const fs::path out = arguments.out.empty() ? fs::path() : output_folder(arguments);
-  const Results results =
-      watch(plan_of(matrix, arguments, context), request, out, context.knowledge, context.installation);
+  const fs::path out = arguments.out.empty() ? fs::path() : folder_for_records(arguments.out, Writer::watch);
+  Plan plan;
+  const auto prepare = [&] { plan = plan_for_watching(arguments, request, context); };
+  out.empty() ? prepare() : set_records_aside(out, prepare);
+  Results results = watch(plan, request, out, context.knowledge, context.installation);
+  hide_secrets(results);
   if (!out.empty()) write_records(results, out, context);
   std::cout << '\n' << watch_report(results, context.knowledge) << std::flush;
   throw_if_interrupted();

@@ -10,7 +10,7 @@ namespace gamut {
 int run_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 int build_command(const Arguments& arguments);
-int watch_command(Arguments arguments, const WatchRequest& request);
+int watch_command(const Arguments& arguments, const WatchRequest& request);
 int bisect_command(Arguments arguments, BisectRequest request);
 int bundle_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
@@ -25,7 +25,9 @@ int accept_command(const Arguments& arguments);
 
 // Set in a run that --submit has started, so that it does not submit itself again.
 constexpr const char* kSubmitted = "GAMUT_SUBMITTED";
-int submit_command(const Arguments& arguments);
+// Builds the stacks, and returns the command that makes the allocation.
+Strings prepare_submission(const Arguments& arguments, const Context& context);
+int submit_run(Strings words, const Arguments& arguments, const fs::path& out, const Context& context);
 int build_stacks(const Arguments& arguments, const Context& context, std::ostream& listing);
 
 // These three are what CTest calls.

@@ -6,6 +6,7 @@
 #include "harness/cli/records.h"
 #include "harness/launch/descendants.h"
 #include "harness/plan/ctest_file.h"
+#include "harness/plan/plan_secrets.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/progress.h"
 #include "harness/support/version.h"
@@ -63,19 +64,33 @@ void run_in_turn(const Strings& tests, const Plan& plan, const fs::path& out, co
 
 Results record(const Plan& plan, const fs::path& out, const Context& context, Unstarted unstarted) {
   Results results = collect_results(plan, out, context.knowledge, unstarted);
+  hide_secrets(results);
   write_records(results, out, context);
   return results;
 }
 
+Results record_saved_plan(const fs::path& out, const Context& context, Unstarted unstarted) {
+  Plan plan = load_plan(out);
+  put_back_known_secrets(plan);
+  return record(plan, out, context, unstarted);
+}
+
+std::string secrets_for_workers(Plan plan) {
+  return take_secrets(plan);
+}
+
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
-  save_plan(plan, out, earlier);
+  Plan saved = plan;
+  take_secrets(saved);
+  save_plan(saved, out, earlier);
   replace_file(out / kResourceFile, resource_file(plan));
   replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
   return record(plan, out, context);
 }
 
 void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,
-             const Environment& secrets, const Context& context) {
+             const Context& context) {
+  const Environment secrets{{kPlanSecrets, secrets_for_workers(plan)}};
   has_ctest(context.installation) ? run_ctest(tests, out, at_once, secrets, context.installation)
                                   : run_in_turn(tests, plan, out, context);
 }

@@ -198,10 +198,9 @@ void add_small_commands(CLI::App& app, CommandLine& line) {
 
 // For CTest, and so left out of the help.
 void add_private_commands(CLI::App& app, CommandLine& line) {
-  add_planning_command(app, "plan", "", line.arguments)
-      .group("")
-      ->add_option("--out", line.arguments.out)
-      ->required();
+  CLI::App* plan = add_planning_command(app, "plan", "", line.arguments).group("");
+  plan->add_option("--out", line.arguments.out)->required();
+  plan->add_flag("--print-secrets", line.arguments.prints_secrets);
   for (const char* name : {"work", "record"})
     app.add_subcommand(name)->group("")->add_option("folder", line.operand)->required();
 }

@@ -1,6 +1,10 @@
+#include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include <csignal>
+#include <iostream>
 
 #include "harness/bisect/bisect.h"
 #include "harness/cli/commands.h"
@@ -87,7 +91,26 @@ int dispatch(int argc, char** argv) {
   return carry_out(*app.get_subcommands().front(), line);
 }
 
-int status_of(int argc, char** argv) try { return dispatch(argc, argv); } catch (const Interrupted&) {
+// If one of these was closed, the next file to be opened would take its number and get what is printed.
+void occupy_standard_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+void check_output_was_written() {
+  if (std::cout.flush() && std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return;
+  // A reader such as `head` may leave once it has all that it wants.
+  pollfd output{STDOUT_FILENO, 0, 0};
+  const bool reader_has_left = poll(&output, 1, 0) == 1 && (output.revents & POLLERR) != 0;
+  if (!reader_has_left) throw std::runtime_error("cannot write to standard output");
+}
+
+int status_of(int argc, char** argv) try {
+  const int status = dispatch(argc, argv);
+  check_output_was_written();
+  return status;
+} catch (const Interrupted&) {
   constexpr int kKilledBySignal = 128;
   announce("interrupted");
   return kKilledBySignal + pending_interrupt();
@@ -103,6 +126,7 @@ int status_of(int argc, char** argv) try { return dispatch(argc, argv); } catch 
 }  // namespace gamut
 
 int main(int argc, char** argv) {
+  gamut::occupy_standard_descriptors();
   gamut::hold_interrupts();
   std::signal(SIGCHLD, SIG_DFL);  // if it was left ignored, no child's exit status could be had
   const int status = gamut::status_of(argc, argv);

@@ -1,41 +1,52 @@
 #include "harness/cli/records.h"
 
+#include "harness/cli/execution.h"
 #include "harness/page/page.h"
-#include "harness/plan/plan_file.h"
+#include "harness/plan/plan_secrets.h"
+#include "harness/record/journal.h"
 #include "harness/report/calls.h"
 #include "harness/report/table.h"
 #include "harness/support/progress.h"
 
 namespace gamut {
 
+void hide_secrets(ConfigurationResults& results) {
+  const Secrets secrets = results.configuration.launch.secrets();
+  hide_secrets(results.configuration, secrets);
+  for (SuiteResults& suite : results.suites) {
+    for (CaseResult& result : suite.cases) hide_secrets(result, secrets);
+  }
+}
+
+void hide_secrets(Results& results) {
+  for (ConfigurationResults& configuration : results.configurations) hide_secrets(configuration);
+}
+
+void write_record(const fs::path& file, std::string_view text) {
+  const FileLock one_writer_at_a_time(file.parent_path() / kRecordsLock);
+  own_records(file.parent_path()).write(file, text);
+}
+
 void write_records(const Results& results, const fs::path& out, const Context& context) {
   // Ctrl-C in a run has each worker write them.
-  const FileLock one_writer_at_a_time(out / "records.lock");
-  replace_file(out / "results.json", results_json(results, context.knowledge));
-  replace_file(out / "junit.xml", junit_xml(results, context.knowledge));
-  replace_file(out / "table.txt", results_table(results, context.knowledge));
-  replace_file(out / "summary.md", results_markdown(results, context.knowledge));
-  replace_file(out / "calls.txt", calls_table(results));
-  replace_file(out / "report.html", report_page({out}, context.installation));
+  const FileLock one_writer_at_a_time(out / kRecordsLock);
+  const OwnFiles own = own_records(out);
+  own.write(out / "results.json", results_json(results, context.knowledge));
+  own.write(out / "junit.xml", junit_xml(results, context.knowledge));
+  own.write(out / "table.txt", results_table(results, context.knowledge));
+  own.write(out / "summary.md", results_markdown(results, context.knowledge));
+  own.write(out / "calls.txt", calls_table(results));
+  own.write(out / "report.html", report_page({out}, context.installation));
 }
 
 void catch_up(const fs::path& run, const Context& context) {
   if (std::error_code ignored; !fs::exists(run / kUnderWay, ignored)) return;
   try {
-    write_records(collect_results(load_plan(run), run, context.knowledge, Unstarted::missing), run, context);
+    record_saved_plan(folder_for_records(run, Writer::run), context);
     announce("the run in " + run.string() + " has not ended; these are its results so far");
   } catch (const std::runtime_error& error) {
     announce("the run in " + run.string() +
              " has not ended, and its journals cannot be added: " + error.what());
-  }
-}
-
-void set_records_aside(const fs::path& out) {
-  if (!fs::exists(out / "plan.json")) return;
-  fs::remove(out / kUnderWay);
-  for (const std::string name : {"results.json", "junit.xml", "table.txt", "summary.md", "calls.txt",
-                                 "report.html", "compare.md", "compare.json"}) {
-    if (fs::exists(out / name)) fs::rename(out / name, out / (name + ".previous"));
   }
 }
 

@@ -1,21 +1,21 @@
 // The files that a run leaves in its output folder.
 #pragma once
 
+#include "harness/cli/output_folder.h"
 #include "harness/cli/selection.h"
 #include "harness/record/results.h"
 
 namespace gamut {
 
-void write_records(const Results& results, const fs::path& out, const Context& context);
+// Call this once the results are judged, and before anything is printed or written of them.
+void hide_secrets(Results& results);
+void hide_secrets(ConfigurationResults& results);
 
-// In the output folder for as long as `gamut run` has not written its last records.
-constexpr const char* kUnderWay = "under-way";
+void write_record(const fs::path& file, std::string_view text);
+void write_records(const Results& results, const fs::path& out, const Context& context);
 
 // If all of a run's processes were killed at once, its journals have more than its records. This writes
 // those again.
 void catch_up(const fs::path& run, const Context& context);
-
-// So that a run which ends early does not leave the last one's verdicts to pass for its own.
-void set_records_aside(const fs::path& out);
 
 }  // namespace gamut

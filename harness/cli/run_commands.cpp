@@ -13,6 +13,7 @@
 #include "harness/plan/allocation.h"
 #include "harness/plan/ctest_file.h"
 #include "harness/plan/plan_file.h"
+#include "harness/plan/plan_secrets.h"
 #include "harness/record/journal.h"
 #include "harness/record/stored.h"
 #include "harness/report/colour.h"
@@ -25,10 +26,10 @@
 namespace gamut {
 namespace {
 
-std::string selection(const Arguments& arguments) {
+Strings selection(const Arguments& arguments) {
   Strings flags;
   const auto add = [&](const char* flag, const Strings& values) {
-    for (const std::string& value : values) append(flags, {flag, shell_quoted(value)});
+    for (const std::string& value : values) append(flags, {flag, value});
   };
   add("--stack", arguments.stacks);
   add("--suite", arguments.suites);
@@ -41,16 +42,28 @@ std::string selection(const Arguments& arguments) {
   if (!arguments.level.empty()) add("--level", {arguments.level});
   if (!arguments.shard.empty()) add("--shard", {arguments.shard});
   if (arguments.waives_require) flags.emplace_back("--no-require");
-  return join(flags, " ");
+  return flags;
+}
+
+std::string shell_words(Strings words) {
+  for (std::string& word : words) word = shell_quoted(word);
+  return join(words, " ");
+}
+
+// The flags as a shell takes them. If that leaves out a secret, a last line tells one secret from another.
+std::string selection_record(const Strings& flags) {
+  const std::string line = Command{flags}.shell_line();
+  return line == shell_words(flags) ? line : line + "\n" + Digest().add(flags).hex();
 }
 
 // Running less than before would drop failures from the records.
 void check_same_selection(const Arguments& arguments, const fs::path& out) {
   const fs::path file = out / "selection";
   const std::string earlier = fs::exists(file) ? read_file(file) : "";
-  if (earlier != selection(arguments)) {
+  const Strings flags = selection(arguments);
+  if (earlier != shell_words(flags) && !earlier.ends_with("\n" + Digest().add(flags).hex())) {
     throw InputError("--rerun-failed and --resume need the selection of the earlier run, which was: " +
-                     (earlier.empty() ? "everything" : earlier));
+                     (earlier.empty() ? "everything" : first_lines(earlier, 1)));
   }
 }
 
@@ -68,6 +81,7 @@ std::optional<Shard> chosen_shard(const std::string& text) {
 
 // What a run is held to besides its matrix. It is read first, so that a mistake costs no run.
 struct Yardsticks {
+  Yardsticks() = default;
   explicit Yardsticks(const Arguments& arguments) {
     if (!arguments.accept.empty()) requirements = read_acceptance(arguments.accept);
     const auto has_limit = [](const Requirement& each) {
@@ -91,8 +105,8 @@ Comparison hold_to_baseline(const Results& baseline, Results& results, const Com
   results.baseline = {"against the baseline", comparison.exit_status() == kAsExpected,
                       comparison_summary(comparison)};
   results.shares_nothing_with_baseline = !comparison.has_anything_in_common();
-  replace_file(out / "compare.md", comparison_markdown(comparison));
-  replace_file(out / "compare.json", comparison_json(comparison));
+  write_record(out / "compare.md", comparison_markdown(comparison));
+  write_record(out / "compare.json", comparison_json(comparison));
   return comparison;
 }
 
@@ -110,6 +124,13 @@ Strings tests_to_run(const Results& so_far, bool resumes, const fs::path& out) {
   return numbers;
 }
 
+void check_pairs(const Results& baseline, const Plan& plan, const CompareOptions& options,
+                 const Context& context) {
+  const TemporaryFolder no_journals(plan.limits.scratch_folder());
+  compare(baseline, collect_results(plan, no_journals.path(), context.knowledge, Unstarted::missing),
+          options);
+}
+
 }  // namespace
 
 int run_command(const Arguments& arguments) {
@@ -117,33 +138,44 @@ int run_command(const Arguments& arguments) {
     throw InputError("--rerun-failed: there is no earlier run in " + arguments.out);
   }
   const std::optional<Shard> shard = chosen_shard(arguments.shard);
-  const Yardsticks yardsticks(arguments);
   const bool goes_on =
       (arguments.rerun_failed || arguments.resume) && fs::exists(fs::path(arguments.out) / "plan.json");
   if (goes_on) check_same_selection(arguments, arguments.out);
-  if (arguments.submit && variable(kSubmitted).empty()) return submit_command(arguments);
+  if (!arguments.baseline.empty()) check_baseline_is_elsewhere(arguments.baseline, arguments.out);
+  const fs::path out = folder_for_records(arguments.out, Writer::run);
+  std::optional<FileLock> one_run_at_a_time(out / "lock");
+  const Context context;
+  Yardsticks yardsticks;
+  if (arguments.submit && variable(kSubmitted).empty()) {
+    Strings submit;
+    set_records_aside(out, [&] {
+      yardsticks = Yardsticks(arguments);
+      submit = prepare_submission(arguments, context);
+    });
+    one_run_at_a_time.reset();  // for the run within the job
+    return submit_run(submit, arguments, out, context);
+  }
   if (arguments.resume && !goes_on)
     announce("there is no run to resume in " + arguments.out + ", so one begins");
-  const fs::path out = output_folder(arguments);
-  const FileLock one_run_at_a_time(out / "lock");
-  set_records_aside(out);
-  const Context context;
-  Plan plan = chosen_plan(arguments, context);
-  if (shard) keep_shard(plan, *shard);
-  replace_file(out / "selection", selection(arguments));
-  Plan saved = plan;
-  const Environment secrets = take_secrets(saved);
+  Plan plan;
+  set_records_aside(out, [&] {
+    yardsticks = Yardsticks(arguments);
+    plan = chosen_plan(arguments, context);
+    if (shard) keep_shard(plan, *shard);
+    if (yardsticks.baseline) check_pairs(*yardsticks.baseline, plan, arguments.compare, context);
+  });
   const Results so_far =
-      lay_out(saved, out, goes_on ? EarlierResults::keep_if_unchanged : EarlierResults::discard, context);
-  if (yardsticks.baseline)
-    compare(*yardsticks.baseline, so_far, arguments.compare);  // it rejects a wrong --pair
+      lay_out(plan, out, goes_on ? EarlierResults::keep_if_unchanged : EarlierResults::discard, context);
+  replace_file(out / "selection", selection_record(selection(arguments)));
   replace_file(out / kUnderWay, "");
   if (const Strings tests = tests_to_run(so_far, arguments.resume, out); !tests.empty()) {
     const auto at_once =
         std::max<std::size_t>(arguments.plan.parallel_jobs, arguments.has_jobs ? 0 : dealt_nodes(plan));
-    execute(tests, plan, out, at_once, secrets, context);
+    execute(tests, plan, out, at_once, context);
   }
   Results results = collect_results(plan, out, context.knowledge, Unstarted::missing);
+  // A baseline was stored without its secrets, so like is compared with like.
+  hide_secrets(results);
   const std::string compared =
       yardsticks.baseline
           ? "\n" + comparison_text(hold_to_baseline(*yardsticks.baseline, results, arguments.compare, out))
@@ -161,10 +193,12 @@ int run_command(const Arguments& arguments) {
 }
 
 int plan_command(const Arguments& arguments) {
-  const fs::path out = output_folder(arguments);
-  set_records_aside(out);
+  const fs::path out = folder_for_records(arguments.out, Writer::run);
   const Context context;
-  lay_out(chosen_plan(arguments, context), out, EarlierResults::keep_if_unchanged, context);
+  Plan plan;
+  set_records_aside(out, [&] { plan = chosen_plan(arguments, context); });
+  lay_out(plan, out, EarlierResults::keep_if_unchanged, context);
+  if (arguments.prints_secrets) std::cout << secrets_for_workers(plan) << '\n';
   return kAsExpected;
 }
 
@@ -172,18 +206,21 @@ int work_command(const fs::path& job_folder) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);  // CTest does not pass on its own end
   const Context context;
   WorkOrder order = load_work_order(job_folder);
-  put_back_secrets(order.configuration);
+  put_back_secrets(order);
+  unsetenv(kPlanSecrets);  // the ranks get only their own
   take_dealt_gpus(order.configuration);
   take_dealt_nodes(order.configuration);
   work(order, job_folder, context.knowledge);
   if (pending_interrupt() != 0) {
     // CTest will not get as far as the test that records.
     const fs::path out = job_folder.parent_path().parent_path();
-    record(load_plan(out), out, context);
+    record_saved_plan(out, context);
     throw Interrupted();
   }
-  const SuiteResults suite = collect_suite(order, job_folder, context.knowledge);
-  std::cout << findings({order.configuration, {suite}}, context.knowledge)
+  ConfigurationResults results{order.configuration, {collect_suite(order, job_folder, context.knowledge)}};
+  hide_secrets(results);
+  const SuiteResults& suite = results.suites.front();
+  std::cout << findings(results, context.knowledge)
             << fmt::format("{} of {} cases passed on the device '{}'\n",
                            std::ranges::count(suite.cases, Verdict::pass, &CaseResult::verdict),
                            suite.cases.size(), order.configuration.device);
@@ -194,7 +231,7 @@ int work_command(const fs::path& job_folder) {
 // The verdicts of cases have turned their own tests red. This one answers for the run as a whole.
 int record_command(const fs::path& out) {
   const Context context;
-  const Results results = record(load_plan(out), out, context, Unstarted::left_out);
+  const Results results = record_saved_plan(out, context, Unstarted::left_out);
   std::cout << results_table(results, context.knowledge);
   if (!results.unmet_requirements.empty()) return kUnexpected;
   return results.anything_passed() ? kAsExpected : kNothingTested;

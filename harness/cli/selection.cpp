@@ -3,6 +3,9 @@
 #include <unistd.h>
 
 #include "harness/bundle/bundle.h"
+#include "harness/launch/event_server.h"
+#include "harness/plan/allocation.h"
+#include "harness/plan/plan_secrets.h"
 #include "harness/support/errors.h"
 
 namespace gamut {
@@ -20,7 +23,7 @@ Strings checked(const Strings& words, const std::string& what, const Strings& va
 // "" for the MPI on PATH, or that of --mpicxx.
 std::string matrix_file(const Arguments& arguments, const Installation& installation) {
   if (!arguments.matrix.empty() && !arguments.mpicxx.empty())
-    throw InputError("give a matrix file or --mpicxx, not both");
+    throw InputError("--mpicxx: give a matrix file or --mpicxx, not both");
   if (!arguments.matrix.empty() || !arguments.mpicxx.empty()) return arguments.matrix;
   if (std::string file = variable("GAMUT_MATRIX"); !file.empty()) return file;
   return fs::exists(installation.root / kBundleMatrix) ? installation.root / kBundleMatrix : "";
@@ -54,6 +57,23 @@ Strings add_own_suites(const Strings& programs, const Strings& shipped, Matrix& 
   return names;
 }
 
+bool is_this_node(const std::string& node) {
+  const std::string host = host_name();
+  return node == host || node == host.substr(0, host.find('.')) || node == variable("SLURMD_NODENAME");
+}
+
+// If the allocation is this node alone, no other host needs to reach the event port.
+void keep_events_on_loopback(Matrix& matrix) {
+  if (!variable(kEventAddress).empty() || contains(matrix.placements, kCrossNode)) return;
+  const Strings nodes = allocated_nodes("", matrix.launchers);
+  if (nodes.size() != 1 || !is_this_node(nodes.front())) return;
+  for (Launcher& launcher : matrix.launchers) {
+    // Another batch system would choose nodes of its own.
+    if (!launcher.is_batch() || launcher.has_allocation())
+      launcher.environment.emplace(kEventAddress, kLoopback);
+  }
+}
+
 void choose_launch(const Arguments& arguments, Matrix& matrix) {
   const Strings launchers = checked(arguments.launchers, "launcher", names_of(matrix.launchers));
   for (StackSpec& stack : matrix.stacks) stack.launchers = launchers.empty() ? stack.launchers : launchers;
@@ -69,16 +89,6 @@ void choose_launch(const Arguments& arguments, Matrix& matrix) {
 }
 
 }  // namespace
-
-fs::path output_folder(const Arguments& arguments) {
-  fs::path out = fs::absolute(arguments.out).lexically_normal();
-  std::error_code error;
-  fs::create_directories(out, error);
-  if (error) throw InputError("--out: cannot create " + out.string() + ": " + error.message());
-  if (fs::exists(out / "CMakeCache.txt"))
-    throw InputError("--out: " + out.string() + " is a CMake build folder; name a folder inside it");
-  return out;
-}
 
 Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
   const std::string file = matrix_file(arguments, context.installation);
@@ -125,6 +135,7 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
     if (arguments.waives_require) stack.require.clear();
   }
   choose_launch(arguments, matrix);
+  keep_events_on_loopback(matrix);
   return matrix;
 }
 
@@ -137,7 +148,9 @@ PlanOptions chosen_options(const Arguments& arguments, const Context& context) {
 Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context) {
   if (matrix.limits.scratch.empty() && !variable("TMPDIR").empty())
     scratch_folder({variable("TMPDIR"), "TMPDIR"}, fs::current_path());
-  return make_plan(matrix, chosen_options(arguments, context), context.knowledge, context.installation);
+  Plan plan = make_plan(matrix, chosen_options(arguments, context), context.knowledge, context.installation);
+  note_secrets(matrix, plan);
+  return plan;
 }
 
 Plan chosen_plan(const Arguments& arguments, const Context& context) {

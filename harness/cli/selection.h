@@ -29,6 +29,7 @@ struct Arguments {
   bool rerun_failed = false;
   bool list_cases = false;
   bool sdk = false;
+  bool prints_secrets = false;
   std::optional<unsigned> nodes;
   bool has_jobs = false;  // -j was given
   bool resume = false;
@@ -56,9 +57,6 @@ struct Context {
 inline Strings shell_choices() {
   return {"bash", "zsh", "fish"};
 }
-
-// It is created.
-fs::path output_folder(const Arguments& arguments);
 
 Matrix chosen_matrix(const Arguments& arguments, const Context& context);
 PlanOptions chosen_options(const Arguments& arguments, const Context& context);

@@ -53,6 +53,7 @@ int report_command(const Arguments& arguments) {
     throw InputError("--out: there is no folder " + file.parent_path().string());
   if (!lower_case(file.extension().string()).starts_with(".htm"))
     throw InputError("--out: the name of the page has to end in .html");
+  if (is_taken(file) && !is_report_page(file)) refuse_to_overwrite(file);
   const Context context;
   catch_up_all(arguments.runs, context);
   replace_file(file, report_page({arguments.runs.begin(), arguments.runs.end()}, context.installation));
@@ -62,12 +63,21 @@ int report_command(const Arguments& arguments) {
 
 int merge_command(const Arguments& arguments) {
   Context context;
-  const auto requirements =
-      arguments.accept.empty() ? std::vector<Requirement>() : read_acceptance(arguments.accept);
-  Results results = load_all(arguments.runs, fs::absolute(arguments.out), context);
-  const fs::path out = output_folder(arguments);
-  if (fs::exists(out / "plan.json"))
-    throw InputError("--out: " + out.string() + " holds a run of its own, which would be lost");
+  const fs::path out = folder_for_records(arguments.out, Writer::merge);
+  std::vector<Requirement> requirements;
+  Results results;
+  const auto read_inputs = [&] {
+    if (!arguments.accept.empty()) requirements = read_acceptance(arguments.accept);
+    results = load_all(arguments.runs, out, context);
+  };
+  // An earlier merge in this folder may be one of the runs.
+  const bool reads_own_folder = std::ranges::any_of(arguments.runs, [&](const fs::path& run) {
+    return is_within(fs::weakly_canonical(fs::absolute(run)) / "", fs::canonical(out));
+  });
+  if (reads_own_folder) read_inputs();
+  set_records_aside(out, [&] {
+    if (!reads_own_folder) read_inputs();
+  });
   results.acceptance = judge_acceptance(requirements, results);
   write_records(results, out, context);
   std::cout << printable(results_table(results, context.knowledge))

@@ -35,15 +35,18 @@ Strings submit_line(const Arguments& arguments, const Matrix& matrix) {
 
 }  // namespace
 
-int submit_command(const Arguments& arguments) {
-  const Context context;
+Strings prepare_submission(const Arguments& arguments, const Context& context) {
   Strings words = submit_line(arguments, chosen_matrix(arguments, context));
   // Here there may be a network and a compiler, and no allocation is waiting.
   announce("building before the job is submitted");
   build_stacks(arguments, context, std::cerr);
-  const fs::path results = output_folder(arguments) / "results.json";
+  return words;
+}
+
+int submit_run(Strings words, const Arguments& arguments, const fs::path& out, const Context& context) {
+  const fs::path results = out / "results.json";
   const std::string earlier = file_stamp(results);
-  announce("submitting with " + join(words, " "));
+  announce("submitting with " + Command{words}.shell_line());
   words.push_back(context.installation.gamut);
   append(words, arguments.words);
 

@@ -16,8 +16,6 @@ namespace gamut {
 
 namespace {
 
-constexpr const char* kLoopback = "127.0.0.1";
-
 // Loopback is the last, since on another node it leads elsewhere.
 Strings own_addresses() {
   Strings addresses;
@@ -35,9 +33,9 @@ Strings own_addresses() {
 
 }  // namespace
 
-EventServer::EventServer(bool is_remote)
+EventServer::EventServer(bool is_remote, const std::string& remote_address)
     : listener_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)) {
-  const std::string chosen = is_remote ? variable("GAMUT_ADDRESS") : kLoopback;
+  const std::string chosen = is_remote ? remote_address : kLoopback;
   addresses_ = chosen.empty() ? own_addresses() : Strings{chosen};
   sockaddr_in address{};
   address.sin_family = AF_INET;

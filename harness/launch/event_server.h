@@ -4,6 +4,10 @@
 
 namespace gamut {
 
+// The variable that names the one address at which ranks reach this node.
+constexpr const char* kEventAddress = "GAMUT_ADDRESS";
+constexpr const char* kLoopback = "127.0.0.1";
+
 // Takes one connection from each rank. A connection counts once it has sent the launch's token.
 class EventServer {
  public:
@@ -12,9 +16,8 @@ class EventServer {
     std::vector<Connection> closed;
   };
 
-  // For ranks on this node it listens on loopback. For others, on the address in GAMUT_ADDRESS, or else on
-  // all.
-  explicit EventServer(bool is_remote = false);
+  // For ranks on this node it listens on loopback. For others, on `remote_address`, or else on all.
+  explicit EventServer(bool is_remote = false, const std::string& remote_address = "");
 
   // The value of GAMUT_EVENTS.
   std::string endpoint() const;

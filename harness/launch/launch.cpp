@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
 
 #include "harness/launch/descendants.h"
 #include "harness/launch/event_server.h"
@@ -13,7 +12,7 @@
 #include "harness/launch/stacks.h"
 #include "harness/launch/starvation.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/secrets.h"
+#include "harness/support/log_file.h"
 
 namespace gamut {
 namespace {
@@ -26,7 +25,6 @@ constexpr double kMostStretch = 20;
 constexpr Seconds kTimeToLeave{3};
 constexpr Seconds kTimeToTerminate{1};
 constexpr Connection kSomeRank = SIZE_MAX;
-constexpr std::size_t kLargestLog = 1 << 20;  // for one launch
 
 // An MPI's own files stay off `scratch` if they can, since that is often a network's file system.
 fs::path local_folder(const Limits& limits) {
@@ -42,15 +40,14 @@ class Launch {
         hooks_(hooks),
         folder_(request.limits.scratch_folder()),
         temporary_(local_folder(request.limits)),
-        server_(request.recipe.is_remote),
+        server_(request.recipe.is_remote, variable(kEventAddress, request.recipe.environment)),
         recipe_(own_recipe()),
         launcher_(command()) {
     transcript_.jobs = recipe_.jobs;
     transcript_.ranks_launched = request.ranks * recipe_.jobs;
     if (rlimit locked{}; getrlimit(RLIMIT_MEMLOCK, &locked) == 0)
       transcript_.own_locked_memory = locked.rlim_cur;
-    if (!request.log.empty()) log_.open(request.log, std::ios::app);
-    log_ << "$ " << request.recipe.command(request.ranks, {request.binary}).shell_line() << '\n';
+    log_.add_line("$ " + request.recipe.command(request.ranks, {request.binary}).shell_line());
   }
 
   Transcript run() && {
@@ -61,6 +58,7 @@ class Launch {
     wind_down();
     sweeper_.sweep(transcript_.shared_files);
     verify_outputs(request_, folder_.path(), transcript_);
+    log_.finish();
     return std::move(transcript_);
   }
 
@@ -79,6 +77,7 @@ class Launch {
     replace_file(list, join(request_.cases, "\n") + "\n");
     Command started = recipe_.command(request_.ranks, {request_.binary, "--gamut-cases=" + list.string()});
     started.folder = folder_.path();
+    started.not_inherited = gtest_variables();
     return started;
   }
 
@@ -151,7 +150,7 @@ class Launch {
         last_progress_ = Clock::now();
         starvation_.forget();
       }
-      if (transcript_.cases.size() > known_cases) log_ << "--- " << transcript_.cases.back().name << '\n';
+      if (transcript_.cases.size() > known_cases) log_.add_line("--- " + transcript_.cases.back().name);
     }
     for (const Connection connection : news.closed) {
       if (!dismissed_ && !transcript_.first_to_die && !transcript_.finalized.contains(connection)) {
@@ -168,14 +167,12 @@ class Launch {
 
   bool read_output(Stream& stream) {
     const Strings lines = stream.read_lines();
-    for (const std::string& printed : lines) {
-      const std::string line = secrets_.hidden_in(printed);
+    for (const std::string& line : lines) {
       const bool is_error = hooks_.is_error(line);
       saw_error_ = saw_error_ || is_error;
       // What a launcher says of ranks that Gamut itself has ended explains nothing.
       if (!dismissed_ || transcript_.first_to_die) transcript_.add_output(line, is_error);
-      if (logged_ < kLargestLog)
-        log_ << line << ((logged_ += line.size()) < kLargestLog ? "\n" : "\n--- the rest is left out\n");
+      log_.add_line(line);
     }
     return !lines.empty();
   }
@@ -215,11 +212,9 @@ class Launch {
   SharedFileSweeper sweeper_;
   EventServer server_;
   LaunchRecipe recipe_;
-  Secrets secrets_{recipe_.environment};
   Process launcher_;
   Transcript transcript_;
-  std::ofstream log_;
-  std::size_t logged_ = 0;
+  LogFile log_{request_.log, request_.recipe.secrets()};
   std::size_t cases_ended_ = 0;
   Clock::time_point last_progress_ = Clock::now();
   Starvation starvation_;

@@ -44,6 +44,17 @@ void LaunchRecipe::name_job_uniquely() {
   job_name = fmt::format("gamut-{:08x}{:08x}", random(), random());
 }
 
+void LaunchRecipe::add_secrets_to(Secrets& secrets) const {
+  secrets.add(environment).add(rank_environment);
+  secrets.add_arguments(launcher).add_arguments(wrapper).add_values(secret_values);
+}
+
+Secrets LaunchRecipe::secrets() const {
+  Secrets all;
+  add_secrets_to(all);
+  return all;
+}
+
 Command LaunchRecipe::command(int ranks, const Strings& program) const {
   const int used_nodes = std::min(nodes, ranks);
   Strings words;
@@ -92,7 +103,7 @@ Command LaunchRecipe::verifier(const fs::path& suite, const std::string& case_na
   std::erase_if(loader, [](const auto& setting) {
     return setting.first != "LD_LIBRARY_PATH" && setting.first != "LD_AUDIT";
   });
-  return {{suite, "--gamut-verify=" + case_name}, loader};
+  return {{suite, "--gamut-verify=" + case_name}, loader, {}, gtest_variables()};
 }
 
 }  // namespace gamut

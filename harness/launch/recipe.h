@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/support/process.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 
@@ -9,6 +9,11 @@ constexpr const char* kPassedVariables = "{env}";
 
 // And those that name the nodes.
 constexpr const char* kOnNodes = "{on_nodes}";
+
+// The shell's variables that GoogleTest would obey. A suite must run just the cases that it is told to.
+inline Strings gtest_variables() {
+  return {"GTEST_*", "TESTBRIDGE_*", "XML_OUTPUT_FILE", "TEST_PREMATURE_EXIT_FILE"};
+}
 
 // How to start ranks under one configuration.
 struct LaunchRecipe {
@@ -27,6 +32,7 @@ struct LaunchRecipe {
   int jobs = 1;            // that one command starts
   bool jobs_at_once = false;
   std::string job_name = "gamut";
+  Strings secret_values{};  // of the whole matrix, since output may show one that this command does not
 
   // The loader's variables go to the ranks alone.
   void set(const Environment& switches);
@@ -36,6 +42,10 @@ struct LaunchRecipe {
   std::string preloads() const;
   // So that `cancel_job` ends no other.
   void name_job_uniquely();
+
+  void add_secrets_to(Secrets& secrets) const;
+  // With those of this process.
+  Secrets secrets() const;
 
   Command command(int ranks, const Strings& program) const;
   // One process of a suite, with no launcher, that checks the file which a case has left.

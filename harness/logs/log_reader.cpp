@@ -45,11 +45,20 @@ class LineCutter {
  private:
   enum class Escape { none, begun, in_sequence };
 
+  // In a log that has line feeds, a carriage return only redraws its line, as a progress bar does.
+  void count_line_end(char byte) {
+    if (byte == '\n') {
+      number_ = ++line_feeds_ + 1;
+    } else if (line_feeds_ == 0) {
+      ++number_;
+    }
+  }
+
   void add_special(char byte) {
     if (byte == '\0') return;
     if (byte == '\n' || byte == '\r') {
       end_line();
-      number_ += static_cast<int>(byte == '\n');
+      count_line_end(byte);
     } else if (byte == '\x1b') {
       escape_ = Escape::begun;
     } else if (escape_ == Escape::begun) {
@@ -64,6 +73,7 @@ class LineCutter {
   const LineSink& sink_;
   std::string line_;
   std::uint64_t number_ = 1;
+  std::uint64_t line_feeds_ = 0;
   Escape escape_ = Escape::none;
 };
 

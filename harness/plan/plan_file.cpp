@@ -4,7 +4,7 @@
 #include <set>
 
 #include "harness/support/errors.h"
-#include "harness/support/secrets.h"
+#include "harness/support/json_secrets.h"
 
 namespace gamut {
 
@@ -12,7 +12,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment, wrapper,
                                    pass_variable, cancel, rank_variable, is_remote, nodes,
-                                   local_rank_variable, on_nodes)
+                                   local_rank_variable, on_nodes, secret_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownIssue, cases, verdict, diagnosis, symptom, reason, evidence, where,
                                    intermittent, except, memory, sample)
@@ -33,8 +33,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, a
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, limits, strict, configuration, job)
 
 namespace {
-
-constexpr const char* kSecretHolder = "GAMUT_SECRET_";
 
 std::string to_text(const nlohmann::json& value) {
   return value.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
@@ -83,23 +81,10 @@ void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier) {
   replace_file(out / "plan.json", to_text(plan));
 }
 
-Environment take_secrets(Plan& plan) {
-  Environment taken;
-  for (Configuration& configuration : plan.configurations) {
-    configuration.switches = without_secrets(configuration.switches);
-    for (auto& [name, value] : configuration.launch.environment) {
-      if (!is_secret(name, value)) continue;
-      const std::string holder = kSecretHolder + std::to_string(taken.size());
-      taken[holder] = std::exchange(value, holder);
-    }
-  }
-  return taken;
-}
-
-void put_back_secrets(Configuration& configuration) {
-  for (auto& [name, value] : configuration.launch.environment) {
-    if (value.starts_with(kSecretHolder)) value = variable(value);
-  }
+void rewrite_saved_text(Configuration& configuration, const TextRewrite& rewrite) {
+  nlohmann::json saved = configuration;
+  rewrite_free_text(saved, rewrite);
+  saved.get_to(configuration);
 }
 
 Plan load_plan(const fs::path& out) {

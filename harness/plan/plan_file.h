@@ -10,9 +10,10 @@ enum class EarlierResults { discard, keep_if_unchanged };
 // Writes plan.json, and a folder with job.json for each job.
 void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier);
 
-// So that a saved plan holds no secret: moves them into variables, which the workers have to inherit.
-Environment take_secrets(Plan& plan);
-void put_back_secrets(Configuration& configuration);
+// Gives each free text that a saved plan holds of the configuration to `rewrite`, and keeps what that
+// returns.
+using TextRewrite = std::function<std::string(std::string_view text, std::string_view word_before)>;
+void rewrite_saved_text(Configuration& configuration, const TextRewrite& rewrite);
 
 Plan load_plan(const fs::path& out);
 WorkOrder load_work_order(const fs::path& job_folder);

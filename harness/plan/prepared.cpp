@@ -27,8 +27,10 @@ void list_cases(Prepared& prepared, const std::string& suite, const Environment&
   LaunchRecipe recipe{{}, environment, {}};
   // The binary may link a driver that this machine lacks.
   if (!installation.softgpu.empty()) recipe.use_softgpu(installation.softgpu);
-  const Captured listing = capture(
-      {{prepared.built.at(suite).binary, "--gamut-list"}, merged(environment, recipe.rank_environment)});
+  const Captured listing = capture({{prepared.built.at(suite).binary, "--gamut-list"},
+                                    merged(environment, recipe.rank_environment),
+                                    {},
+                                    gtest_variables()});
   if (!listing.exit.ok())
     throw SetupError(fmt::format("{}: the suites do not start:\n{}", where, first_lines(listing.err, 8)));
   int number = 0;

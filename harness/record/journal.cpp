@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "harness/support/errors.h"
+#include "harness/support/json_secrets.h"
 
 namespace gamut {
 
@@ -21,15 +22,21 @@ constexpr std::string_view kFinished = R"("finished")";
 constexpr std::string_view kOutOfTime = R"("out of time")";
 constexpr std::string_view kResume = R"("resume")";
 
-std::string line_of(const CaseResult& result) {
-  return nlohmann::json(result).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+std::string line_of(const CaseResult& result, const Secrets& secrets) {
+  return with_secrets_hidden(nlohmann::json(result), secrets)
+             .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) +
+         "\n";
 }
 
 }  // namespace
 
+void hide_secrets(CaseResult& result, const Secrets& secrets) {
+  with_secrets_hidden(nlohmann::json(result), secrets).get_to(result);
+}
+
 void Journal::start(const std::vector<CaseResult>& kept) const {
   std::string lines;
-  for (const CaseResult& result : kept) lines += line_of(result);
+  for (const CaseResult& result : kept) lines += line_of(result, secrets_);
   replace_file(file_, lines);
 }
 
@@ -38,7 +45,7 @@ void Journal::resume() const {
 }
 
 void Journal::append(const CaseResult& result) const {
-  append_to_file(file_, line_of(result));
+  append_to_file(file_, line_of(result, secrets_));
 }
 
 void Journal::finish() const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/judge/result.h"
-#include "harness/support/files.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 
@@ -19,7 +19,8 @@ class Journal {
     std::map<std::string, CaseResult> results;  // the last of each case
   };
 
-  explicit Journal(const fs::path& job_folder) : file_(job_folder / "journal.jsonl") {}
+  explicit Journal(const fs::path& job_folder, Secrets secrets = Secrets())
+      : file_(job_folder / "journal.jsonl"), secrets_(std::move(secrets)) {}
 
   // With these results from before, and no others.
   void start(const std::vector<CaseResult>& kept = {}) const;
@@ -33,6 +34,10 @@ class Journal {
 
  private:
   fs::path file_;
+  Secrets secrets_;
 };
+
+// Withholds them from all that a journal keeps of the result.
+void hide_secrets(CaseResult& result, const Secrets& secrets);
 
 }  // namespace gamut

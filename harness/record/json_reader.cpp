@@ -15,6 +15,27 @@ constexpr std::size_t kBufferSize = 1 << 18;
 constexpr const char* kCutOff =
     "the file is cut off here; a `gamut run --resume` into its folder writes it again";
 
+// A file with this many cases is counted to its end, before its cases have filled the memory.
+constexpr std::size_t kCasesBeforeCounting = 200'000;
+
+// A quick count of a key that each case has once. It can only be too low.
+bool has_more_cases_than(std::size_t limit, const fs::path& file) {
+  constexpr std::string_view kKey = R"("suite":)";
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return false;
+  const std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> input(gzopen(file.c_str(), "rbe"), gzclose);
+  std::vector<char> buffer(kBufferSize);
+  std::size_t cases = 0;
+  for (std::size_t passed = 0; input && cases <= limit && passed <= JsonReader::kLargestFile;
+       passed += kBufferSize) {
+    const int count = gzread(input.get(), buffer.data(), kBufferSize);
+    if (count <= 0) break;
+    const std::string_view text(buffer.data(), static_cast<std::size_t>(count));
+    for (std::size_t at = text.find(kKey); at != std::string_view::npos; at = text.find(kKey, at + 1))
+      ++cases;
+  }
+  return cases > limit;
+}
+
 // Passes a value on to a document, unless it is nested too deeply.
 struct DepthGuard {
   rapidjson::Document& to;
@@ -62,6 +83,7 @@ void JsonReader::refill() {
   passed_ += static_cast<std::size_t>(end_ - begin);
   next_ = end_ = begin;
   if (passed_ - value_start_ > kLargestValue) reject("a value is larger than the limit of 64 MiB");
+  if (passed_ > kLargestFile) reject("the file is larger than the limit of 4 GiB");
   const int count = gzread(input_.get(), buffer_.data(), kBufferSize);
   int error = Z_OK;
   const char* cause = gzerror(input_.get(), &error);
@@ -93,16 +115,33 @@ void JsonReader::expect_end() {
   if (!is_at_end_) reject("there is more after the end of the results");
 }
 
-void JsonReader::for_each(char open, char close, const std::function<void()>& visit) {
+void JsonReader::for_each(char open, char close, const std::function<void()>& visit) try {
   expect(open);
   if (skips(close)) return;
   do visit();
   while (skips(','));
   expect(close);
+} catch (const std::bad_alloc&) {
+  reject("there is not enough memory to read it");
 }
 
 void JsonReader::for_each_element(const std::function<void()>& visit) {
-  for_each('[', ']', visit);
+  // The outer lists hold configurations, and the lists within them hold cases.
+  const bool holds_cases = ++open_lists_ > 1;
+  std::size_t count = 0;
+  for_each('[', ']', [&] {
+    if (holds_cases) count_case();
+    if (!holds_cases && ++count > kMostConfigurations)
+      reject(fmt::format("it has more than the limit of {} configurations", kMostConfigurations));
+    visit();
+  });
+  --open_lists_;
+}
+
+void JsonReader::count_case() {
+  ++cases_;
+  if (cases_ > kMostCases || (cases_ == kCasesBeforeCounting && has_more_cases_than(kMostCases, file_)))
+    reject(fmt::format("it has more than the limit of {} cases", kMostCases));
 }
 
 void JsonReader::for_each_member(const std::function<void(const std::string& key)>& visit) {

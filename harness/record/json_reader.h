@@ -17,6 +17,9 @@ class JsonReader {
  public:
   static constexpr std::size_t kLargestValue = std::size_t{64} << 20;
   static constexpr int kDeepestValue = 32;
+  static constexpr std::size_t kLargestFile = std::size_t{4} << 30;  // once it is unpacked
+  static constexpr std::size_t kMostConfigurations = 100'000;
+  static constexpr std::size_t kMostCases = 2'000'000;
 
   explicit JsonReader(fs::path file);
 
@@ -44,6 +47,7 @@ class JsonReader {
 
  private:
   void refill();
+  void count_case();
   bool skips(char expected);
   void expect(char expected);
   void for_each(char open, char close, const std::function<void()>& visit);
@@ -57,6 +61,8 @@ class JsonReader {
   std::size_t passed_ = 0;
   std::size_t lines_passed_ = 0;
   std::size_t value_start_ = 0;
+  int open_lists_ = 0;
+  std::size_t cases_ = 0;
   std::vector<char> arena_;
   rapidjson::MemoryPoolAllocator<> pool_;
   rapidjson::Document document_;

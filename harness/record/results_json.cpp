@@ -5,7 +5,7 @@
 
 #include "harness/record/journal.h"
 #include "harness/record/results.h"
-#include "harness/support/secrets.h"
+#include "harness/support/json_secrets.h"
 
 namespace gamut {
 namespace {
@@ -115,14 +115,16 @@ std::string with_list(const Json& object, const std::string& key, const Strings&
 }  // namespace
 
 std::string results_json(const Results& results, const Knowledge& knowledge) {
+  const Secrets secrets;
   Strings configurations;
   for (const ConfigurationResults& configuration : results.configurations) {
     Strings cases;
     for (const SuiteResults& suite : configuration.suites) {
       for (const CaseResult& result : suite.cases)
-        cases.push_back("  " + compact(case_json(result, suite.job)));
+        cases.push_back("  " + compact(with_secrets_hidden(case_json(result, suite.job), secrets)));
     }
-    configurations.push_back(with_list(configuration_json(configuration), "cases", cases));
+    configurations.push_back(
+        with_list(with_secrets_hidden(configuration_json(configuration), secrets), "cases", cases));
   }
   Json run{{"schema", kSchema},
            {"exit_status", static_cast<int>(results.exit_status())},
@@ -138,7 +140,7 @@ std::string results_json(const Results& results, const Knowledge& knowledge) {
   if (results.baseline) run["baseline"] = judged(*results.baseline);
   if (const auto& shard = results.shard)
     run["shard"] = {{"index", shard->index}, {"count", shard->count}, {"plan", shard->plan}};
-  return with_list(run, "configurations", configurations) + "\n";
+  return with_list(with_secrets_hidden(run, secrets), "configurations", configurations) + "\n";
 }
 
 }  // namespace gamut

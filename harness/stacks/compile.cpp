@@ -7,6 +7,8 @@
 
 #include "harness/stacks/part.h"
 #include "harness/support/progress.h"
+#include "harness/support/seal.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
@@ -58,6 +60,15 @@ bool names_release(Strings files) {
 
 fs::path log_of(const fs::path& output) {
   return output.string() + ".log";
+}
+
+fs::path seal_of(const fs::path& output) {
+  return output.string() + ".seal";
+}
+
+// Holds the path of the MPI library that a suite was linked with.
+fs::path libmpi_note_of(const fs::path& output) {
+  return output.string() + ".libmpi";
 }
 
 class Builder {
@@ -154,7 +165,7 @@ class Builder {
     if (!part.compile_flags.empty())
       add_files(own.add(part.compile_flags).add(stamps_of(part.inputs)), folder.parent_path(), ".h");
     const fs::path source = objects_ / fmt::format("{}-{}.cpp", folder.filename().string(), own.hex());
-    if (!fs::exists(source)) replace_file(source, includes);
+    if (!fs::exists(source) || read_file(source) != includes) replace_file(source, includes);
     Step step{fs::path(source).replace_extension(".o"), compile_flags()};
     append(step.arguments, part.compile_flags);
     append(step.arguments, {"-c", source});
@@ -177,10 +188,13 @@ class Builder {
   }
 
   static std::string linked_libmpi(const fs::path& binary) {
-    const auto library =
-        Regex(R"((?m)(?:^|: )(/[^:\n]*\.so[^:\n]*): (?:shared )?definition of PMPI_Comm_rank)")
-            .capture(read_file(log_of(binary)));
-    return library ? fs::weakly_canonical(*library).string() : "";
+    const std::string library = read_file(libmpi_note_of(binary));
+    return library.empty() ? "" : fs::weakly_canonical(library).string();
+  }
+
+  static std::string libmpi_named_in(const std::string& linker_output) {
+    const Regex definition(R"((?m)(?:^|: )(/[^:\n]*\.so[^:\n]*): (?:shared )?definition of PMPI_Comm_rank)");
+    return definition.capture(linker_output).value_or("");
   }
 
   // The output gets its name only once it is whole.
@@ -188,8 +202,10 @@ class Builder {
     const fs::path draft = step.output.string() + ".part";
     Strings words{stack_.mpicxx, "-o", draft};
     append(words, step.arguments);
-    const Captured result = capture({words, stack_.compile_environment}, kCompileLimit);
-    replace_file(log_of(step.output), result.out + result.err);
+    const Command command{words, stack_.compile_environment};
+    const Captured result = capture(command, kCompileLimit);
+    const Secrets secrets = Secrets(command).add(spec_.environment);
+    replace_file(log_of(step.output), secrets.hidden_in(result.out + result.err));
     if (!result.exit.ok()) {
       Strings lines = split(result.err, '\n');
       std::erase_if(lines,
@@ -199,10 +215,12 @@ class Builder {
                                    log_of(step.output).string(), first_lines(join(lines, "\n"), 8)));
     }
     fs::rename(draft, step.output);
+    replace_file(libmpi_note_of(step.output), libmpi_named_in(result.out + result.err));
+    write_seal(seal_of(step.output), {step.output, libmpi_note_of(step.output)}, SealBy::contents);
   }
 
   void run(const char* activity, std::vector<Step> steps, unsigned parallel_jobs) const {
-    std::erase_if(steps, [](const Step& step) { return fs::exists(step.output); });
+    std::erase_if(steps, [](const Step& step) { return is_intact(seal_of(step.output)); });
     if (steps.empty()) return;
     announce(fmt::format("{} the suites for {}", activity, spec_.name));
     std::atomic<std::size_t> next = 0;

@@ -7,6 +7,8 @@
 
 #include "harness/support/errors.h"
 #include "harness/support/progress.h"
+#include "harness/support/seal.h"
+#include "harness/support/secrets.h"
 #include "harness/support/version.h"
 
 namespace gamut {
@@ -66,6 +68,48 @@ std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, cons
   return std::nullopt;
 }
 
+// Settings in etc/ are left out, since a user may edit them.
+void seal_environment(const fs::path& prefix, const fs::path& seal) {
+  Strings files;
+  for (const char* folder : {"bin", "include", "lib", "libexec", "share/openmpi"})
+    append(files, files_below(prefix / folder));
+  // Python writes its compiled files again whenever it sees fit.
+  std::erase_if(files, [](const std::string& file) { return file.ends_with(".pyc"); });
+  write_seal(seal, files, SealBy::size);
+}
+
+fs::path installed_environment(const std::vector<Word>& specs, const fs::path& cache) {
+  Strings wanted;
+  for (const Word& spec : specs) wanted.push_back(spec.text);
+  const std::string shown = Secrets().add_arguments(wanted).hidden_in(join(wanted, " "));
+  fs::path prefix = cache / "conda" / Digest().add(wanted).hex();
+  const fs::path specs_file = prefix / "gamut-specs";
+  const fs::path seal = prefix / "gamut-seal";
+  const FileLock lock(prefix.string() + ".lock");
+  // An older Gamut left no seal, and this machine may have no network to install the environment again.
+  if (fs::exists(specs_file) && !fs::exists(seal)) seal_environment(prefix, seal);
+  if (is_intact(seal)) return prefix;
+
+  if (fs::exists(seal)) announce("the conda environment " + prefix.string() + " is damaged");
+  if (!find_program("micromamba")) {
+    throw SetupError(specs[0].where +
+                     ": conda specs need micromamba on PATH; see https://mamba.readthedocs.io");
+  }
+  announce("installing " + shown + " from conda-forge");
+  fs::remove_all(prefix);
+  // An environment's files are hard links into micromamba's own cache, which is then damaged too.
+  Strings words{"create", "--yes", "--safety-checks", "enabled", "--prefix", prefix};
+  append(words, wanted);
+  if (const Captured created = micromamba(words, cache); !created.exit.ok()) {
+    throw SetupError(explain_bad_spec(specs, cache)
+                         .value_or(fmt::format("{}: micromamba cannot install {}:\n{}", specs[0].where, shown,
+                                               first_lines(created.err, 15))));
+  }
+  seal_environment(prefix, seal);
+  replace_file(specs_file, shown + "\n");
+  return prefix;
+}
+
 }  // namespace
 
 std::string package_of(const std::string& spec) {
@@ -97,28 +141,19 @@ Strings conda_libraries(const fs::path& prefix, const std::string& package) {
 }
 
 fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache) {
-  Strings wanted;
-  for (const Word& spec : specs) wanted.push_back(spec.text);
-  fs::path prefix = cache / "conda" / Digest().add(wanted).hex();
-  const fs::path complete = prefix / "gamut-specs";
-  const FileLock lock(prefix.string() + ".lock");
-  if (fs::exists(complete)) return prefix;
+  // The compiler wrappers and launchers of conda-forge's MPIs split their own paths at white space.
+  if (cache.string().find_first_of(" \t\n") != std::string::npos) {
+    throw SetupError(
+        fmt::format("{}: an MPI from conda-forge cannot work in the cache '{}', whose path has a space; set "
+                    "GAMUT_CACHE to "
+                    "a folder without one",
+                    specs[0].where, cache.string()));
+  }
+  return installed_environment(specs, cache);
+}
 
-  if (!find_program("micromamba")) {
-    throw SetupError(specs[0].where +
-                     ": conda specs need micromamba on PATH; see https://mamba.readthedocs.io");
-  }
-  announce("installing " + join(wanted, " ") + " from conda-forge");
-  fs::remove_all(prefix);
-  Strings words{"create", "--yes", "--prefix", prefix};
-  append(words, wanted);
-  if (const Captured created = micromamba(words, cache); !created.exit.ok()) {
-    throw SetupError(explain_bad_spec(specs, cache)
-                         .value_or(fmt::format("{}: micromamba cannot install {}:\n{}", specs[0].where,
-                                               join(wanted, " "), first_lines(created.err, 15))));
-  }
-  replace_file(complete, join(wanted, "\n") + "\n");
-  return prefix;
+fs::path conda_program(const Word& package, const fs::path& cache) {
+  return installed_environment({package}, cache) / "bin" / package.text;
 }
 
 }  // namespace gamut

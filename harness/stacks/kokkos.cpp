@@ -3,6 +3,8 @@
 
 #include "harness/stacks/part.h"
 #include "harness/support/progress.h"
+#include "harness/support/seal.h"
+#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
@@ -42,9 +44,9 @@ std::string compiler_for(const fs::path& package, const Installation& installati
 void run_cmake(Strings arguments, const PartSearch& search, const fs::path& folder) {
   arguments.insert(arguments.begin(), search.installation.cmake);
   // Within `make`, these would point at a job server that is not there.
-  const Captured result =
-      capture({arguments, merged(search.stack.environment, {{"MAKEFLAGS", ""}})}, kBuildLimit);
-  append_to_file(folder / "log", result.out + result.err);
+  const Command command{arguments, merged(search.stack.environment, {{"MAKEFLAGS", ""}})};
+  const Captured result = capture(command, kBuildLimit);
+  append_to_file(folder / "log", Secrets(command).hidden_in(result.out + result.err));
   if (result.exit.ok()) return;
   Strings lines = split(result.err + result.out, '\n');
   const auto error = std::ranges::find_if(
@@ -75,7 +77,7 @@ fs::path build_views(const fs::path& package, const PartSearch& search) {
   }
   fs::path folder = installation.cache() / "kokkos" / digest.hex();
   const FileLock lock(folder.string() + ".lock");
-  if (fs::exists(folder / "complete")) return folder;
+  if (is_intact(folder / "seal")) return folder;
 
   if (installation.cmake.empty()) throw SetupError("building against Kokkos needs cmake on PATH");
   announce("compiling against the Kokkos of " + package.string());
@@ -86,7 +88,7 @@ fs::path build_views(const fs::path& package, const PartSearch& search) {
              "-DCMAKE_CXX_COMPILER=" + compiler, "-DGAMUT_SHARE_DIR=" + installation.share.string()},
             search, folder);
   run_cmake({"--build", folder}, search, folder);
-  replace_file(folder / "complete", "");
+  write_seal(folder / "seal", files_below(folder), SealBy::contents);
   return folder;
 }
 
@@ -108,7 +110,8 @@ std::optional<fs::path> kernels_apart_from(const std::string& runtime, const fs:
     return std::nullopt;
   const fs::path shared = folder / ("libgamut_kernels-" + Digest().add(file_stamp(*kernels)).hex() + ".so");
   const FileLock lock(folder.string() + ".lock");
-  if (fs::exists(shared)) return shared;
+  const fs::path seal = shared.string() + ".seal";
+  if (is_intact(seal)) return shared;
   const std::string draft = shared.string() + ".part";
   const Captured linked = capture(
       {{search.installation.compiler, "-shared", "-o", draft, "-Wl,-soname," + shared.filename().string(),
@@ -118,6 +121,7 @@ std::optional<fs::path> kernels_apart_from(const std::string& runtime, const fs:
   if (!linked.exit.ok())
     throw SetupError("Gamut's kernels cannot be linked beside this Kokkos:\n" + first_lines(linked.err, 4));
   fs::rename(draft, shared);
+  write_seal(seal, {shared}, SealBy::contents);
   return shared;
 }
 

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -25,19 +26,24 @@ namespace {
 }
 
 void write_file(const fs::path& file, std::string_view text, int mode) {
-  const Descriptor out(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666));
+  Descriptor out(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666));
   if (out.number() < 0) fail("write", file);
   while (!text.empty()) {
     const ssize_t written = write(out.number(), text.data(), text.size());
     if (written < 0) fail("write", file);
     text.remove_prefix(static_cast<std::size_t>(written));
   }
+  if (!out.close()) fail("write", file);
 }
 
 }  // namespace
 
 Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
+  if (number_ >= 0) close();
+}
+
+bool Descriptor::close() {
+  return ::close(std::exchange(number_, -1)) == 0;
 }
 
 std::string read_file(const fs::path& file) {
@@ -58,8 +64,14 @@ void append_to_file(const fs::path& file, std::string_view text) {
 
 void replace_file(const fs::path& file, std::string_view text) {
   const fs::path draft = file.string() + ".part" + std::to_string(getpid());
-  write_file(draft, text, O_TRUNC);
-  fs::rename(draft, file);
+  try {
+    write_file(draft, text, O_TRUNC);
+    fs::rename(draft, file);
+  } catch (const std::system_error& error) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw std::system_error(error.code(), "cannot write " + file.string());
+  }
 }
 
 std::string read_small_file(const fs::path& file) {
@@ -100,6 +112,11 @@ Strings files_matching(const fs::path& folder, const std::string& pattern) {
   Strings files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
   return files;
+}
+
+std::string checksum(std::string_view contents) {
+  const uLong crc = crc32_z(0, reinterpret_cast<const Bytef*>(contents.data()), contents.size());
+  return std::to_string(contents.size()) + "-" + std::to_string(crc);
 }
 
 std::string file_stamp(const fs::path& file) {

@@ -22,6 +22,8 @@ class Descriptor {
   }
 
   int number() const { return number_; }
+  // Returns whether it closed without an error. A network's file system may report a failed write only now.
+  bool close();
 
  private:
   int number_;
@@ -44,6 +46,9 @@ Strings names_in(const fs::path& folder);
 
 // Sorted. `pattern` is a shell's, and `folder` is taken as it is.
 Strings files_matching(const fs::path& folder, const std::string& pattern);
+
+// The size and the CRC-32 of `contents`, as one word.
+std::string checksum(std::string_view contents);
 
 // Changes whenever the file is rebuilt or replaced.
 std::string file_stamp(const fs::path& file);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -73,6 +74,12 @@ std::string variable(const std::string& name, const Environment& environment) {
   return value != nullptr ? value : "";
 }
 
+std::string host_name() {
+  utsname system{};
+  uname(&system);
+  return system.nodename;
+}
+
 std::optional<fs::path> find_program(const std::string& name, const Environment& environment) {
   const Strings folders =
       name.find('/') != std::string::npos ? Strings{"."} : split(variable("PATH", environment), ':');
@@ -84,12 +91,13 @@ std::optional<fs::path> find_program(const std::string& name, const Environment&
 }
 
 std::string Command::shell_line() const {
+  Strings all = assignments(environment);
+  if (!all.empty()) all.insert(all.begin(), "env");
+  append(all, words);
+  const Secrets secrets(*this);
   Strings line;
-  if (!environment.empty()) line.emplace_back("env");
-  for (const auto& [name, value] : environment)
-    line.push_back(is_secret(name, value) ? fmt::format("{0}=\"${0}\"", name)
-                                          : shell_quoted(name + "=" + value));
-  std::ranges::transform(words, std::back_inserter(line), shell_quoted);
+  for (std::size_t i = 0; i < all.size(); ++i)
+    line.push_back(secrets.shell_word(all[i], i == 0 ? "" : all[i - 1]));
   return join(line, " ");
 }
 
@@ -133,7 +141,10 @@ Process::Process(const Command& command) {
   const auto program = find_program(command.words.at(0), command.environment);
   if (!program) throw SetupError("cannot find the program " + command.words[0]);
   Strings words = command.words;
-  Strings environment = assignments(merged(own_environment(), command.environment));
+  Environment inherited = own_environment();
+  std::erase_if(inherited,
+                [&](const auto& entry) { return any_glob_matches(command.not_inherited, entry.first); });
+  Strings environment = assignments(merged(inherited, command.environment));
   const std::vector<char*> argv = pointers_to(words);
   const std::vector<char*> envp = pointers_to(environment);
   const std::string complaint = "cannot run " + program->string() + "\n";

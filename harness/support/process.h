@@ -22,6 +22,8 @@ Strings assignments(const Environment& environment);
 // From `environment` if it is there, else from this process's; "" if unset.
 std::string variable(const std::string& name, const Environment& environment = {});
 
+std::string host_name();
+
 // Looks as a shell would, with the PATH of `environment`.
 std::optional<fs::path> find_program(const std::string& name, const Environment& environment = {});
 
@@ -29,6 +31,7 @@ struct Command {
   Strings words;
   Environment environment{};  // on top of this process's
   fs::path folder{};
+  Strings not_inherited{};  // globs of this process's variables that it does not get
 
   // A secret is left to the shell that runs it.
   std::string shell_line() const;

@@ -3,12 +3,17 @@
 #include <re2/re2.h>
 #include <re2/set.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace gamut {
 
 Regex::Regex(const std::string& pattern) : compiled_(std::make_shared<re2::RE2>(pattern, re2::RE2::Quiet)) {
   if (!compiled_->ok()) throw std::invalid_argument(compiled_->error());
+}
+
+std::string Regex::escaped(std::string_view text) {
+  return re2::RE2::QuoteMeta({text.data(), text.size()});
 }
 
 const std::string& Regex::text() const {
@@ -23,6 +28,20 @@ std::optional<std::string> Regex::capture(std::string_view text) const {
   std::string group;
   if (!re2::RE2::PartialMatch({text.data(), text.size()}, *compiled_, &group)) return std::nullopt;
   return group;
+}
+
+std::vector<std::vector<std::string>> Regex::groups_of_all(std::string_view text) const {
+  std::vector<std::vector<std::string>> matches;
+  const int count = 1 + compiled_->NumberOfCapturingGroups();
+  std::vector<re2::StringPiece> pieces(count);
+  std::size_t at = 0;
+  while (at < text.size() && compiled_->Match({text.data(), text.size()}, at, text.size(),
+                                              re2::RE2::UNANCHORED, pieces.data(), count)) {
+    std::vector<std::string>& groups = matches.emplace_back();
+    for (int i = 1; i < count; ++i) groups.emplace_back(pieces[i].begin(), pieces[i].end());
+    at = std::max<std::size_t>(at + 1, pieces[0].data() + pieces[0].size() - text.data());
+  }
+  return matches;
 }
 
 std::string Regex::replaced_in(std::string text, const std::string& rewrite) const {

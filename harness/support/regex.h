@@ -18,10 +18,15 @@ class Regex {
   // Throws std::invalid_argument with the cause.
   explicit Regex(const std::string& pattern);
 
+  // A pattern that matches `text` and nothing else.
+  static std::string escaped(std::string_view text);
+
   const std::string& text() const;
   bool found_in(std::string_view text) const;
   // The first group of the first match.
   std::optional<std::string> capture(std::string_view text) const;
+  // For each match, its groups. A group that took no part is "".
+  std::vector<std::vector<std::string>> groups_of_all(std::string_view text) const;
   // Each match gives way to `rewrite`, in which \1 is its first group.
   std::string replaced_in(std::string text, const std::string& rewrite) const;
 

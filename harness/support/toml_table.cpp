@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/support/errors.h"
+#include "harness/support/toml_depth.h"
 
 namespace gamut {
 
@@ -49,7 +50,6 @@ namespace {
 
 std::string read_bounded(const fs::path& file) {
   std::string text = read_small_file(file);
-  // The parser bounds the nesting of values but not of dotted keys, which a bounded line cannot take far.
   for (std::size_t start = 0, line = 1; start < text.size(); ++line) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
     if (end - start > TomlTable::kLongestLine) {
@@ -57,6 +57,10 @@ std::string read_bounded(const fs::path& file) {
                                    TomlTable::kLongestLine));
     }
     start = end + 1;
+  }
+  if (const auto line = line_nested_beyond(text, TomlTable::kDeepestValue)) {
+    throw InputError(fmt::format("{}:{}: nested deeper than the limit of {} levels", file.string(), *line,
+                                 TomlTable::kDeepestValue));
   }
   return text;
 }

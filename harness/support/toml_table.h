@@ -24,6 +24,7 @@ struct Word {
 class TomlTable {
  public:
   static constexpr std::size_t kLongestLine = 8192;
+  static constexpr std::size_t kDeepestValue = 32;
 
   static TomlTable load(const fs::path& file);
 

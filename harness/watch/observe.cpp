@@ -9,7 +9,7 @@
 #include "harness/launch/descendants.h"
 #include "harness/launch/shared_files.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/secrets.h"
+#include "harness/support/log_file.h"
 
 namespace gamut {
 namespace {
@@ -67,17 +67,16 @@ Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, con
   const TemporaryFolder folder(limits.scratch_folder());
   Observation seen;
   Transcript& transcript = seen.transcript;
-  std::ofstream copy(log);
+  if (!log.empty()) replace_file(log, "");
+  LogFile copy(log, recipe.secrets().add_arguments(request.program));
   const SharedFileSweeper sweeper;
-  const Secrets secrets(recipe.environment);
   LaunchRecipe named = recipe;
   named.name_job_uniquely();
   Process launcher(watched_command(named, request, folder.path()));
   const auto relay = [&](Stream& from, std::ostream& to) {
-    for (const std::string& printed : from.read_lines()) {
-      if (!request.is_quiet) to << printed << std::endl;
-      const std::string line = secrets.hidden_in(printed);
-      copy << line << '\n';
+    for (const std::string& line : from.read_lines()) {
+      if (!request.is_quiet) to << line << std::endl;
+      copy.add_line(line);
       // A program's results may well speak of errors, so only what reads like a stack's counts among them.
       const bool is_error =
           (&from == &launcher.err() || is_stack_line(line, knowledge)) && is_error_line(line, knowledge);
@@ -90,6 +89,7 @@ Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, con
       wait_briefly({launcher.out().descriptor(), launcher.err().descriptor()});
       relay(launcher.out(), std::cout);
       relay(launcher.err(), std::cerr);
+      copy.flush();
     }
   };
   auto next_look = Clock::now();
@@ -114,6 +114,7 @@ Observation observe(const LaunchRecipe& recipe, const WatchRequest& request, con
   sweeper.sweep(transcript.shared_files);
   read_log(folder.path() / "log", seen);
   read_libraries(folder.path(), seen);
+  copy.finish();
   return seen;
 }
 

@@ -5,7 +5,7 @@
 #include <pugixml.hpp>
 
 #include "harness/accept/acceptance.h"
-#include "harness/bisect/settings.h"
+#include "harness/bisect/environment_file.h"
 #include "harness/compare/compare.h"
 #include "harness/judge/verdicts.h"
 #include "harness/knowledge/known_issues.h"

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "harness/bisect/environment_file.h"
 #include "harness/bisect/search.h"
 #include "harness/bisect/settings.h"
 #include "harness/support/errors.h"

@@ -1,6 +1,7 @@
 // The files that users write.
 #include <gmock/gmock.h>
 
+#include "harness/bisect/environment_file.h"
 #include "harness/knowledge/known_issues.h"
 #include "harness/matrix/matrix.h"
 #include "harness/support/errors.h"
@@ -97,6 +98,26 @@ TEST_F(Input, ABadMatrixIsRefusedWithFileLineAndCause) {
   for (const auto& refusal : refusals) {
     EXPECT_THAT([&] { matrix(refusal.first); }, ThrowsMessage<InputError>(HasSubstr(refusal.second)));
   }
+}
+
+TEST_F(Input, OnlyStructureCountsAsNesting) {
+  const std::string noise(100, '[');
+  const std::string dots(100, '.');
+  EXPECT_NO_THROW(TomlTable::load(
+      file("# " + noise + "\na = '" + dots + "'\nb = \"\\\"" + noise + "\"\nc = '''\n'" + noise + "''''\n")));
+  EXPECT_THAT([&] { TomlTable::load(file("a = '\\'\n" + join(Strings(40, "'b'"), ".") + " = 1")); },
+              ThrowsMessage<InputError>(HasSubstr("f.toml:2: nested deeper than the limit of 32 levels")));
+}
+
+TEST_F(Input, AnEnvironmentFileIsReadAsItsShellWroteIt) {
+  const Environment wanted{{"A", "it's \"$x\" \\ #1"}, {"B", "one\ntwo"}};
+  const Strings forms{
+      "declare -x A=\"it's \\\"\\$x\\\" \\\\ #1\"\ndeclare -rx B=\"one\ntwo\"\ndeclare -x UNSET\n",
+      "A=it's \"$x\" \\ #1\ndeclare -x B=$'one\\ntwo'\n",
+      "export A='it'\"'\"'s \"$x\" \\ #1'\nexport B='one\ntwo' # two lines\n"};
+  for (const std::string& form : forms) EXPECT_EQ(read_environment_file(file(form)), wanted) << form;
+  EXPECT_THAT([&] { read_environment_file(file("A=1\nexport B=\"open\n")); },
+              ThrowsMessage<InputError>(HasSubstr("f.toml:2: the quotes of B do not match")));
 }
 
 constexpr const char* kIssue =

@@ -10,6 +10,8 @@
 #include "harness/record/journal.h"
 #include "harness/support/errors.h"
 #include "harness/support/process.h"
+#include "harness/support/seal.h"
+#include "harness/support/secrets.h"
 #include "harness/support/version.h"
 
 namespace gamut {
@@ -63,6 +65,49 @@ TEST(Process, KeepsStreamsAndSignalsApart) {
   EXPECT_EQ(captured.err, "err\n");
   EXPECT_EQ(captured.exit.signal, SIGKILL);
   EXPECT_THROW(capture({{"sleep", "30"}}, Seconds(0.05)), SetupError);
+}
+
+TEST(Secrets, AreToldFromOrdinaryVariables) {
+  for (const char* name : {"MYSQL_PWD", "DBPASS", "PGPASSWORD", "CI_JOB_TOKEN", "CACHE_KEY"})
+    EXPECT_TRUE(is_secret(name, "value")) << name;
+  for (const char* name : {"PWD", "OLDPWD", "UCX_BYPASS", "PATH", "KEYBOARD", "MPI_PASSIVE"})
+    EXPECT_FALSE(is_secret(name, "value")) << name;
+  EXPECT_TRUE(is_secret("MIRROR", "https://abc@host/"));
+  EXPECT_FALSE(is_secret("MIRROR", "https://host/a@b"));
+  EXPECT_FALSE(is_secret("KEY_DIR", "/usr"));
+}
+
+TEST(Secrets, AreFoundInTheWordsOfACommand) {
+  const std::vector<std::pair<Strings, std::string>> lines{
+      {{"srun", "--export=ALL,MY_TOKEN=hunter22"}, R"(srun --export=ALL,MY_TOKEN="$MY_TOKEN")"},
+      {{"-genv", "DBPASS", "x", "-x", "MY_TOKEN", "./program"},
+       R"(-genv DBPASS "$DBPASS" -x MY_TOKEN ./program)"},
+      {{"sh", "-c", "get --token hunter22 now"}, R"(sh -c 'get --token '"$TOKEN"' now')"},
+      {{"-H", "Authorization: Bearer hunter22"}, R"(-H 'Authorization: Bearer '"$TOKEN")"},
+      {{"--password=1", "-n", "1", ""}, R"(--password="$PASSWORD" -n 1 '')"}};
+  for (const auto& [words, line] : lines) EXPECT_EQ(Command{words}.shell_line(), line);
+}
+
+TEST(Secrets, AreWithheldEvenInPieces) {
+  const std::string token = "eyJhbGci" + std::string(2000, 'x');
+  const Secrets secrets = Secrets().add({{"A_TOKEN", token}, {"B_KEY", "first line\nsecond line"}});
+  EXPECT_EQ(secrets.hidden_in("error: " + token.substr(0, 900)), "error: (withheld)");
+  EXPECT_EQ(secrets.hidden_in("a second line"), "a (withheld)");
+}
+
+TEST(Seal, BreaksWhenAFileOrTheSealItselfIsDamaged) {
+  const TemporaryFolder folder;
+  const fs::path file = folder.path() / "a file";
+  const fs::path seal = folder.path() / "seal";
+  replace_file(file, "whole");
+  EXPECT_FALSE(is_intact(seal));
+  write_seal(seal, {file}, SealBy::contents);
+  EXPECT_TRUE(is_intact(seal));
+  replace_file(file, "wh0le");
+  EXPECT_FALSE(is_intact(seal));
+  write_seal(seal, {file}, SealBy::size);
+  fs::resize_file(seal, 5);
+  EXPECT_FALSE(is_intact(seal));
 }
 
 TEST(Journal, KeepsTheLastWholeResultOfEachCase) {
