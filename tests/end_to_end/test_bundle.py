@@ -48,10 +48,13 @@ def run_cut_off(folder, script, path):
 
 def test_a_bundle_runs_its_stack_with_no_compiler_or_mpi(gamut):
     gamut.write(
-        OPEN_MPI_4 + f'\ntransports = ["smcuda"]\nrequire = "{DEVICE}"\nenv = {{ NOTE = \'a "b" \\c\' }}',
-        run='suites = ["pingpong", "driver"]',
+        OPEN_MPI_4 + f'\ntransports = ["smcuda"]\nrequire = "{DEVICE}"\n'
+        'env = { NOTE = \'a "b" \\c\', MY_TOKEN = "hunter-a" }',
+        run='suites = ["pingpong", "driver"]\nwrapper = ["env", "API_KEY=hunter-b"]',
     )
     folder = unpack(gamut, "site", gamut.matrix)
+    assert not any("hunter-" in file.read_text() for file in folder.glob("*.toml"))
+    assert "# MY_TOKEN holds a secret, and is left out" in (folder / "bundle.toml").read_text()
     bare = gamut.folder / "bare"
     bare.mkdir()
     for program in ("env", "sh"):

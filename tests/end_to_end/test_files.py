@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import GAMUT, Gamut, need_programs, shell
+from conftest import BUILD, GAMUT, Gamut, need, need_programs, shell
 
 CASE = "pingpong/offsets/host_to_host"
 MPICH = 'mpicxx = "mpicxx.mpich"\ntransports = "default"\n'
@@ -136,7 +136,12 @@ def test_the_event_port_of_an_allocation(gamut, nodes, is_on_loopback):
 
 
 def test_googletests_variables_do_not_reach_the_suites(gamut):
-    env = {"GTEST_FILTER": "nothing", "GTEST_REPEAT": "0", "GTEST_TOTAL_SHARDS": "9", "GTEST_SHARD_INDEX": "8"}
+    env = {
+        "GTEST_FILTER": "nothing",
+        "GTEST_REPEAT": "0",
+        "GTEST_TOTAL_SHARDS": "9",
+        "GTEST_SHARD_INDEX": "8",
+    }
     assert gamut.run(CASE, status=0, env=env).cases[CASE]["verdict"] == "pass"
 
 
@@ -145,7 +150,7 @@ def truncate(file):
 
 
 def test_a_damaged_suite_and_object_are_built_again(gamut):
-    """A wrapper of its own gives the stack its own suites in the cache. It stands in for the slow compiler."""
+    """A wrapper of its own gives the stack its own suites, and stands in for the slow compiler."""
     wrapper = gamut.folder / "mpicxx"
     wrapper.write_text(
         '#!/bin/sh\n[ "$1" = -o ] || exec mpicxx.mpich "$@"\n'
@@ -164,11 +169,23 @@ def test_a_damaged_suite_and_object_are_built_again(gamut):
     assert binary.read_text() == "whole\n"
 
 
+def test_a_damaged_kokkos_build_is_built_again(gamut):
+    need(list(Path("/usr/lib").glob("*/cmake/Kokkos")), "Debian's Kokkos")
+    build = [GAMUT, "build", gamut.matrix, "--suite", "kokkos", "--kokkos", "/usr"]
+    cache = Path(shell(*build).stdout.split(": ")[1].strip()).parents[2]
+    for settings in cache.glob("kokkos/*/CMakeCache.txt"):
+        if f"={BUILD}/share/gamut\n" in settings.read_text():
+            truncate(next(settings.parent.rglob("views.cpp.o")))
+    ran = shell(*build)
+    assert (ran.returncode, "compiling against the Kokkos" in ran.stderr) == (0, True)
+
+
 def test_a_damaged_conda_environment_is_installed_again(gamut):
     """The stand-in for micromamba installs one library."""
     micromamba = gamut.folder / "micromamba"
     micromamba.write_text(
-        '#!/bin/sh\nwhile [ "$1" != --prefix ]; do shift; done\nmkdir -p "$2/lib"; echo whole >"$2/lib/libmpi.so"\n'
+        '#!/bin/sh\nwhile [ "$1" != --prefix ]; do shift; done\n'
+        'mkdir -p "$2/lib"; echo whole >"$2/lib/libmpi.so"\n'
     )
     micromamba.chmod(0o755)
     gamut.write('conda = ["mpich"]')

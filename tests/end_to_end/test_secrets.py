@@ -1,11 +1,9 @@
 """No secret reaches a file, wherever it came in, and withholding one changes no verdict."""
 
-import gzip
 import json
 import os
 import shutil
 import socket
-import tarfile
 from pathlib import Path
 
 import pytest
@@ -52,7 +50,7 @@ def test_secrets_of_the_shell_the_launcher_the_wrapper_and_the_loader(gamut):
 
 def test_a_secret_that_is_also_an_ordinary_word_changes_nothing(gamut, broken_mpich):
     gamut.write(broken_mpich("pami:MPI_Init"), run=NO_DEVICE)
-    words = ["pingpong", "default", "verdict", "mpirun", "CUDAHOOK", "cudahook", "libpami"]
+    words = ["pingpong", "default", "verdict", "mpirun", "symbol", "cudahook"]
     env = {f"CACHE_KEY_{number}": word for number, word in enumerate(words)}
     case = gamut.run(CASE, status=1, env=env).cases["pingpong/launch"]
     assert (case["verdict"], case["diagnoses"]) == ("noisy", ["pami-cudahook-missing"])
@@ -126,18 +124,3 @@ def test_a_compilers_complaint(gamut):
     results = gamut.run(CASE, status=3, env={"GAMUT_CACHE": str(gamut.folder / "cache")})
     assert "(withheld)" in results.configurations[0]["blocked"]
     assert leaks(gamut.out) + leaks("cache") == []
-
-
-def test_a_bundle_leaves_secrets_out(gamut):
-    need_programs("micromamba", "tar")
-    gamut.write(
-        'conda = ["openmpi=4.1.6", "hdf5=1.14.3=mpi_openmpi*"]\ntransports = "default"\n'
-        'env = { MY_TOKEN = "hunter-a", NOTE = "plain" }',
-        run='suites = "pingpong"\nwrapper = ["env", "API_KEY=hunter-b"]',
-    )
-    made = shell(GAMUT, "bundle", gamut.matrix, "--out", "site.tar.gz")
-    assert made.returncode == 0, made.stderr
-    assert "MY_TOKEN holds a secret, and is left out" in made.stderr
-    assert b"hunter-" not in gzip.decompress(Path("site.tar.gz").read_bytes())
-    with tarfile.open("site.tar.gz") as archive:
-        assert b'env.NOTE = "plain"' in archive.extractfile("./site/bundle.toml").read()

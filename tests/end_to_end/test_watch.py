@@ -38,6 +38,7 @@ def open_mpi(tmp_path_factory):
     gamut.write(OPEN_MPI_4 + '\ntransports = ["smcuda"]', run='device = "soft"')
     libmpi = Path(gamut.run("ipc/handle/host", status=0).configurations[0]["libmpi"])
     gamut.exchange = build_exchange(libmpi.parents[1] / "bin" / "mpicxx", gamut.folder / "my app=1")
+    gamut.out = gamut.folder / "watched"
     return gamut
 
 
