@@ -30,6 +30,7 @@ struct Arguments {
   bool is_verbose = false;
   bool list_cases = false;
   bool sdk = false;
+  bool prints_secrets = false;
   std::optional<unsigned> nodes;
   bool has_jobs = false;  // -j was given
   bool resume = false;
@@ -57,9 +58,6 @@ struct Context {
 inline Strings shell_choices() {
   return {"bash", "zsh", "fish"};
 }
-
-// It is created.
-fs::path output_folder(const Arguments& arguments);
 
 Matrix chosen_matrix(const Arguments& arguments, const Context& context);
 PlanOptions chosen_options(const Arguments& arguments, const Context& context);
