@@ -69,6 +69,7 @@ add_library(gamut_harness STATIC
   page/page.cpp
   plan/allocation.cpp
   plan/ctest_file.cpp
+  plan/cuda_switch.cpp
   plan/gpus.cpp
   plan/launching.cpp
   plan/patterns.cpp

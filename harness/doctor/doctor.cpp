@@ -63,7 +63,14 @@ std::string describe_stack(const Plan& plan) {
     rows.push_back({"    " + each.transport, launcher, each.device,
                     each.blocked.empty() ? "start" : "do not start", each.device_transfer});
   }
-  return text + aligned(rows, rows[0].size());
+  text += aligned(rows, rows[0].size());
+  Strings notices;
+  for (const Configuration& each : plan.configurations) {
+    for (const std::string& notice : each.notices) {
+      if (!contains(notices, notice)) notices.push_back(notice);
+    }
+  }
+  return notices.empty() ? text : text + field("notice:", join(notices, "\n"));
 }
 
 // What the ranks inherit depends on the launcher, and what becomes of device memory on the transport.
@@ -72,11 +79,10 @@ bool is_worth_running(const Job& job, const Plan& plan) {
   const Configuration& first = plan.configurations.front();
   if (job.suite == "bootstrap")
     return configuration.transport == first.transport || !configuration.blocked.empty();
-  const bool claims_in_vain = configuration.device_transfer != "works";
+  const auto first_aware = std::ranges::find_if(plan.configurations, &Configuration::is_gpu_aware);
   return configuration.blocked.empty() && configuration.is_gpu_aware() &&
          configuration.launcher == first.launcher &&
-         (configuration.named || configuration.transport == first.transport ||
-          (claims_in_vain && configuration.transport == "default"));
+         (configuration.named || configuration.transport == first_aware->transport);
 }
 
 Results examine(const Plan& plan, const Knowledge& knowledge) {
@@ -137,7 +143,10 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const Knowledge& knowledge
     if (plan.configurations.empty()) continue;
     const Results results = examine(plan, knowledge);
     std::cout << describe_stack(plan);
-    if (lacks_gpu_support(plan)) {
+    if (std::ranges::any_of(plan.configurations, &Configuration::ships_with_cuda_off)) {
+      std::cout << "  problem: with its own settings, this MPI has CUDA off\n";
+      has_problem = true;
+    } else if (lacks_gpu_support(plan)) {
       std::cout << "  problem: this MPI does not claim CUDA support\n"
                 << causes_and_fixes({"mpi-not-gpu-aware"}, knowledge);
       has_problem = true;

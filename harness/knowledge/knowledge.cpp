@@ -19,7 +19,8 @@ std::string name_of(const TomlTable& entry) {
 
 MpiFamily read_mpi(const TomlTable& entry) {
   entry.allow_only({"name", "header", "info_command", "version", "built_with_cuda", "compiler_variable",
-                    "cuda_env", "bundle_files", "moved_env", "announced_by", "conda_env"});
+                    "cuda_env", "bundle_files", "moved_env", "announced_by", "conda_env", "cuda_off_if",
+                    "cuda_chosen_by"});
   return {name_of(entry),
           entry.required_word("header").regex(),
           entry.texts("info_command"),
@@ -30,7 +31,9 @@ MpiFamily read_mpi(const TomlTable& entry) {
           entry.texts("bundle_files"),
           entry.environment("moved_env"),
           optional_regex(entry, "announced_by"),
-          entry.environment("conda_env")};
+          entry.environment("conda_env"),
+          optional_regex(entry, "cuda_off_if"),
+          optional_regex(entry, "cuda_chosen_by")};
 }
 
 Transport read_transport(const TomlTable& entry) {

@@ -21,7 +21,12 @@ struct MpiFamily {
   Environment moved_environment;
   std::optional<Regex> announced_by;
   Environment conda_environment;
+  std::optional<Regex> cuda_off_if;
+  std::optional<Regex> cuda_chosen_by;
 };
+
+// The transport that sets nothing.
+constexpr const char* kDefaultTransport = "default";
 
 struct Transport {
   std::string name;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/plan/cuda_switch.h"
 #include "harness/support/secrets.h"
 
 namespace gamut {
@@ -77,12 +78,12 @@ const Transport& choose_transport(Configuration& configuration, const Stack& sta
   const Transport& transport = find_transport(configuration, stack, spec, knowledge);
   const fs::path stand_ins = installation.root / "lib" / "standins";
   Environment& switches = configuration.switches;
-  if (stack.built_with_cuda.value_or(false) && configuration.device != "none")
-    switches = stack.family->cuda_environment;
+  switches = cuda_switches(configuration, stack);
   for (const auto& [name, value] : transport.environment)
     switches[name] = replaced(value, "{standins}", stand_ins.string());
   if (configuration.placement != kCrossNode) switches = merged(switches, transport.one_node_environment);
   switches = merged(switches, spec.environment);
+  note_cuda_off(configuration, stack, spec);
   configuration.launch.set(switches);
   for (const auto& [name, value] : without_secrets(merged(own_environment(), stack.environment))) {
     if (knowledge.matters(name) && !switches.contains(name)) configuration.inherited[name] = value;

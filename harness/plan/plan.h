@@ -122,7 +122,13 @@ struct Configuration {
   Verdict start_verdict = Verdict::blocked;  // what that means for the cases that are about starting
   std::vector<TriedWay> ways_round;          // that
   std::string set_up_command;                // reproduces a failure that came before any launch
-  bool named = true;                         // false for a transport or a placement that Gamut chose to try
+  bool named = true;  // false for what Gamut only chose to try, and may refuse to start
+
+  // Whole sentences, for whoever reads a result: what Gamut changed, and what the stack needs in order to
+  // work.
+  Strings notices;
+  bool ships_with_cuda_off = false;  // and neither the user nor the transport has turned it on
+  std::string no_device_cases;  // why the cases that hand device memory to the MPI are `unsupported`, or ""
 
   Strings require;
   std::vector<KnownIssue> known_issues;
@@ -130,7 +136,7 @@ struct Configuration {
   bool has_mpi() const { return launcher != kNoLauncher; }
   bool is_gpu_aware() const {
     const auto holds = [&](const char* claim) { return claims.contains(claim) && claims.at(claim); };
-    return device != "none" && (holds("query_cuda_support") || holds("by_matrix"));
+    return device != "none" && no_device_cases.empty() && (holds("query_cuda_support") || holds("by_matrix"));
   }
   // One that a case needs and cannot have.
   const PartFacts* lacking_part(const std::string& name) const {

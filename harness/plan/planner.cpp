@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/judge/diagnose.h"
 #include "harness/knowledge/known_issues.h"
 #include "harness/plan/allocation.h"
+#include "harness/plan/cuda_switch.h"
 #include "harness/plan/gpus.h"
 #include "harness/plan/launching.h"
 #include "harness/plan/patterns.h"
@@ -89,8 +92,8 @@ class Planner {
       announce(
           "fabric tests pairs of nodes only with --nodes or --placement cross-node, and pairs of GPUs under "
           "same-node too");
-    for (const std::string& transport : has_stack_without_cases_ ? Strings() : options_.transports) {
-      if (std::ranges::count(plan_.configurations, transport, &Configuration::transport) == 0)
+    for (const std::string& transport : options_.transports) {
+      if (!listed_transports_.contains(transport))
         throw InputError("--transport: no stack of this run lists " + transport);
     }
     return std::move(plan_);
@@ -136,7 +139,7 @@ class Planner {
     Strings transports = spec.transports;
     if (transports.empty() && !options_.transports.empty()) transports = options_.transports;
     if (transports.empty() && prepared.failure.empty()) transports = prepared.stack->transports(knowledge_);
-    if (transports.empty()) transports = {"default"};
+    if (transports.empty()) transports = {kDefaultTransport};
     std::vector<Point> all;
     for (const std::string& transport : transports) {
       if (!options_.transports.empty() && !contains(options_.transports, transport)) continue;
@@ -214,11 +217,15 @@ class Planner {
     gpus.give_to(configuration, options_.most_ranks);
     bind_ranks(configuration);
     announce("probing " + configuration.id);
-    probe(configuration, transport, prepared.built.at("probe").binary, matrix_.limits);
-    if (!configuration.blocked.empty())
-      try_ways_to_start(configuration, transport, prepared.built.at("probe").binary);
+    const fs::path& probe_binary = prepared.built.at("probe").binary;
+    const Start start = probe(configuration, transport, probe_binary, matrix_.limits);
+    // An MPI may refuse a transport that Gamut only chose to try. It may not fall over, or refuse its own
+    // choice.
+    if (start == Start::fell_over || (start == Start::refused && point.transport == kDefaultTransport))
+      configuration.named = true;
+    if (!configuration.blocked.empty()) try_ways_to_start(configuration, transport, probe_binary);
+    if (!spec.is_gpu_aware) return rule_out_device_cases(configuration, stack);
     // Only now, so that the probe has recorded the MPI's own claim.
-    if (!spec.is_gpu_aware) return;
     configuration.claims["by_matrix"] = true;
     configuration.launch.environment["GAMUT_GPU_AWARE"] = "1";
   }
@@ -262,10 +269,11 @@ class Planner {
   Configuration configure(const Point& point, const Gpus& gpus, const StackSpec& spec,
                           const Prepared& prepared) const {
     Configuration configuration = outline(spec.name, point, gpus.device);
-    configuration.named = !spec.transports.empty() || !options_.transports.empty() || !point.ucx_tls.empty();
+    const bool is_asked_for = !spec.transports.empty() || !options_.transports.empty() ||
+                              !point.ucx_tls.empty() || point.placement == kCrossNode;
     const bool is_extra =
         gpus.device == "cuda" && matrix_.placements.empty() && point.placement == "same-node";
-    configuration.named = (configuration.named || point.placement == kCrossNode) && !is_extra;
+    configuration.named = (is_asked_for || point.transport == kDefaultTransport) && !is_extra;
     for (const Word& pattern : spec.require) configuration.require.push_back(pattern.text);
     if (const auto& stack = prepared.stack) {
       configuration.mpi = stack->family->name;
@@ -322,11 +330,12 @@ class Planner {
   }
 
   void add_stack(const StackSpec& spec, const Prepared& prepared) {
-    if (points(spec.launchers.front(), spec, prepared).empty()) return;
+    const std::vector<Point> listed = points(spec.launchers.front(), spec, prepared);
+    if (listed.empty()) return;
+    for (const Point& point : listed) listed_transports_.insert(point.transport);
     check_filters(options_.filters, {prepared, driver_}, matrix_.level);
     check_requirements(spec, prepared);
     if (options_.needs_cases && prepared.failure.empty() && prepared.case_names().empty()) {
-      has_stack_without_cases_ = true;
       if (!prepared.deeper_cases.empty())
         announce(
             fmt::format("the chosen suites have no case of the level {} for {}", matrix_.level, spec.name));
@@ -356,7 +365,7 @@ class Planner {
   const Installation& installation_;
   std::vector<KnownIssueEntry> known_issues_;
   Prepared driver_;
-  bool has_stack_without_cases_ = false;
+  std::set<std::string> listed_transports_;
   Plan plan_;
 };
 

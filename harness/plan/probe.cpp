@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+
 #include "harness/judge/verdicts.h"
 #include "harness/launch/launch.h"
 #include "harness/support/interrupt.h"
@@ -10,6 +12,7 @@ namespace gamut {
 namespace {
 
 constexpr int kProbeRanks = 2;
+constexpr int kStatusOfSignals = 128;  // a launcher adds the number of the signal that killed a rank
 // An MPI without CUDA support may wait for ever on a device buffer, and no verdict rests on this wait.
 constexpr Seconds kLongestStall{3};
 
@@ -38,6 +41,17 @@ Strings quiet_output(const LaunchRecipe& recipe, const fs::path& probe_binary, c
       launch({recipe, probe_binary, kProbeRanks, {"probe/host"}, limits}).output_from(Transcript::kStart));
 }
 
+// An MPI that declines a transport ends its ranks too, so only the signal tells a crash from a refusal.
+bool fell_over(const Transcript& transcript, const CaseResult& failure) {
+  if (!is_failure(failure.verdict)) return false;
+  const Regex crash(R"(Segmentation fault|Bus error|SIGSEGV|SIGBUS|[Ss]ignal:? (7|11)\b)");
+  const auto is_crash_signal = [](int signal) { return signal == SIGSEGV || signal == SIGBUS; };
+  const Exit& exit = transcript.launcher_exit;
+  return failure.verdict == Verdict::hang || is_crash_signal(exit.signal) ||
+         is_crash_signal(exit.code - kStatusOfSignals) ||
+         crash.found_in(join(transcript.output_from(Transcript::kStart), "\n"));
+}
+
 }  // namespace
 
 GpusSeen count_gpus(LaunchRecipe recipe, const fs::path& binary, const Limits& limits) {
@@ -51,8 +65,8 @@ GpusSeen count_gpus(LaunchRecipe recipe, const fs::path& binary, const Limits& l
                  first_lines(join(excerpt(transcript.output_from(Transcript::kStart)), "\n"), 3)};
 }
 
-void probe(Configuration& configuration, const Transport& transport, const fs::path& probe_binary,
-           const Limits& limits) {
+Start probe(Configuration& configuration, const Transport& transport, const fs::path& probe_binary,
+            const Limits& limits) {
   LaunchRecipe talkative = configuration.launch;
   talkative.environment = merged(talkative.environment, transport.confirm_environment);
   LaunchRequest request{talkative, probe_binary, kProbeRanks, {"probe/host", "probe/device"}, limits};
@@ -71,20 +85,21 @@ void probe(Configuration& configuration, const Transport& transport, const fs::p
       configuration.blocked_output = failure->output;
     else if (!failure->output.empty())
       configuration.blocked_output = quiet_output(configuration.launch, probe_binary, limits);
-    return;
+    return fell_over(transcript, *failure) ? Start::fell_over : Start::refused;
   }
   const std::string said = join(transcript.output_from(Transcript::kStart), "\n");
   if (!std::ranges::all_of(transport.confirmed_by, [&](const Regex& sign) { return sign.found_in(said); })) {
     configuration.blocked =
         fmt::format("the MPI started, but did not confirm that it uses {}; does 'env' choose another path?",
                     transport.name);
-    return;
+    return Start::refused;
   }
   if (transcript.cases.size() == 2) {
     const Verdict verdict = judge_case(transcript, 1).verdict;
     if (was_tested(verdict)) configuration.device_transfer = verdict == Verdict::pass ? "works" : "fails";
     if (verdict == Verdict::hang) configuration.device_transfer = "hangs";
   }
+  return Start::started;
 }
 
 }  // namespace gamut

@@ -14,6 +14,7 @@ std::string describe(const PartFacts& part) {
 
 std::string describe(const Configuration& configuration) {
   std::string text = configuration.id + "\n";
+  for (const std::string& notice : configuration.notices) text += "  notice: " + notice + "\n";
   if (!configuration.blocked.empty()) {
     text += "  blocked: " + configuration.blocked + "\n";
     for (const std::string& line : configuration.blocked_output) text += "    " + line + "\n";

@@ -190,6 +190,10 @@ Environment Stack::loader_environment(const StackSpec& spec) const {
   return loader;
 }
 
+bool Stack::has_cuda_off() const {
+  return built_with_cuda.value_or(false) && family->cuda_off_if && family->cuda_off_if->found_in(info);
+}
+
 bool Stack::offers(const Transport& transport) const {
   return (transport.mpi.empty() || transport.mpi == family->name) &&
          std::ranges::all_of(transport.offered_if, [&](const Regex& sign) { return sign.found_in(info); });

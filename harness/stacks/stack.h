@@ -24,6 +24,8 @@ struct Stack {
 
   // `environment`, with the matrix's LD_LIBRARY_PATH.
   Environment loader_environment(const StackSpec& spec) const;
+  // It was built with CUDA, and its settings turn CUDA off.
+  bool has_cuda_off() const;
   bool offers(const Transport& transport) const;
   // The names of those that it offers, and that this node has the hardware for.
   Strings transports(const Knowledge& knowledge) const;

@@ -126,12 +126,29 @@ WorkOrder start(WorkOrder order, const Journal& journal, const fs::path& log) {
   return order;
 }
 
+// The ranks would go by the MPI's own claim, so these cases are not launched.
+void settle_device_cases(WorkOrder& order, const Journal& journal) {
+  if (order.configuration.no_device_cases.empty()) return;
+  for (const PlannedCase& planned : order.job.cases) {
+    if (!planned.needs_gpu_aware_mpi) continue;
+    CaseResult result;
+    result.name = planned.name;
+    result.verdict = Verdict::unsupported;
+    result.detail = order.configuration.no_device_cases;
+    result.reproduce = reproducer_of(order, planned);
+    journal.append(result);
+  }
+  std::erase_if(order.job.cases, [](const PlannedCase& planned) { return planned.needs_gpu_aware_mpi; });
+}
+
 }  // namespace
 
 void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge) {
   const Journal journal(folder);
-  const WorkOrder left = start(order, journal, folder / kLogName);
-  if (!order.configuration.blocked.empty() || left.job.cases.empty()) return journal.finish();
+  WorkOrder left = start(order, journal, folder / kLogName);
+  if (!order.configuration.blocked.empty()) return journal.finish();
+  settle_device_cases(left, journal);
+  if (left.job.cases.empty()) return journal.finish();
 
   const Worker worker(left, folder, knowledge);
   try {
