@@ -75,6 +75,7 @@ add_library(gamut_harness STATIC
   page/page.cpp
   plan/allocation.cpp
   plan/ctest_file.cpp
+  plan/cuda_switch.cpp
   plan/gpus.cpp
   plan/launching.cpp
   plan/patterns.cpp
