@@ -17,6 +17,7 @@ namespace {
 
 // For workers to end their ranks and close their journals.
 constexpr Seconds kTimeToStop{10};
+constexpr Seconds kLongestSilence{60};
 
 // An installed Gamut takes the one on PATH, which may be too old to deal out GPUs and nodes.
 bool has_ctest(const Installation& installation) {
@@ -26,8 +27,33 @@ bool has_ctest(const Installation& installation) {
   return version_in_range(version.value_or(""), ">=3.18");
 }
 
-// CTest's lines are the progress display. Its status says nothing that the journals do not.
-void run_ctest(const Strings& tests, const fs::path& out, std::size_t parallel_jobs,
+// Without --verbose, a suite that fails is named at once, and otherwise there is a sign of life now and then.
+class ProgressDisplay {
+ public:
+  explicit ProgressDisplay(bool is_verbose) : is_verbose_(is_verbose) {}
+
+  void show(const std::string& ctest_line) {
+    const std::optional<std::string> done = end_of_test_.capture(ctest_line);
+    if (is_verbose_ ? done || start_of_test_.found_in(ctest_line) : done && failure_.found_in(ctest_line)) {
+      std::cerr << ctest_line << '\n';
+    } else if (done && Clock::now() - last_line_ > kLongestSilence) {
+      announce(*done + " suites are done");
+    } else {
+      return;
+    }
+    last_line_ = Clock::now();
+  }
+
+ private:
+  bool is_verbose_;
+  Regex start_of_test_{R"(^ *Start +\d+: )"};
+  Regex end_of_test_{R"(^ *(\d+/\d+) +Test +#\d+: )"};
+  Regex failure_{R"(\*\*\*(Failed|Timeout|Exception))"};
+  Clock::time_point last_line_ = Clock::now();
+};
+
+// CTest's status says nothing that the journals do not.
+void run_ctest(const Strings& tests, const fs::path& out, std::size_t parallel_jobs, bool is_verbose,
                const Environment& secrets, const Installation& installation) {
   replace_file(out / "tests-to-run", "0,0,0," + join(tests, ",") + "\n");
   adopt_orphans();
@@ -35,12 +61,10 @@ void run_ctest(const Strings& tests, const fs::path& out, std::size_t parallel_j
                   out / "tests-to-run", "--fixture-exclude-cleanup", "gamut"},
                  secrets,
                  out});
-  const Regex progress(R"(^ *(\d+/\d+ +Test|Start) +#?\d+: )");
+  ProgressDisplay progress(is_verbose);
   while (pending_interrupt() == 0 && (ctest.out().is_open() || !ctest.exit())) {
     wait_briefly({ctest.out().descriptor(), ctest.err().descriptor()});
-    for (const std::string& line : ctest.out().read_lines()) {
-      if (progress.found_in(line)) std::cerr << line << '\n';
-    }
+    for (const std::string& line : ctest.out().read_lines()) progress.show(line);
     for (const std::string& line : ctest.err().read_lines()) {
       if (line.starts_with("CMake Error") || line.starts_with("Problem")) std::cerr << line << '\n';
     }
@@ -55,7 +79,7 @@ void run_in_turn(const Strings& tests, const Plan& plan, const fs::path& out, co
     if (pending_interrupt() != 0) return;
     const Job& job = plan.jobs.at(std::stoul(number) - 1);
     const WorkOrder order = work_order(plan, job);
-    announce("running " + test_name(order.configuration, job));
+    if (context.is_verbose) announce("running " + test_name(order.configuration, job));
     work(order, out / job.folder, context.knowledge);
   }
 }
@@ -91,8 +115,9 @@ Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, c
 void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,
              const Context& context) {
   const Environment secrets{{kPlanSecrets, secrets_for_workers(plan)}};
-  has_ctest(context.installation) ? run_ctest(tests, out, at_once, secrets, context.installation)
-                                  : run_in_turn(tests, plan, out, context);
+  has_ctest(context.installation)
+      ? run_ctest(tests, out, at_once, context.is_verbose, secrets, context.installation)
+      : run_in_turn(tests, plan, out, context);
 }
 
 }  // namespace gamut

@@ -20,7 +20,7 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
                  "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)")
       ->type_name("DIR");
   run.add_flag("--strict", arguments.plan.strict, "Known defects excuse nothing");
-  run.add_flag("-v,--verbose", arguments.is_verbose,
+  run.add_flag("-v,--verbose", arguments.plan.is_verbose,
                "Print each suite as it runs, the tables, and every finding");
   run.add_flag("--no-require", arguments.waives_require,
                "Leave out the matrix's `require`, as for a run of other suites");
@@ -127,7 +127,7 @@ void add_stored_commands(CLI::App& app, Arguments& arguments) {
   CLI::App* merge = app.add_subcommand("merge", "Make one run of several, such as shards");
   add_text(*merge, "--out", arguments.out, "DIR", "Where its records go")->required();
   add_text(*merge, "--accept", arguments.accept, "FILE", "Hold the results to this acceptance file");
-  merge->add_flag("-v,--verbose", arguments.is_verbose, "Print the tables, and every finding");
+  merge->add_flag("-v,--verbose", arguments.plan.is_verbose, "Print the tables, and every finding");
   CLI::App* accept = app.add_subcommand("accept", "Hold runs to an acceptance file");
   add_text(*accept, "file", arguments.accept, "FILE", "What must hold")->required();
   for (CLI::App* command : {report, merge, accept})

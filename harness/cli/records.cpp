@@ -41,7 +41,7 @@ void write_records(const Results& results, const fs::path& out, const Context& c
 }
 
 std::string run_report(const Results& results, const Arguments& arguments, const Context& context) {
-  const auto report = arguments.is_verbose ? results_table : results_in_brief;
+  const auto report = arguments.plan.is_verbose ? results_table : results_in_brief;
   return for_terminal(printable(report(results, context.knowledge))) +
          "Report: " + (fs::path(arguments.out) / "report.html").string() + "\n";
 }

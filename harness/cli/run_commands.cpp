@@ -139,7 +139,7 @@ int run_command(const Arguments& arguments) {
   if (!arguments.baseline.empty()) check_baseline_is_elsewhere(arguments.baseline, arguments.out);
   const fs::path out = folder_for_records(arguments.out, Writer::run);
   std::optional<FileLock> one_run_at_a_time(out / "lock");
-  const Context context;
+  const Context context{.is_verbose = arguments.plan.is_verbose};
   Yardsticks yardsticks;
   if (arguments.submit && variable(kSubmitted).empty()) {
     Strings submit;

@@ -27,7 +27,6 @@ struct Arguments {
   std::string out;
   bool waives_require = false;
   bool rerun_failed = false;
-  bool is_verbose = false;
   bool list_cases = false;
   bool sdk = false;
   bool prints_secrets = false;
@@ -48,6 +47,7 @@ struct Arguments {
 struct Context {
   Installation installation = Installation::find();
   Knowledge knowledge = Knowledge::load(installation);
+  bool is_verbose = false;
 
   void add_harmless(const Strings& patterns) {
     for (const std::string& pattern : patterns)

@@ -21,7 +21,7 @@ struct KnownDefect {
   std::string diagnosis;
   std::string symptom;
   bool always_searches_output = false;  // for the symptom of any failure, and not only of a crash or a hang
-  bool intermittent = false;  // it strikes only some of its cases, depending on what ran before
+  bool intermittent = false;            // it strikes only some of its cases, depending on what ran before
 
   bool is_inherited = false;  // from an earlier release: it was never recorded on this one
 

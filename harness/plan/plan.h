@@ -80,7 +80,6 @@ struct Configuration {
   Environment inherited;     // those of the shell's and the modules' that matter
   LaunchRecipe launch;
   std::vector<PartFacts> parts;
-  Strings notices;
   std::string stand_in;  // what feigns the transport's hardware, or ""
   Strings must_load;
   std::string libraries_from;  // a prefix whose libraries the ranks must load from nowhere else, or ""

@@ -15,7 +15,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_env
                                    local_rank_variable, on_nodes, secret_values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TriedWay, environment, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KnownDefect, id, title, reason, where, cases, except, memory, sample,
-                                   kinds, blocks, diagnosis, symptom, intermittent, is_inherited, always_searches_output)
+                                   kinds, blocks, diagnosis, symptom, intermittent, is_inherited,
+                                   always_searches_output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartFacts, name, cases, is_named, needs_device, absent, problem, version,
                                    details)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankPlace, host, gpu)

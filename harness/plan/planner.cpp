@@ -216,7 +216,7 @@ class Planner {
       configuration.launch.environment["GAMUT_SEED"] = std::to_string(matrix_.seed);
     gpus.give_to(configuration, options_.most_ranks);
     bind_ranks(configuration);
-    announce("probing " + configuration.id);
+    if (options_.is_verbose) announce("probing " + configuration.id);
     const fs::path& probe_binary = prepared.built.at("probe").binary;
     const Start start = probe(configuration, transport, probe_binary, matrix_.limits);
     // An MPI may refuse a transport that Gamut only chose to try. It may not fall over, or refuse its own

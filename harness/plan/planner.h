@@ -11,6 +11,7 @@ struct PlanOptions {
   std::size_t most_ranks = 4;
   bool needs_cases = true;  // without any, a stack is left out
   bool strict = false;
+  bool is_verbose = false;
   bool is_survey = false;  // each transport under one launcher, and each launcher at hand with one transport
   unsigned parallel_jobs = 1;
 };

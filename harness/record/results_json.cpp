@@ -116,6 +116,7 @@ Json configuration_json(const ConfigurationResults& results) {
   }
   if (!configuration.scratch.empty())
     object["scratch"] = {{"folder", configuration.scratch}, {"file_system", configuration.file_system}};
+  add_unless_empty(object, "notices", configuration.notices);
   add_unless_empty(object, "stand_in", configuration.stand_in);
   add_unless_empty(object, "wrapper", configuration.launch.wrapper);
   add_unless_empty(object, "fault", configuration.fault);

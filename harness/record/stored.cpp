@@ -176,8 +176,9 @@ bool read_setting(const Field& f, ConfigurationResults& results) {
          f.read_if("libmpi", c.libmpi) || f.read_if("claims", c.claims) ||
          f.read_if("device_transfer", c.device_transfer) || f.read_if("env", c.switches) ||
          f.read_if("inherited_env", c.inherited) || f.read_if("ranks", c.ranks) ||
-         f.read_if("stand_in", c.stand_in) || f.read_if("wrapper", c.launch.wrapper) ||
-         f.read_if("fault", c.fault) || f.read_if("blocked", c.blocked);
+         f.read_if("stand_in", c.stand_in) || f.read_if("notices", c.notices) ||
+         f.read_if("wrapper", c.launch.wrapper) || f.read_if("fault", c.fault) ||
+         f.read_if("blocked", c.blocked);
 }
 
 void read_configuration(JsonReader& json, Results& results, const CaseVisitor& visit) {

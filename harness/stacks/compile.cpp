@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <set>
 
 #include "harness/stacks/part.h"
 #include "harness/support/progress.h"
@@ -222,7 +223,8 @@ class Builder {
   void run(const char* activity, std::vector<Step> steps, unsigned parallel_jobs) const {
     std::erase_if(steps, [](const Step& step) { return is_intact(seal_of(step.output)); });
     if (steps.empty()) return;
-    announce(fmt::format("{} the suites for {}", activity, spec_.name));
+    if (announced_.insert(activity).second)
+      announce(fmt::format("{} the suites for {}", activity, spec_.name));
     std::atomic<std::size_t> next = 0;
     std::vector<std::future<void>> threads;
     while (threads.size() < std::min<std::size_t>(parallel_jobs, steps.size())) {
@@ -236,6 +238,7 @@ class Builder {
   const Stack& stack_;
   const StackSpec& spec_;
   const Installation& installation_;
+  mutable std::set<std::string> announced_;
   fs::path sources_;
   fs::path objects_;  // shared by all stacks with the same ABI, compiler and flags
 };

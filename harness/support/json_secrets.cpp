@@ -10,7 +10,8 @@ bool is_structural_key(std::string_view key) {
       "id", "stack", "transport", "placement", "device", "fault", "mpi", "versions", "device_transfer",
       "suite", "level", "folder", "logs", "plan", "inputs",
       // Of a case.
-      "name", "verdict", "kind", "diagnosis", "diagnoses", "section", "calls", "path", "sampled_out", "excuse", "call", "kinds", "ids", "known_defect", "known_defects",
+      "name", "verdict", "kind", "diagnosis", "diagnoses", "section", "calls", "path", "sampled_out",
+      "excuse", "call", "kinds", "ids", "known_defect", "known_defects",
       // Patterns that choose cases.
       "cases", "except", "sample", "memory", "require"};
   return keys.contains(key);

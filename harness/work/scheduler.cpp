@@ -9,7 +9,6 @@
 #include "harness/judge/start_up.h"
 #include "harness/judge/verdicts.h"
 #include "harness/plan/reproducer.h"
-#include "harness/record/journal.h"
 #include "harness/work/sampling.h"
 
 namespace gamut {
@@ -436,7 +435,6 @@ class Scheduler {
     if (result.verdict != Verdict::pass && result.reproduce.empty())
       result.reproduce = reproducer(order_, {result.name});
     results_[result.name] = result;
-    hide_secrets(result, order_.configuration.launch.secrets());
     ports_.record(result);
   }
 

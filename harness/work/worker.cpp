@@ -15,7 +15,10 @@ namespace {
 class Worker {
  public:
   Worker(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge)
-      : order_(order), folder_(folder), knowledge_(knowledge), journal_(folder) {}
+      : order_(order),
+        folder_(folder),
+        knowledge_(knowledge),
+        journal_(folder, order.configuration.launch.secrets()) {}
 
   // The first case that fails with each diagnosis then runs again, with what is known to avoid it.
   void run() const {
@@ -92,17 +95,22 @@ class Worker {
       Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order_.limits.suite_seconds));
 };
 
+// A case that was cut off after a failure is `blocked`, but must not get the chance to pass.
+bool stands(const CaseResult& result) {
+  return is_failure(result.verdict) || std::ranges::count(result.failures, "", &Failure::known_defect) != 0;
+}
+
 // After an interruption, a failure stands. A pass is kept, but runs again: its launch did not get to its end,
 // where a stack may yet complain.
 WorkOrder start(WorkOrder order, const Journal& journal, const fs::path& log) {
   const Journal::Contents earlier = journal.read();
   std::vector<CaseResult> kept;
   for (const auto& [case_name, result] : earlier.results) {
-    if (earlier.resumes && was_tested(result.verdict)) kept.push_back(result);
+    if (earlier.resumes && (was_tested(result.verdict) || stands(result))) kept.push_back(result);
   }
   std::erase_if(order.job.cases, [&](const PlannedCase& planned) {
     return earlier.resumes && earlier.results.contains(planned.name) &&
-           is_failure(earlier.results.at(planned.name).verdict);
+           stands(earlier.results.at(planned.name));
   });
   journal.start(kept);
   if (!earlier.resumes) replace_file(log, "");
@@ -127,7 +135,7 @@ void settle_device_cases(WorkOrder& order, const Journal& journal) {
 }  // namespace
 
 void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge) {
-  const Journal journal(folder);
+  const Journal journal(folder, order.configuration.launch.secrets());
   WorkOrder left = start(order, journal, folder / kLogName);
   if (!order.configuration.blocked.empty()) return journal.finish();
   settle_device_cases(left, journal);
