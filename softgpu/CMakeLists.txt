@@ -16,7 +16,7 @@ link_libraries(softgpu_control gamut_cuda_headers)
 # The fault handler must stay mapped after an MPI closes the component that loaded it.
 add_link_options(LINKER:-z,nodelete LINKER:--no-undefined)
 
-softgpu_unmodelled(driver_stubs driver "${GAMUT_CUDA_INCLUDE_DIR}/cuda.h" cu)
+softgpu_unmodelled(driver_stubs driver "${GAMUT_CUDA_INCLUDE_DIR}/cuda.h" cu cuProfilerInitialize)
 add_library(softgpu_driver SHARED
   driver/address_space.cpp
   driver/allocations.cpp
@@ -69,7 +69,7 @@ add_dependencies(tools softgpu_driver softgpu_nvml softgpu_redirect)
 
 # The extra names are those that only some CUDA releases declare.
 softgpu_unmodelled(runtime_stubs runtime "${GAMUT_CUDA_INCLUDE_DIR}/cuda_runtime_api.h" cuda
-  cudaGetDeviceProperties_v2 cudaThreadSynchronize cudaThreadExit __cudaRegisterManagedVar)
+  cudaGetDeviceProperties_v2 cudaThreadSynchronize cudaThreadExit __cudaRegisterManagedVar cudaProfilerInitialize)
 add_library(softgpu_runtime OBJECT
   runtime/copy.cpp runtime/device.cpp runtime/kernel.cpp runtime/memory.cpp runtime/pool.cpp runtime/stream.cpp
   "${runtime_stubs}")

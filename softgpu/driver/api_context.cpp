@@ -183,6 +183,15 @@ SOFTGPU_DRIVER(cuCtxSynchronize, void) {
   return driver_cuCtxSynchronize_v2(nullptr);
 }
 
+// Where no profiler is attached, these do nothing on a GPU either.
+SOFTGPU_DRIVER(cuProfilerStart, void) {
+  return Call().needs_context();
+}
+
+SOFTGPU_DRIVER(cuProfilerStop, void) {
+  return Call().needs_context();
+}
+
 // The limits bound only kernels, so they are merely kept.
 SOFTGPU_DRIVER(cuCtxSetLimit, int limit, std::size_t value) {
   const Call call;

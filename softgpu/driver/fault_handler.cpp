@@ -4,6 +4,7 @@
 #include <execinfo.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdio>
@@ -35,37 +36,72 @@ Text describe_address(Address address, bool& was_freed) {
   return text;
 }
 
+struct Frame {
+  const char* library = nullptr;
+  const char* function = nullptr;  // null if it is not exported
+};
+
+struct Culprit {
+  Frame toucher;
+  Frame named_caller;  // the nearest, where the toucher has no name
+  const char* mpi_call = nullptr;
+};
+
+bool begins_with(const char* text, const char* start) {
+  return std::strncmp(text, start, std::strlen(start)) == 0;
+}
+
 // The faulting instruction is usually in memcpy; its caller is the one to name.
-Text describe_culprit() {
-  std::array<void*, 32> frames{};
+bool is_bystander(const char* library) {
+  constexpr std::array kBystanders{"libcuda.so", "libc.so",    "libpthread.so",
+                                   "linux-vdso", "libasan.so", "libtsan.so"};
+  return std::any_of(kBystanders.begin(), kBystanders.end(),
+                     [library](const char* name) { return begins_with(library, name); });
+}
+
+Culprit find_culprit() {
+  std::array<void*, 96> frames{};
   const int depth = backtrace(frames.data(), frames.size());
-  Text text{"unknown code"};
+  Culprit culprit;
   for (int i = 0; i < depth; ++i) {
     Dl_info info{};
     if (dladdr(frames[i], &info) == 0 || info.dli_fname == nullptr) continue;
     const char* slash = std::strrchr(info.dli_fname, '/');
-    const char* library = slash != nullptr ? slash + 1 : info.dli_fname;
-    const auto is = [library](const char* name) {
-      return std::strncmp(library, name, std::strlen(name)) == 0;
-    };
-    if (is("libcuda.so") || is("libc.so") || is("libpthread.so") || is("linux-vdso") || is("libasan.so") ||
-        is("libtsan.so"))
-      continue;
-    const bool named = info.dli_sname != nullptr;
-    std::snprintf(text.data(), text.size(), "%s%s%s", named ? info.dli_sname : "", named ? " in " : "",
-                  library);
-    break;
+    const Frame frame{slash != nullptr ? slash + 1 : info.dli_fname, info.dli_sname};
+    if (is_bystander(frame.library)) continue;
+    if (culprit.toucher.library == nullptr) culprit.toucher = frame;
+    if (frame.function == nullptr) continue;
+    if (culprit.toucher.function == nullptr && culprit.named_caller.function == nullptr)
+      culprit.named_caller = frame;
+    // One MPI call may be built on others, and the outermost is the program's.
+    if (begins_with(frame.function, "MPI_")) culprit.mpi_call = frame.function;
+    if (begins_with(frame.function, "PMPI_")) culprit.mpi_call = frame.function + 1;
+  }
+  return culprit;
+}
+
+Text describe_frame(const char* lead, const Frame& frame) {
+  Text text{};
+  if (frame.function != nullptr) {
+    std::snprintf(text.data(), text.size(), "%s%.100s in %.60s", lead, frame.function, frame.library);
+  } else if (frame.library != nullptr) {
+    std::snprintf(text.data(), text.size(), "%s%.60s", lead, frame.library);
   }
   return text;
 }
 
 void report(Address address) {
-  std::array<char, 640> text{};
+  std::array<char, 1024> text{};
   bool was_freed = false;
   const Text place = describe_address(address, was_freed);
-  std::snprintf(text.data(), text.size(), "softgpu: %s: %s accessed %s",
-                was_freed ? "use after free" : "host code touched device memory", describe_culprit().data(),
-                place.data());
+  Culprit culprit = find_culprit();
+  if (culprit.toucher.library == nullptr) culprit.toucher.library = "unknown code";
+  const bool in_mpi = culprit.mpi_call != nullptr;
+  std::snprintf(text.data(), text.size(), "softgpu: %s: %s accessed %s%s%s%.60s",
+                was_freed ? "use after free" : "host code touched device memory",
+                describe_frame("", culprit.toucher).data(), place.data(),
+                describe_frame(", called from ", culprit.named_caller).data(), in_mpi ? ", during " : "",
+                in_mpi ? culprit.mpi_call : "");
   tell(kSoftgpuFault, text.data());
 }
 

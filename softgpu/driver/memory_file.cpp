@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <cstdlib>
 
 #include "driver/address_space.h"
 
@@ -49,7 +51,24 @@ std::string own_path(int descriptor) {
   return "/proc/self/fd/" + std::to_string(descriptor);
 }
 
+// A handle has no room for more than the low half, which is enough to tell the files of one node apart.
+std::uint32_t short_inode(const struct stat& status) {
+  return static_cast<std::uint32_t>(status.st_ino);
+}
+
+// Peers look for this process in /proc, which may be that of an outer PID namespace.
+std::int32_t id_in_proc() {
+  std::array<char, 16> id{};
+  if (readlink("/proc/self", id.data(), id.size() - 1) <= 0) return getpid();
+  return static_cast<std::int32_t>(std::strtol(id.data(), nullptr, 10));
+}
+
 }  // namespace
+
+std::uint32_t own_pid_namespace() {
+  struct stat status {};
+  return stat("/proc/self/ns/pid", &status) == 0 ? short_inode(status) : 0;
+}
 
 std::optional<Backing> map_host_memory(std::size_t size, int protection) {
   std::byte* start = map_bytes(size, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -60,7 +79,7 @@ std::optional<Backing> map_host_memory(std::size_t size, int protection) {
 
 MemoryFile::MemoryFile(int descriptor) : descriptor_(descriptor) {
   struct stat status {};
-  if (fstat(descriptor, &status) == 0) inode_ = status.st_ino;
+  if (fstat(descriptor, &status) == 0) inode_ = short_inode(status);
 }
 
 MemoryFile::~MemoryFile() {
@@ -83,10 +102,12 @@ bool MemoryFile::map_at(void* address, std::uint64_t offset, std::size_t size, i
          MAP_FAILED;
 }
 
-OwnFile::OwnFile() : MemoryFile(memfd_create("softgpu", MFD_CLOEXEC)) {}
+OwnFile::OwnFile()
+    : MemoryFile(memfd_create("softgpu", MFD_CLOEXEC)),
+      name_{id_in_proc(), descriptor_, inode_, own_pid_namespace()} {}
 
 FileName OwnFile::name() const {
-  return {getpid(), descriptor_, inode_};
+  return name_;
 }
 
 // Small pieces share a mapping, because a process gets only about 65,000.
@@ -143,13 +164,14 @@ std::shared_ptr<PeerFile> PeerFiles::open(const FileName& name) {
 
 std::shared_ptr<PeerFile> PeerFiles::open(int shared_descriptor) {
   struct stat status {};
-  return fstat(shared_descriptor, &status) == 0 ? open(own_path(shared_descriptor), status.st_ino) : nullptr;
+  return fstat(shared_descriptor, &status) == 0 ? open(own_path(shared_descriptor), short_inode(status))
+                                                : nullptr;
 }
 
-std::shared_ptr<PeerFile> PeerFiles::open(const std::string& path, std::uint64_t inode) {
+std::shared_ptr<PeerFile> PeerFiles::open(const std::string& path, std::uint32_t inode) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return nullptr;
-  if (status.st_ino != inode || !S_ISREG(status.st_mode)) {
+  if (short_inode(status) != inode || !S_ISREG(status.st_mode)) {
     errno = ENOENT;  // another process has that id now
     return nullptr;
   }

@@ -21,8 +21,12 @@ using Id = std::uint64_t;
 struct FileName {
   std::int32_t process = 0;
   std::int32_t descriptor = -1;
-  std::uint64_t inode = 0;
+  std::uint32_t inode = 0;
+  std::uint32_t pid_namespace = 0;  // in which `process` holds
 };
+
+// The calling process's.
+std::uint32_t own_pid_namespace();
 
 struct Backing {
   std::shared_ptr<std::byte> bytes;  // readable and writable; keeps its mapping alive
@@ -36,7 +40,7 @@ class MemoryFile {
   MemoryFile(const MemoryFile&) = delete;
   MemoryFile& operator=(const MemoryFile&) = delete;
 
-  std::uint64_t inode() const { return inode_; }
+  std::uint32_t inode() const { return inode_; }
   // Nothing if the range is not in the file.
   std::optional<Backing> map(std::uint64_t offset, std::size_t size) const;
   // Over whatever is at `address`.
@@ -47,7 +51,7 @@ class MemoryFile {
   ~MemoryFile();
 
   int descriptor_;
-  std::uint64_t inode_ = 0;
+  std::uint32_t inode_ = 0;
 };
 
 // No part of it is used twice: a stale mapping must not see a later allocation's bytes, or a broken cache of
@@ -68,6 +72,7 @@ class OwnFile : public MemoryFile {
  private:
   std::optional<Backing> extend(std::size_t size);
 
+  FileName name_;
   std::uint64_t size_ = 0;
   Backing shared_;
   std::size_t shared_left_ = 0;
@@ -91,9 +96,9 @@ class PeerFiles {
   std::shared_ptr<PeerFile> open(int shared_descriptor);
 
  private:
-  std::shared_ptr<PeerFile> open(const std::string& path, std::uint64_t inode);
+  std::shared_ptr<PeerFile> open(const std::string& path, std::uint32_t inode);
 
-  std::map<std::uint64_t, std::weak_ptr<PeerFile>> by_inode_;
+  std::map<std::uint32_t, std::weak_ptr<PeerFile>> by_inode_;
 };
 
 }  // namespace softgpu

@@ -44,8 +44,10 @@ CUresult open_owner(const Call& call, const FileName& name, std::shared_ptr<Peer
   if (call.strikes(Fault::no_ipc, "the opening of an IPC handle")) return CUDA_ERROR_INVALID_CONTEXT;
   owner = call.machine().peer_files.open(name);
   if (owner) return CUDA_SUCCESS;
-  return errno == ENOENT ? CUDA_ERROR_INVALID_HANDLE
-                         : unmodelled("IPC without access to the owner's /proc/PID/fd");
+  const bool is_absent = errno == ENOENT;
+  // The owner may well be alive, under a process id that means nothing here.
+  if (name.pid_namespace != own_pid_namespace()) return unmodelled("IPC between PID namespaces");
+  return is_absent ? CUDA_ERROR_INVALID_HANDLE : unmodelled("IPC without access to the owner's /proc/PID/fd");
 }
 
 CUresult share(const Call& call, const ShareRecord& record, Backing& place, int* descriptor) {

@@ -60,6 +60,12 @@ SOFTGPU_RUNTIME(cudaDeviceReset, void) {
 SOFTGPU_RUNTIME(cudaDeviceSynchronize, void) {
   return forward(DRIVER(cuCtxSynchronize));
 }
+SOFTGPU_RUNTIME(cudaProfilerStart, void) {
+  return forward(DRIVER(cuProfilerStart));
+}
+SOFTGPU_RUNTIME(cudaProfilerStop, void) {
+  return forward(DRIVER(cuProfilerStop));
+}
 SOFTGPU_RUNTIME(cudaSetDeviceFlags, unsigned flags) {
   return forward(DRIVER(cuCtxSetFlags), flags);
 }
