@@ -44,9 +44,11 @@ add_library(gamut_harness STATIC
   doctor/doctor.cpp
   judge/diagnose.cpp
   judge/expectation.cpp
+  judge/full_disk.cpp
   judge/start_up.cpp
   judge/verdicts.cpp
   knowledge/diagnosis.cpp
+  knowledge/gpu_kind.cpp
   knowledge/installation.cpp
   knowledge/knowledge.cpp
   knowledge/known_issues.cpp
@@ -70,7 +72,9 @@ add_library(gamut_harness STATIC
   plan/allocation.cpp
   plan/ctest_file.cpp
   plan/cuda_switch.cpp
+  plan/device_files.cpp
   plan/gpus.cpp
+  plan/kept_results.cpp
   plan/launching.cpp
   plan/patterns.cpp
   plan/plan_file.cpp
@@ -78,6 +82,7 @@ add_library(gamut_harness STATIC
   plan/prepared.cpp
   plan/probe.cpp
   plan/reproducer.cpp
+  plan/settings_files.cpp
   plan/whole_machine.cpp
   record/journal.cpp
   record/json_reader.cpp
@@ -85,6 +90,7 @@ add_library(gamut_harness STATIC
   record/merge.cpp
   record/results.cpp
   record/results_json.cpp
+  record/stamps.cpp
   record/stored.cpp
   report/calls.cpp
   report/colour.cpp

@@ -8,13 +8,28 @@ bool is_error_line(const std::string& line, const Knowledge& knowledge) {
   const auto excuses = [&](const Diagnosis& rule) {
     return rule.severity == Severity::harmless && !rule.grounds(found).empty();
   };
-  return std::ranges::any_of(knowledge.errors, found) && std::ranges::none_of(knowledge.harmless, found) &&
-         std::ranges::none_of(knowledge.diagnoses, excuses);
+  if (std::ranges::none_of(knowledge.errors, found) || std::ranges::any_of(knowledge.harmless, found) ||
+      std::ranges::any_of(knowledge.diagnoses, excuses))
+    return false;
+  // Ranks share their output, so a real error may stand on the same line as a harmless phrase.
+  std::string rest = text;
+  for (const Regex& phrase : knowledge.harmless_phrases) rest = phrase.replaced_in(rest, ", ");
+  return std::ranges::any_of(knowledge.errors, [&](const Regex& pattern) { return pattern.found_in(rest); });
 }
 
 bool is_stack_line(const std::string& line, const Knowledge& knowledge) {
   return std::ranges::any_of(knowledge.from_stack,
                              [&](const Regex& pattern) { return pattern.found_in(line); });
+}
+
+Strings missing_cuda_functions(const Strings& lines) {
+  const Regex missing(R"((?:undefined symbol:|: symbol) ((?:cu|cuda|__cuda|nvml)[A-Z]\w*))");
+  Strings functions;
+  for (const std::string& line : lines) {
+    const auto function = missing.capture(line);
+    if (function && !contains(functions, *function)) functions.push_back(*function);
+  }
+  return functions;
 }
 
 Strings diagnose(const Strings& lines, const Knowledge& knowledge) {

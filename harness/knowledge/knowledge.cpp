@@ -38,7 +38,10 @@ MpiFamily read_mpi(const TomlTable& entry) {
 
 Transport read_transport(const TomlTable& entry) {
   entry.allow_only({"name", "mpi", "offered_if", "env", "confirm_env", "confirmed_by", "one_node_env",
-                    "hardware", "stand_in", "stand_in_library", "own_cases"});
+                    "hardware", "stand_in", "stand_in_library", "own_cases", "program_env",
+                    "program_notice"});
+  if (entry.has("program_env") && !entry.has("program_notice"))
+    entry.reject("program_env", "'program_env' needs 'program_notice', which tells the user what it means");
   return {name_of(entry),
           lower_case(entry.text("mpi")),
           entry.regexes("offered_if"),
@@ -49,7 +52,9 @@ Transport read_transport(const TomlTable& entry) {
           entry.text("hardware"),
           entry.text("stand_in"),
           entry.text("stand_in_library"),
-          entry.texts("own_cases")};
+          entry.texts("own_cases"),
+          entry.environment("program_env"),
+          entry.text("program_notice")};
 }
 
 template <typename Entry>
@@ -68,7 +73,22 @@ Strings distinct(const std::vector<Entry>& entries, std::string Entry::*field) {
   return names;
 }
 
+void add_settings_files(const TomlTable& table, SettingsFiles& settings) {
+  table.allow_only({"files", "named_by", "listed_by"});
+  append(settings.globs, table.texts("files"));
+  for (const Regex& pattern : table.regexes("named_by")) settings.named_by.push_back(pattern);
+  for (const Regex& pattern : table.regexes("listed_by")) settings.listed_by.push_back(pattern);
+}
+
 }  // namespace
+
+Regex harmless_pattern(const Word& pattern) {
+  Regex compiled = pattern.regex();
+  if (compiled.found_in(""))
+    pattern.reject("the pattern '" + printable(pattern.text) +
+                   "' matches the empty string, so it could hide any error");
+  return compiled;
+}
 
 Knowledge Knowledge::load(const Installation& installation) {
   std::vector<fs::path> folders{installation.share / "data"};
@@ -89,7 +109,9 @@ Knowledge Knowledge::load(const Installation& installation) {
 
 void Knowledge::add_file(const fs::path& file) {
   const TomlTable root = TomlTable::load(file);
-  root.allow_only({"mpi", "transport", "launcher", "diagnosis", "output", "environment"});
+  root.allow_only({"mpi", "transport", "launcher", "diagnosis", "output", "environment", "gpu", "settings"});
+  add_settings_files(root.table("settings"), settings);
+  put_first(gpus, root.tables("gpu"), read_gpu_kind);
   root.table("environment").allow_only({"recorded"});
   for (const Regex& pattern : root.table("environment").regexes("recorded")) variables.push_back(pattern);
   put_first(mpis, root.tables("mpi"), read_mpi);
@@ -97,15 +119,23 @@ void Knowledge::add_file(const fs::path& file) {
   put_first(diagnoses, root.tables("diagnosis"), read_diagnosis);
   launchers = with_launchers_of(root, fs::absolute(file).parent_path(), launchers);
   const TomlTable output = root.table("output");
-  output.allow_only({"errors", "harmless", "from_stack", "logged_errors", "results", "continuations"});
+  output.allow_only(
+      {"errors", "harmless", "harmless_phrases", "from_stack", "logged_errors", "results", "continuations"});
   for (const auto& [key, list] : {std::pair{"errors", &errors},
                                   {"harmless", &harmless},
+                                  {"harmless_phrases", &harmless_phrases},
                                   {"from_stack", &from_stack},
                                   {"logged_errors", &logged_errors},
                                   {"results", &results},
                                   {"continuations", &continuations}}) {
     for (const Regex& pattern : output.regexes(key)) list->push_back(pattern);
   }
+}
+
+Knowledge Knowledge::with_harmless(const Strings& patterns) const {
+  Knowledge copy = *this;
+  for (const std::string& pattern : patterns) copy.harmless.emplace_back(pattern);
+  return copy;
 }
 
 const Diagnosis* Knowledge::find_diagnosis(const std::string& id) const {

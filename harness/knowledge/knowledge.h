@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/knowledge/diagnosis.h"
+#include "harness/knowledge/gpu_kind.h"
 #include "harness/knowledge/installation.h"
 #include "harness/knowledge/launcher.h"
 #include "harness/support/regex.h"
@@ -40,10 +41,22 @@ struct Transport {
   std::string stand_in{};
   std::string stand_in_library{};
   Strings own_cases{};
+  Environment program_environment{};
+  std::string program_notice{};
 
   // On this node, if it needs any.
   bool has_hardware() const { return hardware.empty() || !files_matching("/", hardware.substr(1)).empty(); }
 };
+
+// Where stacks read their settings from.
+struct SettingsFiles {
+  Strings globs;
+  std::vector<Regex> named_by;
+  std::vector<Regex> listed_by;
+};
+
+// Throws InputError for a pattern that would call every line harmless.
+Regex harmless_pattern(const Word& pattern);
 
 struct Knowledge {
   // A site's entries come first, and the first that fits is used.
@@ -51,8 +64,11 @@ struct Knowledge {
   std::vector<Transport> transports;
   std::vector<Launcher> launchers;
   std::vector<Diagnosis> diagnoses;
+  std::vector<GpuKind> gpus;
+  SettingsFiles settings;
   std::vector<Regex> errors;
   std::vector<Regex> harmless;
+  std::vector<Regex> harmless_phrases;
   std::vector<Regex> from_stack;
   std::vector<Regex> logged_errors;
   std::vector<Regex> results;
@@ -62,6 +78,9 @@ struct Knowledge {
   static Knowledge load(const Installation& installation);
   // Ahead of what is there.
   void add_file(const fs::path& file);
+
+  // A copy in which the lines that match these patterns are harmless too.
+  Knowledge with_harmless(const Strings& patterns) const;
 
   const Diagnosis* find_diagnosis(const std::string& id) const;
 

@@ -159,7 +159,9 @@ std::vector<StackSpec> multiply_by_kokkos(const std::vector<StackSpec>& stacks, 
 void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
   run.allow_only({"device", "suites", "placements", "launcher_args", "scratch", "hang_timeout",
                   "suite_timeout", "known_issues", "faults", "gpus_per_node", "seed", "level", "nodes",
-                  "wrapper", "fabric_rounds"});
+                  "wrapper", "fabric_rounds", "harmless"});
+  for (const Word& pattern : run.words("harmless"))
+    matrix.limits.harmless.push_back(harmless_pattern(pattern).text());
   matrix.limits.fabric_rounds = run.number("fabric_rounds", 3, 500).value_or(matrix.limits.fabric_rounds);
   matrix.nodes = run.number("nodes", 1, kMostNodes);
   matrix.wrapper = read_flags(run, "wrapper");

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/plan/device_files.h"
 #include "harness/plan/probe.h"
 #include "harness/support/errors.h"
 
@@ -43,17 +44,35 @@ Gpus soft_gpus(const LaunchRecipe& recipe, const Matrix& matrix, const Installat
   return gpus;
 }
 
+Gpus unusable_gpu(const DeviceFile& file, const std::string& cuda_error) {
+  Gpus gpus{"cuda"};
+  gpus.missing = fmt::format(
+      "a rank sees {}'s {}, but cannot use that GPU: {}\n"
+      "To test on softgpu instead, use --device soft; to test host memory only, --device none.",
+      file.kind->vendor, file.path, file.kind->runs_cuda ? cuda_error : "Gamut runs only on CUDA GPUs");
+  return gpus;
+}
+
 }  // namespace
 
 Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary, const Matrix& matrix,
-               const Installation& installation) {
-  if (matrix.device == "none" || (matrix.device == "auto" && installation.softgpu.empty())) return {"none"};
-  if (matrix.device != "soft") {
-    const GpusSeen seen = count_gpus(recipe, binary, matrix.limits);
-    if (seen.count != 0 || matrix.device == "cuda") return real_gpus(seen, recipe, matrix);
-    if (is_batch) return {"none"};
+               const Knowledge& knowledge, const Installation& installation) {
+  if (matrix.device == "none") return {"none"};
+  if (matrix.device == "soft") return soft_gpus(recipe, matrix, installation);
+  const bool has_cuda = !installation.softgpu.empty();
+  const GpusSeen seen =
+      has_cuda ? count_gpus(recipe, binary, matrix.limits) : GpusSeen{0, "this Gamut was built without CUDA"};
+  if (seen.count != 0 || matrix.device == "cuda") return real_gpus(seen, recipe, matrix);
+  std::string unknown;
+  try {
+    if (const auto file = find_device_file(recipe, knowledge.gpus, matrix.limits))
+      return unusable_gpu(*file, seen.why_none);
+  } catch (const SetupError& error) {
+    unknown = error.what();
   }
-  return soft_gpus(recipe, matrix, installation);
+  Gpus gpus = is_batch || !has_cuda ? Gpus{"none"} : soft_gpus(recipe, matrix, installation);
+  gpus.unconfirmed = unknown;
+  return gpus;
 }
 
 Strings Gpus::placements(const Matrix& matrix, const std::string& fault) const {
@@ -91,6 +110,11 @@ void Gpus::give_to(Configuration& configuration, std::size_t most_ranks) const {
   if (!configuration.fault.empty()) launch.environment["SOFTGPU_FAULTS"] = configuration.fault;
   // The program's own buffers must exist, or nothing would be asked of the MPI.
   if (configuration.fault == "out-of-memory") launch.environment.emplace("SOFTGPU_STARVE", "libmpi");
+}
+
+void Gpus::check_confirmed() const {
+  if (unconfirmed.empty()) return;
+  throw SetupError("Gamut cannot tell whether the ranks have a GPU; choose with --device: " + unconfirmed);
 }
 
 void bind_ranks(Configuration& configuration) {

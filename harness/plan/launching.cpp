@@ -99,4 +99,13 @@ const Transport& choose_transport(Configuration& configuration, const Stack& sta
   return transport;
 }
 
+void admit_programs(Configuration& configuration, const Transport& transport, const StackSpec& spec) {
+  Environment loosened = transport.program_environment;
+  std::erase_if(loosened, [&](const auto& setting) { return spec.environment.contains(setting.first); });
+  if (loosened.empty()) return;
+  configuration.switches = merged(configuration.switches, loosened);
+  configuration.launch.set(loosened);
+  configuration.notices.push_back(transport.program_notice);
+}
+
 }  // namespace gamut

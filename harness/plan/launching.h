@@ -23,4 +23,8 @@ LaunchRecipe launch_recipe(const FoundLauncher& launcher, const Stack& stack, co
 const Transport& choose_transport(Configuration& configuration, const Stack& stack, const StackSpec& spec,
                                   const Knowledge& knowledge, const Installation& installation);
 
+// After the probe, which has confirmed the transport: loosens the switches that would break an ordinary
+// program.
+void admit_programs(Configuration& configuration, const Transport& transport, const StackSpec& spec);
+
 }  // namespace gamut

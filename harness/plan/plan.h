@@ -38,6 +38,7 @@ struct Limits {
   std::string scratch;          // where launches get their working folders; "" for the system's temporary one
 
   unsigned fabric_rounds = 63;
+  Strings harmless{};  // the matrix's patterns of lines that only look like errors
 
   fs::path scratch_folder() const { return scratch.empty() ? fs::temp_directory_path() : fs::path(scratch); }
 };
@@ -113,7 +114,8 @@ struct Configuration {
   std::map<std::string, bool> claims;
   std::string device_transfer = "untested";  // or "works", "fails", "hangs"
   std::string libmpi;
-  Strings loaded_files;  // rank 0's libraries
+  Strings loaded_files;    // rank 0's libraries
+  Strings settings_files;  // those that there are
   std::vector<RankPlace> ranks;
   std::string scratch;
   std::string file_system;  // of `scratch`, as rank 0 sees it

@@ -1,14 +1,13 @@
 #include "harness/plan/plan_file.h"
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "harness/support/errors.h"
 #include "harness/support/secrets.h"
 
 namespace gamut {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch, fabric_rounds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, hang_seconds, suite_seconds, scratch, fabric_rounds, harmless)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shard, index, count, plan)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecipe, launcher, environment, rank_environment, wrapper,
                                    pass_variable, cancel, rank_variable, is_remote, nodes,
@@ -49,35 +48,16 @@ Value load(const fs::path& file) {
   }
 }
 
-// All that could change a verdict. What is expected of the verdicts is left out.
-std::string fingerprint(const WorkOrder& order) {
-  const Configuration& configuration = order.configuration;
-  const nlohmann::json parts{configuration.inherited, order.limits,          configuration.launch,
-                             configuration.versions,  configuration.blocked, order.job.cases,
-                             order.job.inputs,        order.job.level,       configuration.parts};
-  return Digest().add(to_text(parts)).hex();
-}
-
 }  // namespace
 
-void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier) {
-  std::set<fs::path> planned;
-  for (const Job& job : plan.jobs) planned.insert(out / job.folder);
-  // The user chose `out`, so only what is plainly Gamut's is removed from it.
-  for (const std::string& name : names_in(out / "jobs")) {
-    const fs::path folder = out / "jobs" / name;
-    if (fs::exists(folder / "job.json") && !planned.contains(folder)) fs::remove_all(folder);
-  }
+std::string work_order_text(const WorkOrder& order) {
+  return to_text(order);
+}
+
+void save_plan(const Plan& plan, const fs::path& out) {
   for (const Job& job : plan.jobs) {
-    const WorkOrder order = work_order(plan, job);
-    const fs::path folder = out / job.folder;
-    const fs::path stamp = folder / "fingerprint";
-    const std::string now = fingerprint(order);
-    const bool unchanged = fs::exists(stamp) && read_file(stamp) == now;
-    if (earlier == EarlierResults::discard || !unchanged) fs::remove_all(folder);
-    fs::create_directories(folder);
-    replace_file(folder / "job.json", to_text(order));
-    replace_file(stamp, now);
+    fs::create_directories(out / job.folder);
+    replace_file(out / job.folder / "job.json", work_order_text(work_order(plan, job)));
   }
   fs::create_directories(out);
   replace_file(out / "plan.json", to_text(plan));

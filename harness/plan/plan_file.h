@@ -5,10 +5,11 @@
 
 namespace gamut {
 
-enum class EarlierResults { discard, keep_if_unchanged };
+// What job.json holds.
+std::string work_order_text(const WorkOrder& order);
 
 // Writes plan.json, and a folder with job.json for each job.
-void save_plan(const Plan& plan, const fs::path& out, EarlierResults earlier);
+void save_plan(const Plan& plan, const fs::path& out);
 
 // So that a saved plan holds no secret: moves them into variables, which the workers have to inherit.
 Environment take_secrets(Plan& plan);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/judge/diagnose.h"
+#include "harness/judge/full_disk.h"
 #include "harness/knowledge/known_issues.h"
 #include "harness/plan/allocation.h"
 #include "harness/plan/cuda_switch.h"
@@ -12,6 +13,7 @@
 #include "harness/plan/launching.h"
 #include "harness/plan/patterns.h"
 #include "harness/plan/probe.h"
+#include "harness/plan/settings_files.h"
 #include "harness/plan/whole_machine.h"
 #include "harness/support/progress.h"
 #include "harness/work/way_round.h"
@@ -167,14 +169,22 @@ class Planner {
   }
 
   Gpus gpus_of(const std::string& name, const StackSpec& spec, const Prepared& prepared) const try {
+    require_room(matrix_.limits);
     if (!prepared.failure.empty()) throw SetupError(prepared.failure);
     const FoundLauncher launcher = find_launcher(name, *prepared.stack, spec, matrix_);
     LaunchRecipe recipe = launch_recipe(launcher, *prepared.stack, matrix_, "same-node", "cuda");
     recipe.set(spec.environment);
     return find_gpus(recipe, launcher.kind->is_batch(), prepared.built.at("probe").binary, matrix_,
-                     installation_);
+                     knowledge_, installation_);
   } catch (const SetupError&) {
     return {matrix_.device == "auto" ? "none" : matrix_.device};  // set_up meets the same, and says why
+  }
+
+  Gpus gpus_of_driver_suite() const try {
+    require_room(matrix_.limits);
+    return find_gpus({}, /*is_batch=*/false, installation_.driver_suite, matrix_, knowledge_, installation_);
+  } catch (const SetupError& error) {
+    return {.device = matrix_.device == "auto" ? "none" : matrix_.device, .missing = error.what()};
   }
 
   void try_ways_to_start(Configuration& configuration, const Transport& transport,
@@ -195,6 +205,7 @@ class Planner {
 
   void set_up(Configuration& configuration, const Point& point, const Gpus& gpus, const StackSpec& spec,
               const Prepared& prepared) const {
+    require_room(matrix_.limits);
     if (!prepared.failure.empty()) throw SetupError(prepared.failure);
     const Stack& stack = *prepared.stack;
     const FoundLauncher launcher = find_launcher(point.launcher, stack, spec, matrix_);
@@ -224,10 +235,21 @@ class Planner {
     if (start == Start::fell_over || (start == Start::refused && point.transport == kDefaultTransport))
       configuration.named = true;
     if (!configuration.blocked.empty()) try_ways_to_start(configuration, transport, probe_binary);
-    if (!spec.is_gpu_aware) return rule_out_device_cases(configuration, stack);
-    // Only now, so that the probe has recorded the MPI's own claim.
-    configuration.claims["by_matrix"] = true;
-    configuration.launch.environment["GAMUT_GPU_AWARE"] = "1";
+    // A launcher that starts nothing has been explained better by the probe.
+    if (start == Start::started) gpus.check_confirmed();
+    if (start == Start::started && !options_.needs_cases) admit_programs(configuration, transport, spec);
+    configuration.settings_files = settings_files(configuration, stack, knowledge_);
+    if (spec.is_gpu_aware) {
+      // Only now, so that the probe has recorded the MPI's own claim.
+      configuration.claims["by_matrix"] = true;
+      configuration.launch.environment["GAMUT_GPU_AWARE"] = "1";
+    } else {
+      rule_out_device_cases(configuration, stack);
+    }
+    if (configuration.is_gpu_aware() && contains({"fails", "hangs"}, configuration.device_transfer)) {
+      configuration.notices.push_back("Even a plain message from device memory fails on " + configuration.id +
+                                      "; try another --transport.");
+    }
   }
 
   static Configuration outline(const std::string& stack, const Point& point, const std::string& device) {
@@ -251,7 +273,7 @@ class Planner {
   }
 
   void add_driver_suite() {
-    const Gpus gpus = find_gpus({}, /*is_batch=*/false, installation_.driver_suite, matrix_, installation_);
+    const Gpus gpus = gpus_of_driver_suite();
     Configuration configuration = outline("no-mpi", {"none", "", kNoLauncher, "same-node"}, gpus.device);
     for (const StackSpec& spec : matrix_.stacks) {
       for (const Word& pattern : spec.require) {
@@ -260,6 +282,7 @@ class Planner {
     }
     try {
       gpus.give_to(configuration, 2);
+      gpus.check_confirmed();
     } catch (const SetupError& error) {
       block(configuration, error, {"--suite", kDriverSuite});
     }

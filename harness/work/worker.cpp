@@ -3,9 +3,11 @@
 #include <csignal>
 
 #include "harness/judge/expectation.h"
+#include "harness/judge/full_disk.h"
 #include "harness/plan/allocation.h"
 #include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
+#include "harness/record/stamps.h"
 #include "harness/support/interrupt.h"
 #include "harness/work/scheduler.h"
 #include "harness/work/way_round.h"
@@ -26,10 +28,13 @@ Seconds longest_stall(const Configuration& configuration, const Strings& cases) 
 class Worker {
  public:
   Worker(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge)
-      : order_(order), folder_(folder), knowledge_(knowledge), journal_(folder) {}
+      : order_(order),
+        folder_(folder),
+        knowledge_(knowledge.with_harmless(order.limits.harmless)),
+        journal_(folder) {}
 
   // The first case that fails with each diagnosis then runs again, with what is known to avoid it.
-  void run() const {
+  void run() {
     std::map<std::string, CaseResult> results;
     run(order_, [&](const CaseResult& result) { journal_.append(results[result.name] = result); });
     std::set<Strings> tried;
@@ -49,14 +54,21 @@ class Worker {
   bool is_out_of_time() const { return Clock::now() > deadline_; }
 
  private:
-  void run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) const {
+  void run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) {
     SchedulerPorts ports;
     ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
+      // A case's result is recorded as soon as it ends, and must not be on disk before its libraries are.
+      LaunchHooks stamping = hooks;
+      stamping.case_ended = [&](const Transcript& so_far, std::size_t index) {
+        stamp_libraries(so_far);
+        hooks.case_ended(so_far, index);
+      };
       Transcript transcript = launch(
           {recipe_for(order, cases), order.job.binary, ranks, cases, order.limits, deadline_,
            folder_ / kLogName, order.strict ? Seconds::max() : longest_stall(order.configuration, cases),
            folder_ / "files"},
-          hooks);
+          stamping);
+      stamp_libraries(transcript);
       // The batch system's signal may reach the ranks long before it reaches this process.
       if (transcript.ending != Ending::complete && allocation_has_ended(knowledge_.launchers)) {
         transcript.ending = Ending::interrupted;
@@ -67,9 +79,20 @@ class Worker {
     };
     ports.record = [&](CaseResult result) {
       result.nodes = order.configuration.launch.hosts;
+      blame_full_disk(result, order.limits, knowledge_);
       record(result);
     };
     run_cases(order, knowledge_, ports);
+  }
+
+  void stamp_libraries(const Transcript& transcript) {
+    Stamps added;
+    for (const auto& [connection, rank] : transcript.ranks) {
+      for (const std::string& library : rank.libraries) {
+        if (!stamps_.contains(library)) stamps_[library] = added[library] = content_stamp(library);
+      }
+    }
+    append_stamps(folder_, added);
   }
 
   bool fails_steadily(const CaseResult& result) const {
@@ -81,7 +104,7 @@ class Worker {
   }
 
   // The gravest of the case's verdict and its launch's.
-  Verdict verdict_alone(const PlannedCase& planned, const Environment& way) const {
+  Verdict verdict_alone(const PlannedCase& planned, const Environment& way) {
     WorkOrder alone = order_;
     alone.job.cases = {planned};
     alone.configuration.launch.set(way);
@@ -91,7 +114,7 @@ class Worker {
     return of_launch != verdicts.end() ? of_launch->second : verdicts.at(planned.name);
   }
 
-  void try_ways_round(const PlannedCase& planned, CaseResult result) const {
+  void try_ways_round(const PlannedCase& planned, CaseResult result) {
     const std::vector<Environment> ways = ways_round(result.diagnoses, order_.configuration, knowledge_);
     // If the case passes alone anyway, a pass says nothing of a way round.
     if (ways.empty() || pending_interrupt() != 0 || is_out_of_time() ||
@@ -103,8 +126,9 @@ class Worker {
 
   const WorkOrder& order_;
   const fs::path& folder_;
-  const Knowledge& knowledge_;
+  Knowledge knowledge_;
   Journal journal_;
+  Stamps stamps_ = read_stamps(folder_);
   Clock::time_point deadline_ =
       Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order_.limits.suite_seconds));
 };
@@ -150,7 +174,7 @@ void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowl
   settle_device_cases(left, journal);
   if (left.job.cases.empty()) return journal.finish();
 
-  const Worker worker(left, folder, knowledge);
+  Worker worker(left, folder, knowledge);
   try {
     worker.run();
   } catch (const std::runtime_error& error) {

@@ -54,6 +54,13 @@ def shell(*words, **options):
     )
 
 
+def compiled(folder, name, source, *flags):
+    (folder / f"{name}.c").write_text(source)
+    built = shell("cc", folder / f"{name}.c", "-o", folder / name, *flags)
+    assert built.returncode == 0, built.stderr
+    return folder / name
+
+
 def with_slurm(*words):
     need(os.geteuid() == 0 and shell("unshare", "--net", "--pid", "--fork", "true").returncode == 0, "root")
     need_programs("slurmctld", "slurmd", "munged", "ip")

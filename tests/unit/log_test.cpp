@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "harness/judge/diagnose.h"
 #include "harness/logs/log_reader.h"
 #include "harness/logs/log_report.h"
 #include "harness/support/errors.h"
@@ -155,6 +156,38 @@ TEST_F(Logs, FailuresThatNoRuleKnowsAreToldFromLinesThatOnlySoundLikeThem) {
   EXPECT_THAT(log_report(scan("Fatal error in PMPI_Wait: Other MPI error, error "
                               "stack:\nMPIR_Wait(41)....:\npoll(9): the flange is loose\n")),
               HasSubstr("the flange is loose"));
+}
+
+TEST_F(Logs, TheMachinesChatterIsNoErrorButAnErrorOnItsLineIs) {
+  for (const std::string line :
+       {"bash: warning: setlocale: LC_ALL: cannot change locale (en_US.UTF-8)",
+        "perl: warning: Setting locale failed.",
+        "locale: Cannot set LC_ALL to default locale: No such file or directory", "health check: 0 errors",
+        "node check finished with no errors.", "12 passed, 0 failed", "link errors: 0",
+        "Loading module error-reporting/1.2", "  Loading requirement: gcc/12.2 fail-safe/0.9",
+        "using /opt/error-pages/bin/run"}) {
+    EXPECT_FALSE(is_error_line(line, knowledge_)) << line;
+    EXPECT_TRUE(is_error_line(line + " UCX  ERROR the flange is loose", knowledge_)) << line;
+    EXPECT_TRUE(is_error_line("Fatal error: " + line, knowledge_)) << line;
+  }
+  for (const char* line : {"health check: 10 errors", "health check: 0 errors, 2 failed", "rank 0 failed",
+                           "rank 0 errors: 5", "link errors: 0x1f", "Loading module failed",
+                           "Loading module cuda/12.4 failed", "/opt/bin/run: error", "send/recv failed"})
+    EXPECT_TRUE(is_error_line(line, knowledge_)) << line;
+  EXPECT_FALSE(shows_failure(scan("locale: Cannot set LC_ALL to default locale: No such file or directory")));
+}
+
+TEST_F(Logs, NoFixAdvisesWhatTheTransportHasSet) {
+  for (const std::string& log : names_in(source_dir() / "tests" / "logs")) {
+    for (const Transport& transport : knowledge_.transports) {
+      CaseResult result;
+      result.output = split(sample(log), '\n');
+      for (const std::string& id : diagnose(result, transport.name, knowledge_)) {
+        for (const std::string& setting : assignments(transport.environment))
+          EXPECT_THAT(knowledge_.find_diagnosis(id)->fix, Not(HasSubstr(setting))) << transport.name;
+      }
+    }
+  }
 }
 
 TEST_F(Logs, TwoPossibleCausesComeWithTheCheck) {

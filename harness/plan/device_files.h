@@ -1,0 +1,19 @@
+// Whether the ranks' node has a compute GPU, whatever state its driver is in.
+#pragma once
+
+#include "harness/knowledge/gpu_kind.h"
+#include "harness/plan/plan.h"
+
+namespace gamut {
+
+struct DeviceFile {
+  const GpuKind* kind;
+  std::string path;
+};
+
+// Launches a shell in the place of one rank, since a rank may be on another node or in a container. Throws
+// SetupError if that shell does not report, so that silence is never taken for "no GPU".
+std::optional<DeviceFile> find_device_file(LaunchRecipe recipe, const std::vector<GpuKind>& kinds,
+                                           const Limits& limits);
+
+}  // namespace gamut

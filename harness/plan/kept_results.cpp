@@ -1,0 +1,132 @@
+#include "harness/plan/kept_results.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "harness/plan/plan_file.h"
+#include "harness/record/journal.h"
+#include "harness/record/stamps.h"
+#include "harness/support/errors.h"
+#include "harness/support/progress.h"
+
+namespace gamut {
+namespace {
+
+constexpr const char* kFingerprintFile = "fingerprint";
+
+// All of the plan that could change a verdict. What is expected of the verdicts is left out.
+std::string fingerprint(const WorkOrder& order) {
+  const Configuration& whole = order.configuration;
+  WorkOrder part{order.limits, false, {}, order.job};
+  part.job.configuration = 0;
+  part.configuration.inherited = whole.inherited;
+  part.configuration.launch = whole.launch;
+  part.configuration.versions = whole.versions;
+  part.configuration.blocked = whole.blocked;
+  part.configuration.parts = whole.parts;
+  part.configuration.must_load = whole.must_load;
+  part.configuration.no_device_cases = whole.no_device_cases;
+  return Digest().add(work_order_text(part)).hex();
+}
+
+// Jobs share most of their files, so each is read once.
+class PresentStamps {
+ public:
+  const std::string& of(const std::string& file) {
+    if (!stamps_.contains(file)) stamps_[file] = content_stamp(file);
+    return stamps_.at(file);
+  }
+
+  // The job's own launches add the libraries that the probe does not load.
+  Stamps of(const Configuration& configuration) {
+    Stamps stamps;
+    for (const std::string& file : configuration.loaded_files) stamps[file] = of(file);
+    for (const std::string& file : configuration.settings_files) stamps[file] = of(file);
+    return stamps;
+  }
+
+ private:
+  Stamps stamps_;
+};
+
+// Why the results in `folder` no longer hold, or "".
+std::string what_changed(const WorkOrder& order, const fs::path& folder, PresentStamps& present) {
+  if (!fs::exists(folder / kFingerprintFile)) return "nothing says what they were run with";
+  const Stamps earlier = read_stamps(folder);
+  for (const auto& [file, stamp] : earlier) {
+    if (present.of(file) != stamp) return file + (present.of(file).empty() ? " is gone" : " has changed");
+  }
+  for (const std::string& file : order.configuration.settings_files) {
+    if (!earlier.contains(file)) return file + " is new";
+  }
+  if (read_file(folder / kFingerprintFile) != fingerprint(order))
+    return "the settings, the cases or the suite's program have changed";
+  // As when a link leads to another version of a library, and the old one is still there.
+  for (const std::string& file : order.configuration.loaded_files) {
+    if (!earlier.contains(file)) return "the ranks now load " + file;
+  }
+  return "";
+}
+
+// An older Gamut's journal may not be readable, and is dropped all the same.
+std::size_t count_results(const fs::path& folder) try {
+  return Journal(folder).read().results.size();
+} catch (const InputError&) {
+  return 0;
+}
+
+std::string earlier_results(std::size_t count) {
+  return fmt::format("{} earlier result{}", count, count == 1 ? "" : "s");
+}
+
+// The user chose `out`, so only what is plainly Gamut's is removed from it.
+void remove_unplanned_jobs(const Plan& plan, const fs::path& out) {
+  std::set<fs::path> planned;
+  for (const Job& job : plan.jobs) planned.insert(out / job.folder);
+  for (const std::string& name : names_in(out / "jobs")) {
+    const fs::path folder = out / "jobs" / name;
+    if (fs::exists(folder / "job.json") && !planned.contains(folder)) fs::remove_all(folder);
+  }
+}
+
+}  // namespace
+
+void prepare_job_folders(const Plan& plan, const fs::path& out, EarlierResults earlier) {
+  remove_unplanned_jobs(plan, out);
+  PresentStamps present;
+  std::map<std::string, std::size_t> dropped;
+  for (const Job& job : plan.jobs) {
+    const WorkOrder order = work_order(plan, job);
+    const fs::path folder = out / job.folder;
+    if (earlier == EarlierResults::keep_if_unchanged) {
+      const std::string change = what_changed(order, folder, present);
+      if (change.empty()) continue;
+      dropped[change] += count_results(folder);
+    }
+    fs::remove_all(folder);
+    fs::create_directories(folder);
+    append_stamps(folder, present.of(order.configuration));
+    replace_file(folder / kFingerprintFile, fingerprint(order));
+  }
+  for (const auto& [change, count] : dropped) {
+    if (count != 0) announce(fmt::format("dropped {}, since {}", earlier_results(count), printable(change)));
+  }
+}
+
+std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const Strings& tests_to_run) {
+  std::size_t kept = 0;
+  std::size_t number = 0;
+  for (const Job& job : plan.jobs) {
+    const Journal::Contents journal = Journal(out / job.folder).read();
+    const bool runs_again = contains(tests_to_run, std::to_string(++number));
+    for (const auto& [case_name, result] : journal.results) {
+      // A job that resumes keeps its failures, and runs the rest again.
+      if (!runs_again || (journal.resumes && is_failure(result.verdict))) ++kept;
+    }
+  }
+  announce("kept " + earlier_results(kept));
+  return kept;
+}
+
+}  // namespace gamut
