@@ -66,7 +66,7 @@ std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files
                      toml_line("known_issues", known_issue_files);
   text += fmt::format("seed = {}\nhang_timeout = {}\nsuite_timeout = {}\n", matrix.seed,
                       matrix.limits.hang_seconds, matrix.limits.suite_seconds);
-  text += toml_line("wrapper", matrix.wrapper);
+  text += toml_line("wrapper", matrix.wrapper) + toml_line("harmless", matrix.limits.harmless);
   if (matrix.nodes) text += fmt::format("nodes = {}\n", *matrix.nodes);
   if (matrix.gpus_per_node) text += fmt::format("gpus_per_node = {}\n", *matrix.gpus_per_node);
   text += "\n[[stack]]\nname = " + toml(spec.name) + "\nprefix = \"stack\"\nprebuilt = \"suites\"\n" +

@@ -68,7 +68,8 @@ Results record(const Plan& plan, const fs::path& out, const Context& context, Un
 }
 
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
-  save_plan(plan, out, earlier);
+  prepare_job_folders(plan, out, earlier);
+  save_plan(plan, out);
   replace_file(out / kResourceFile, resource_file(plan));
   replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
   return record(plan, out, context);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/cli/selection.h"
+#include "harness/plan/kept_results.h"
 #include "harness/plan/plan_file.h"
 #include "harness/record/results.h"
 

@@ -138,7 +138,9 @@ int run_command(const Arguments& arguments) {
   if (yardsticks.baseline)
     compare(*yardsticks.baseline, so_far, arguments.compare);  // it rejects a wrong --pair
   replace_file(out / kUnderWay, "");
-  if (const Strings tests = tests_to_run(so_far, arguments.resume, out); !tests.empty()) {
+  const Strings tests = tests_to_run(so_far, arguments.resume, out);
+  if (goes_on) announce_kept_results(plan, out, tests);
+  if (!tests.empty()) {
     const auto at_once =
         std::max<std::size_t>(arguments.plan.parallel_jobs, arguments.has_jobs ? 0 : dealt_nodes(plan));
     execute(tests, plan, out, at_once, secrets, context);
@@ -164,7 +166,10 @@ int plan_command(const Arguments& arguments) {
   const fs::path out = output_folder(arguments);
   set_records_aside(out);
   const Context context;
-  lay_out(chosen_plan(arguments, context), out, EarlierResults::keep_if_unchanged, context);
+  const bool has_earlier_run = fs::exists(out / "plan.json");
+  const Plan plan = chosen_plan(arguments, context);
+  lay_out(plan, out, EarlierResults::keep_if_unchanged, context);
+  if (has_earlier_run) announce_kept_results(plan, out, {});
   return kAsExpected;
 }
 

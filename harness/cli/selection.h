@@ -49,7 +49,7 @@ struct Context {
 
   void add_harmless(const Strings& patterns) {
     for (const std::string& pattern : patterns)
-      knowledge.harmless.push_back(Word{pattern, "--harmless"}.regex());
+      knowledge.harmless.push_back(harmless_pattern({pattern, "--harmless"}));
   }
 };
 

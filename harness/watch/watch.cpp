@@ -6,6 +6,7 @@
 
 #include "harness/judge/diagnose.h"
 #include "harness/judge/expectation.h"
+#include "harness/judge/full_disk.h"
 #include "harness/judge/verdicts.h"
 #include "harness/record/journal.h"
 #include "harness/report/findings.h"
@@ -81,6 +82,8 @@ CaseResult judge(const Observation& seen, const WatchRequest& request, const Con
   result.traffic = seen.traffic;
   result.notes = notices(seen, "note");
   result.unmodelled = notices(seen, "unmodelled");
+  if (configuration.device == "soft")
+    append(result.unmodelled, missing_cuda_functions(seen.transcript.output_from(Transcript::kStart)));
   // The program's own status or abort may stand for wrong data, so a fault excuses only a printed error.
   result.did_harm = result.verdict != Verdict::noisy;
   if (result.verdict != Verdict::pass)
@@ -144,8 +147,9 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
       const WatchRequest found = with_program_found(request, configuration.launch);
       const auto start = Clock::now();
       const fs::path log = out.empty() ? fs::path() : out / job.folder / kLogName;
-      result = judge(observe(configuration.launch, found, plan.limits, log, knowledge), found, configuration,
-                     installation.softgpu);
+      result = judge(observe(configuration.launch, found, plan.limits, log,
+                             knowledge.with_harmless(plan.limits.harmless)),
+                     found, configuration, installation.softgpu);
       result.seconds = Seconds(Clock::now() - start).count();
       result.reproduce = configuration.launch.command(request.ranks, found.program).shell_line();
     }
@@ -154,6 +158,7 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
     result.name = "watch/" + printable(fs::path(request.program.front()).filename().string());
     if (result.verdict != Verdict::pass)
       result.diagnoses = diagnose(result, configuration.transport, knowledge);
+    blame_full_disk(result, plan.limits, knowledge);
     apply_expectations(result, configuration, plan.strict);
     results.configurations.push_back({configuration, {{job, true, {result}}}});
   }
@@ -167,6 +172,7 @@ std::string watch_report(const Results& results, const Knowledge& knowledge) {
     const CaseResult& result = each.suites.front().cases.front();
     text += fmt::format("{}: {} ({})\n", each.configuration.id, name(result.verdict),
                         describe_path(result, each.configuration.device));
+    for (const std::string& notice : each.configuration.notices) text += "  notice: " + notice + "\n";
     for (const std::string& note : result.notes) text += "  note: " + note + "\n";
     if (const std::string found = findings(each, knowledge); !found.empty()) details += "\n" + found;
   }
