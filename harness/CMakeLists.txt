@@ -46,6 +46,7 @@ add_library(gamut_harness STATIC
   judge/diagnose.cpp
   judge/excuse.cpp
   judge/failure.cpp
+  judge/full_disk.cpp
   judge/identify.cpp
   judge/printed_errors.cpp
   judge/result.cpp
@@ -53,6 +54,7 @@ add_library(gamut_harness STATIC
   judge/status.cpp
   judge/verdicts.cpp
   knowledge/diagnosis.cpp
+  knowledge/gpu_kind.cpp
   knowledge/installation.cpp
   knowledge/knowledge.cpp
   knowledge/known_defects.cpp
@@ -76,7 +78,9 @@ add_library(gamut_harness STATIC
   plan/allocation.cpp
   plan/ctest_file.cpp
   plan/cuda_switch.cpp
+  plan/device_files.cpp
   plan/gpus.cpp
+  plan/kept_results.cpp
   plan/launching.cpp
   plan/patterns.cpp
   plan/plan_file.cpp
@@ -85,6 +89,7 @@ add_library(gamut_harness STATIC
   plan/prepared.cpp
   plan/probe.cpp
   plan/reproducer.cpp
+  plan/settings_files.cpp
   plan/whole_machine.cpp
   record/journal.cpp
   record/json_reader.cpp
@@ -93,6 +98,7 @@ add_library(gamut_harness STATIC
   record/reconstruction.cpp
   record/results.cpp
   record/results_json.cpp
+  record/stamps.cpp
   record/stored.cpp
   report/answer.cpp
   report/answer_text.cpp

@@ -92,6 +92,7 @@ std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files
   text += fmt::format("seed = {}\nhang_timeout = {}\nsuite_timeout = {}\n", matrix.seed,
                       matrix.limits.hang_seconds, matrix.limits.suite_seconds);
   text += toml_line("wrapper", with_words_hidden(matrix.wrapper, secrets));
+  text += toml_line("harmless", with_words_hidden(matrix.limits.harmless, secrets));
   if (matrix.nodes) text += fmt::format("nodes = {}\n", *matrix.nodes);
   if (matrix.gpus_per_node) text += fmt::format("gpus_per_node = {}\n", *matrix.gpus_per_node);
   text += "\n[[stack]]\nname = " + toml(spec.name) + "\nprefix = \"stack\"\nprebuilt = \"suites\"\n" +
@@ -197,11 +198,10 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
   add_harness(packer, installation, kStackLibraries);
   packer.write("share/gamut/recipe.toml", "");
   Strings known_issue_files;
-  for (const fs::path& file : matrix.known_issue_files)
-    packer.add(
-        file,
-        known_issue_files.emplace_back(fmt::format("known-issues-{}.toml", known_issue_files.size() + 1)),
-        "");
+  for (const fs::path& file : matrix.known_issue_files) {
+    known_issue_files.push_back(fmt::format("known-issues-{}.toml", known_issue_files.size() + 1));
+    packer.write(known_issue_files.back(), secrets.hidden_in(read_file(file)));
+  }
   packer.write(kBundleMatrix, bundle_matrix(matrix, known_issue_files, secrets));
 
   // The trial is about the packing, so it leaves out what the user requires of the stack.

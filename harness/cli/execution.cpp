@@ -106,7 +106,8 @@ std::string secrets_for_workers(Plan plan) {
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
   Plan saved = plan;
   take_secrets(saved);
-  save_plan(saved, out, earlier);
+  prepare_job_folders(saved, out, earlier, secrets_of(plan));
+  save_plan(saved, out);
   replace_file(out / kResourceFile, resource_file(plan));
   replace_file(out / "CTestTestfile.cmake", ctest_file(plan, context.installation.gamut, out));
   return record(plan, out, context);

@@ -163,7 +163,9 @@ int run_command(const Arguments& arguments) {
       lay_out(plan, out, goes_on ? EarlierResults::keep_if_unchanged : EarlierResults::discard, context);
   replace_file(out / "selection", selection_record(selection(arguments)));
   replace_file(out / kUnderWay, "");
-  if (const Strings tests = tests_to_run(so_far, arguments.resume, out); !tests.empty()) {
+  const Strings tests = tests_to_run(so_far, arguments.resume, out);
+  if (goes_on) announce_kept_results(plan, out, tests);
+  if (!tests.empty()) {
     const auto at_once =
         std::max<std::size_t>(arguments.plan.parallel_jobs, arguments.has_jobs ? 0 : dealt_nodes(plan));
     execute(tests, plan, out, at_once, context);
@@ -187,9 +189,11 @@ int run_command(const Arguments& arguments) {
 int plan_command(const Arguments& arguments) {
   const fs::path out = folder_for_records(arguments.out, Writer::run);
   const Context context;
+  const bool has_earlier_run = fs::exists(out / "plan.json");
   Plan plan;
   set_records_aside(out, [&] { plan = chosen_plan(arguments, context); });
   lay_out(plan, out, EarlierResults::keep_if_unchanged, context);
+  if (has_earlier_run) announce_kept_results(plan, out, {});
   if (arguments.prints_secrets) std::cout << secrets_for_workers(plan) << '\n';
   return kAsExpected;
 }

@@ -68,7 +68,11 @@ void end_case(CaseTrace& trace, Connection from, std::size_t failures_received, 
 
 // softgpu names the function first, where it knows one.
 std::string function_in_fault(const std::string& text) {
-  return Regex(R"(^softgpu: [^:]+: (\w+) in )").capture(text).value_or("");
+  for (const char* pattern :
+       {R"(^softgpu: [^:]+: (\w+) in )", R"(, called from (\w+) in )", R"(, during (MPI_\w+))"}) {
+    if (const auto function = Regex(pattern).capture(text)) return *function;
+  }
+  return "";
 }
 
 }  // namespace

@@ -4,7 +4,9 @@
 
 #include <csignal>
 
+#include "harness/judge/diagnose.h"
 #include "harness/judge/excuse.h"
+#include "harness/judge/full_disk.h"
 #include "harness/judge/identify.h"
 #include "harness/judge/printed_errors.h"
 #include "harness/judge/verdicts.h"
@@ -104,6 +106,8 @@ CaseResult judge(const Observation& seen, const WatchRequest& request, const Con
   result.traffic = seen.traffic;
   result.notes = notices(seen, "note");
   result.unmodelled = notices(seen, "unmodelled");
+  if (configuration.device == "soft")
+    append(result.unmodelled, missing_cuda_functions(seen.transcript.output_from(Transcript::kStart)));
   if (result.verdict != Verdict::pass)
     result.output = excerpt(seen.transcript.output_from(Transcript::kStart));
   if (seen.notices.contains("kernel")) block_on_kernels(result, seen.notices.at("kernel"));
@@ -145,8 +149,9 @@ std::string describe_path(const CaseResult& result, const std::string& device) {
 
 }  // namespace
 
-Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out, const Knowledge& knowledge,
+Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out, const Knowledge& shipped,
               const Installation& installation) {
+  const Knowledge knowledge = shipped.with_harmless(plan.limits.harmless);
   Results results{{}, {}, plan.absent_stacks, plan.seed};
   for (Configuration configuration : plan.configurations) {
     if (!request.is_launched) configuration.launch.launcher.clear();
@@ -174,6 +179,7 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
       result.reproduce = configuration.launch.command(request.ranks, request.program).shell_line();
     result.name = "watch/" + printable(fs::path(request.program.front()).filename().string());
     identify(result, configuration, knowledge);
+    blame_full_disk(result, plan.limits, knowledge);
     // The program may have aborted because its data was wrong, so a fault excuses only a printed error.
     for (Failure& failure : result.failures)
       failure.reports_fault &= failure.kind == FailureKind::printed_error;
@@ -189,6 +195,7 @@ std::string watch_report(const Results& results, const Knowledge& knowledge) {
     const CaseResult& result = each.suites.front().cases.front();
     text += fmt::format("{}: {} ({})\n", each.configuration.id, name(result.verdict),
                         describe_path(result, each.configuration.device));
+    for (const std::string& notice : each.configuration.notices) text += "  notice: " + notice + "\n";
     for (const std::string& note : result.notes) text += "  note: " + note + "\n";
   }
   const char* meaning = results.conclusion().has_pass
