@@ -17,6 +17,12 @@ bool reports_fault(const Failure& failure, const CaseResult& result) {
   return failure.kind == FailureKind::error || failure.kind == FailureKind::printed_error;
 }
 
+Strings assumed_rules(const CaseResult& result, const Knowledge& knowledge) {
+  Strings rules;
+  for (const std::string& id : result.diagnoses) append(rules, knowledge.find_diagnosis(id)->assumed_rules);
+  return rules;
+}
+
 class DefectMatcher {
  public:
   DefectMatcher(const KnownDefect& defect, const CaseResult& result, const std::string& transport,
@@ -98,6 +104,7 @@ void identify(CaseResult& result, const Configuration& configuration, const Know
   result.diagnoses.clear();
   if (result.verdict != Verdict::pass)
     result.diagnoses = diagnose(result, configuration.transport, knowledge);
+  result.assumed_rules = configuration.device == "soft" ? assumed_rules(result, knowledge) : Strings();
   for (Failure& failure : result.failures) {
     failure.known_defect.clear();
     failure.reports_fault = !configuration.fault.empty() && reports_fault(failure, result);

@@ -65,6 +65,7 @@ struct CaseResult {
 
   // What `identify` recognizes in it.
   Strings diagnoses;
+  Strings assumed_rules;  // of softgpu, on which the verdict rests
   KnownDefectsSeen known;
   std::string stale_known_issue;  // where an entry stands that predicted a failure, though the case passed
 

@@ -49,7 +49,7 @@ bool Diagnosis::follows_any(const Strings& ids) const {
 Diagnosis read_diagnosis(const TomlTable& entry) {
   entry.allow_only({"id", "severity", "all_of", "or_all_of", "any_of", "none_of", "explains", "follows",
                     "rivals", "cause", "confirm", "fix", "source", "ways_round", "matches",
-                    "does_not_match"});
+                    "does_not_match", "assumed_rules"});
   Diagnosis diagnosis;
   diagnosis.all_of = entry.regexes("all_of");
   diagnosis.any_of = entry.regexes("any_of");
@@ -68,6 +68,7 @@ Diagnosis read_diagnosis(const TomlTable& entry) {
     entry.reject("rivals", "'rivals' needs 'confirm', the check that tells them apart");
   diagnosis.fix = entry.required_word("fix").text;
   diagnosis.source = entry.text("source");
+  diagnosis.assumed_rules = entry.texts("assumed_rules");
   for (const TomlTable& way : entry.tables("ways_round")) diagnosis.ways_round.push_back(read_way_round(way));
   diagnosis.matches = entry.texts("matches");
   diagnosis.does_not_match = entry.texts("does_not_match");

@@ -31,6 +31,7 @@ struct Diagnosis {
   std::string confirm;
   std::string fix;
   std::string source;
+  Strings assumed_rules;
   std::vector<WayRound> ways_round;
   Strings matches;
   Strings does_not_match;

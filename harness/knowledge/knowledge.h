@@ -24,6 +24,8 @@ struct MpiFamily {
   Environment conda_environment;
   std::optional<Regex> cuda_off_if;
   std::optional<Regex> cuda_chosen_by;
+  std::string built_on;
+  std::optional<Regex> built_on_version;
 };
 
 // The transport that sets nothing.

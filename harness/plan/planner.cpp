@@ -301,6 +301,10 @@ class Planner {
     if (const auto& stack = prepared.stack) {
       configuration.mpi = stack->family->name;
       if (!stack->version.empty()) configuration.versions["mpi"] = stack->version;
+      if (const auto& pattern = stack->family->built_on_version) {
+        if (const auto base = pattern->capture(stack->interface))
+          configuration.versions[stack->family->built_on] = *base;
+      }
       if (stack->built_with_cuda) configuration.claims["built_with_cuda"] = *stack->built_with_cuda;
     }
     add_parts(configuration, prepared);

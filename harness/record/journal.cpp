@@ -44,7 +44,7 @@ void from_json(const nlohmann::json& json, Failure& failure) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, verdict, failures, detail, output, notes, diagnoses,
                                    known, stale_known_issue, reproduce, seconds, traffic, metrics, facts,
-                                   unmodelled, sampled_out, ways_round, nodes)
+                                   unmodelled, sampled_out, ways_round, nodes, assumed_rules)
 
 namespace {
 

@@ -76,6 +76,7 @@ Json case_json(const CaseResult& result, const Job& job) {
   add_unless_empty(object, "metrics", result.metrics);
   add_unless_empty(object, "facts", result.facts);
   add_unless_empty(object, "unmodelled", result.unmodelled);
+  add_unless_empty(object, "assumed_rules", result.assumed_rules);
   add_unless_empty(object, "detail", result.detail);
   add_unless_empty(object, "output", result.output);
   add_unless_empty(object, "notes", result.notes);

@@ -141,7 +141,7 @@ CaseResult read_case(const Value& value, std::string& suite) {
            f.read_if("required", r.required) || f.read_if("advice", r.advice) ||
            f.read_if("sampled_out", r.sampled_out) || f.read_if("reported_fault", flags.reported_fault) ||
            f.read_if("metrics", r.metrics) || f.read_if("facts", r.facts) ||
-           f.read_if("unmodelled", r.unmodelled) || f.read_if("output", r.output) ||
+           f.read_if("unmodelled", r.unmodelled) || f.read_if("assumed_rules", r.assumed_rules) || f.read_if("output", r.output) ||
            f.read_if("notes", r.notes) || f.read_if("ways_round", r.ways_round) ||
            f.read_if("known_issue", r.known.reason) || f.read_if("stale_known_issue", r.stale_known_issue) ||
            f.read_if("intermittent", r.known.intermittent) ||
