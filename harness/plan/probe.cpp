@@ -43,7 +43,6 @@ Strings quiet_output(const LaunchRecipe& recipe, const fs::path& probe_binary, c
 
 // An MPI that declines a transport ends its ranks too, so only the signal tells a crash from a refusal.
 bool fell_over(const Transcript& transcript, const CaseResult& failure) {
-  if (!is_failure(failure.verdict)) return false;
   const Regex crash(R"(Segmentation fault|Bus error|SIGSEGV|SIGBUS|[Ss]ignal:? (7|11)\b)");
   const auto is_crash_signal = [](int signal) { return signal == SIGSEGV || signal == SIGBUS; };
   const Exit& exit = transcript.launcher_exit;

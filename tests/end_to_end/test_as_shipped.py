@@ -71,13 +71,16 @@ def test_an_mpi_that_does_not_start_with_its_own_settings_is_red(gamut):
     assert [results.cases_of(index)[HOST]["verdict"] for index in (0, 1)] == ["blocked", "pass"]
 
 
-@pytest.mark.parametrize(("deed", "status"), [("exit(1)", 0), ("raise(SIGSEGV)", 1), ("pause()", 1)])
+@pytest.mark.parametrize(("deed", "status"), [("exit(1)", 0), ("raise(SIGSEGV)", 1), ("pause()", 1), ("", 1)])
 def test_a_transport_that_was_only_tried_may_refuse_to_start_but_not_fall_over(gamut, deed, status):
     environment = with_one_forced_transport(gamut)
     source = f"""
         #include <signal.h>
         #include <stdlib.h>
         #include <unistd.h>
+        __attribute__((constructor)) static void crash_before_main(void) {{
+          if (getenv("OMPI_MCA_btl") && {int(not deed)}) raise(SIGSEGV);
+        }}
         int PMPI_Init_thread(int*, char***, int, int*);
         int MPI_Init_thread(int* argc, char*** argv, int wanted, int* provided) {{
           if (getenv("OMPI_MCA_btl")) {deed};
