@@ -247,7 +247,7 @@ class Bisection {
       const bool has_looked_enough = run != 0 || axis.is_direction_known || tries == 1;
       for (const Ends& way : ways) {
         if (const auto known = between(way, run, true); known && has_looked_enough)
-          throw give_up("the ends differ only in known issues; to seek one, add --strict, or --symptom " +
+          throw give_up("the ends differ only in known defects; to seek one, add --strict, or --symptom " +
                         shell_quoted(known->sign));
       }
       if (axis.is_direction_known && between(reversed, 0, is_strict_) && request_.symptom.empty())

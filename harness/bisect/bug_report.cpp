@@ -35,7 +35,7 @@ std::string symptom(const std::string& case_name, const Outcome& outcome, std::s
                         markdown_text(diagnosis->cause), markdown_text(diagnosis->fix));
   }
   if (!outcome.known_issue.empty())
-    text += "\nKnown issue: " + markdown_text(publication.text(outcome.known_issue)) + "\n";
+    text += "\nKnown defect: " + markdown_text(publication.text(outcome.known_issue)) + "\n";
   return text + "\n## Reproducer\n\n" + markdown_block(publication.shell_line(outcome.reproduce));
 }
 

@@ -55,7 +55,7 @@ def test_ctest_runs_the_matrix_and_leaves_the_same_records(gamut, ctest):
         test.get("name"): test.get("status")
         for test in ElementTree.parse(ctest.build / "ctest.xml").iter("testcase")
     }
-    assert outcomes == {good: "run", required: "fail", broken: "fail", "record": "run"}
+    assert outcomes == {good: "run", required: "fail", broken: "fail", "record": "fail"}
     assert (ctest.build / "results" / "junit.xml").exists()
 
     def verdicts(results):
@@ -100,6 +100,12 @@ def test_what_ctest_leaves_out_is_blocked_but_not_red(gamut, ctest):
     results = Results(ctest.build / "results")
     assert results.json["exit_status"] == 0
     assert {case["verdict"] for case in results.cases_of(1).values()} == {"blocked"}
+
+
+def test_ctest_is_red_if_it_leaves_out_a_required_case(gamut, ctest):
+    gamut.write(MPICH, MPICH + 'require = ["ipc/handle/async"]', run=IPC_ONLY)
+    assert ctest("-R", "^s0/").returncode != 0
+    assert ctest().returncode == 0
 
 
 @pytest.mark.parametrize(

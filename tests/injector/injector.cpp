@@ -1,7 +1,7 @@
 // Breaks an MPI on purpose, to show that the suites and the harness notice. It is preloaded into the ranks.
 // GAMUT_INJECT is a list such as "corrupt:pingpong/blocking/host_to_host,crash:MPI_Finalize": each fault with
 // the case that it strikes in, which it knows by the name of the communicator. Those are in this file. The
-// faults of the suite amr are in mesh.cpp. The other files have those of faults.toml, which are named without
+// faults of the suite amr are in mesh.cpp, and those of the events in events.cpp. The other files have those of faults.toml, which are named without
 // a case.
 #include "injector.h"
 
@@ -18,6 +18,14 @@
 #include <set>
 #include <string>
 #include <utility>
+
+// These are exported, so that a crash in them has a function to name.
+extern "C" void injector_segfault() {
+  *static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
+}
+extern "C" void injector_trap() {
+  __builtin_trap();
+}
 
 namespace {
 
@@ -58,6 +66,11 @@ void compute_once() {
   }
 }
 
+void pause_once() {
+  static bool paused = false;
+  if (!std::exchange(paused, true)) sleep(3);
+}
+
 void map_shared_file() {
   const int file = shm_open(("/gamut-injector-" + std::to_string(getpid())).c_str(), O_CREAT | O_RDWR, 0600);
   if (ftruncate(file, 4096) != 0 || mmap(nullptr, 4096, PROT_READ, MAP_SHARED, file, 0) == MAP_FAILED)
@@ -74,10 +87,14 @@ void disturb(const std::string& place) {
   if (armed("stall_in_finalize", place)) stalls_in_finalize = true;
   if (armed("elsewhere", place) && chdir("/") != 0) std::abort();
   if (armed("crash", place)) raise(SIGKILL);
+  if (armed("segfault", place)) injector_segfault();
+  if (armed("trap", place)) injector_trap();
   if (armed("exit", place)) _exit(0);
   if (armed("freeze", place)) raise(SIGSTOP);
   if (armed("slow", place)) usleep(1000);
+  if (armed("pause", place)) pause_once();
   if (armed("compute", place)) compute_once();
+  injector::disturb_events(place);
 }
 
 // What happens to a message that has arrived in host memory.
@@ -178,6 +195,7 @@ int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int t
 
 int MPI_Recv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
              MPI_Status* status) {
+  if (armed("crash_in_receive", case_of(comm))) raise(SIGKILL);
   const int result = injector::receive(buf, count, datatype, source, tag, comm, status);
   if (count >= kSmallestVictim) damage(case_of(comm), buf, count);
   return result;
@@ -200,6 +218,17 @@ int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag, 
   receives[*request] = {case_of(comm), buf, count, source};
   return result;
 }
+
+#if MPI_VERSION >= 4
+int MPI_Isendrecv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+                  void* recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm,
+                  MPI_Request* request) {
+  const int result = PMPI_Isendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
+                                    source, recvtag, comm, request);
+  receives[*request] = {case_of(comm), recvbuf, recvcount, source};
+  return result;
+}
+#endif
 
 int MPI_Recv_init(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
                   MPI_Request* request) {

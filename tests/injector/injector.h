@@ -71,5 +71,6 @@ int receive(void* buf, int count, MPI_Datatype type, int source, int tag, MPI_Co
 // And those to mesh.cpp.
 void* receive_buffer(void* buf, int count, MPI_Datatype type, MPI_Comm comm);
 void damage_files();
+void disturb_events(const std::string& place);
 
 }  // namespace injector
