@@ -21,6 +21,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 add_library(gamut_harness STATIC
   accept/acceptance.cpp
+  accept/examiner.cpp
+  accept/requirement.cpp
   benchmark/launches.cpp
   benchmark/scaling.cpp
   benchmark/transfers.cpp
@@ -72,12 +74,15 @@ add_library(gamut_harness STATIC
   matrix/matrix.cpp
   page/answer.cpp
   page/case_store.cpp
+  page/origins.cpp
   page/page.cpp
   plan/allocation.cpp
   plan/ctest_file.cpp
   plan/cuda_switch.cpp
   plan/gpus.cpp
   plan/launching.cpp
+  plan/narrowing.cpp
+  plan/origin.cpp
   plan/patterns.cpp
   plan/plan_file.cpp
   plan/plan_secrets.cpp
@@ -90,6 +95,7 @@ add_library(gamut_harness STATIC
   record/json_reader.cpp
   record/junit.cpp
   record/merge.cpp
+  record/provenance.cpp
   record/reconstruction.cpp
   record/results.cpp
   record/results_json.cpp
@@ -99,9 +105,11 @@ add_library(gamut_harness STATIC
   report/calls.cpp
   report/colour.cpp
   report/columns.cpp
+  report/exclusions.cpp
   report/findings.cpp
   report/listing.cpp
   report/markdown.cpp
+  report/provenance_text.cpp
   report/table.cpp
   report/tally.cpp
   stacks/compile.cpp
@@ -109,6 +117,7 @@ add_library(gamut_harness STATIC
   stacks/hdf5.cpp
   stacks/kokkos.cpp
   stacks/modules.cpp
+  stacks/packages.cpp
   stacks/part.cpp
   stacks/stack.cpp
   support/files.cpp

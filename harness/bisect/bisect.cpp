@@ -184,7 +184,7 @@ class Bisection {
     const Environment environment =
         request_.part != "mpi"   ? tool_environment(find_stack(stack_, knowledge_, installation_), stack_)
         : stack_.modules.empty() ? Environment()
-                                 : module_environment(stack_.modules);
+                                 : load_modules(stack_.modules).environment;
     return with_prefix(stack_, request_.part,
                        built_prefix({request_.build, environment, source, may_reuse, std::move(check_out)},
                                     installation_.cache()));

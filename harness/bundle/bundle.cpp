@@ -27,6 +27,12 @@ std::string toml_line(const std::string& key, const Strings& values) {
   return values.empty() ? "" : key + " = " + toml(values) + "\n";
 }
 
+Strings texts_of(const std::vector<Word>& words) {
+  Strings texts;
+  std::ranges::transform(words, std::back_inserter(texts), &Word::text);
+  return texts;
+}
+
 std::string run_or_throw(const Command& command, const std::string& failure) {
   const Captured result = capture(command, kLongestStep);
   if (!result.exit.ok()) throw SetupError(failure + ":\n" + result.out + result.err);
@@ -81,9 +87,6 @@ void announce_secrets_left_out(const Matrix& matrix, const Secrets& secrets) {
 
 std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files, const Secrets& secrets) {
   const StackSpec& spec = matrix.stacks.front();
-
-  Strings require;
-  for (const Word& pattern : spec.require) require.push_back(pattern.text);
   std::string text = "[run]\ndevice = " + toml(matrix.device) + "\n" + "level = " + toml(matrix.level) +
                      "\n" + toml_line("suites", matrix.suites) + toml_line("placements", matrix.placements) +
                      toml_line("faults", matrix.faults) +
@@ -91,13 +94,14 @@ std::string bundle_matrix(const Matrix& matrix, const Strings& known_issue_files
                      toml_line("known_issues", known_issue_files);
   text += fmt::format("seed = {}\nhang_timeout = {}\nsuite_timeout = {}\n", matrix.seed,
                       matrix.limits.hang_seconds, matrix.limits.suite_seconds);
+  text += toml_line("exclude", texts_of(matrix.exclude));
   text += toml_line("wrapper", with_words_hidden(matrix.wrapper, secrets));
   if (matrix.nodes) text += fmt::format("nodes = {}\n", *matrix.nodes);
   if (matrix.gpus_per_node) text += fmt::format("gpus_per_node = {}\n", *matrix.gpus_per_node);
   text += "\n[[stack]]\nname = " + toml(spec.name) + "\nprefix = \"stack\"\nprebuilt = \"suites\"\n" +
           toml_line("transports", spec.transports) + toml_line("ucx_tls", spec.ucx_tls) +
-          toml_line("require", require) + toml_line("must_load", spec.must_load) +
-          (spec.is_gpu_aware ? "gpu_aware = true\n" : "");
+          toml_line("require", texts_of(spec.require)) + toml_line("exclude", texts_of(spec.exclude)) +
+          toml_line("must_load", spec.must_load) + (spec.is_gpu_aware ? "gpu_aware = true\n" : "");
   for (const auto& [name, value] : spec.environment) text += variable_line(name, value, secrets);
   return text;
 }
@@ -204,9 +208,11 @@ std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Kno
         "");
   packer.write(kBundleMatrix, bundle_matrix(matrix, known_issue_files, secrets));
 
-  // The trial is about the packing, so it leaves out what the user requires of the stack.
+  // The trial is about the packing, so it leaves out what the user requires or excludes.
   Matrix trial = matrix;
   trial.stacks.front().require.clear();
+  trial.stacks.front().exclude.clear();
+  trial.exclude.clear();
   trial.placements.clear();
   trial.faults = {"none"};
   trial.device = installation.softgpu.empty() ? "none" : "soft";

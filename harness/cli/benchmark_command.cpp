@@ -49,6 +49,7 @@ Strings same_selection(const Arguments& arguments, const Matrix& matrix) {
                 matrix.device};
   for (const std::string& suite : matrix.suites) append(flags, {"--suite", suite});
   for (const std::string& filter : arguments.plan.filters) append(flags, {"--filter", filter});
+  for (const std::string& pattern : arguments.excludes) append(flags, {"--exclude", pattern});
   return flags;
 }
 

@@ -16,8 +16,15 @@
 namespace gamut {
 namespace {
 
+// For the commands that choose their own cases, or run none.
+Matrix without_excludes(Matrix matrix) {
+  matrix.exclude.clear();
+  for (StackSpec& stack : matrix.stacks) stack.exclude.clear();
+  return matrix;
+}
+
 Plan plan_for_watching(Arguments arguments, const WatchRequest& request, const Context& context) {
-  Matrix matrix = chosen_matrix(arguments, context);
+  Matrix matrix = without_excludes(chosen_matrix(arguments, context));
   matrix.suites.clear();
   for (StackSpec& stack : matrix.stacks) {
     stack.require.clear();
@@ -79,6 +86,7 @@ int watch_command(const Arguments& arguments, const WatchRequest& request) {
   const auto prepare = [&] { plan = plan_for_watching(arguments, request, context); };
   out.empty() ? prepare() : set_records_aside(out, prepare);
   Results results = watch(plan, request, out, context.knowledge, context.installation);
+  results.origin = plan.origin;
   hide_secrets(results);
   if (!out.empty()) write_records(results, out, context);
   std::cout << '\n' << watch_report(results, context.knowledge) << std::flush;
@@ -103,8 +111,8 @@ int bundle_command(const Arguments& arguments) {
 
 int doctor_command(const Arguments& arguments) {
   const Context context;
-  return doctor(chosen_matrix(arguments, context), chosen_options(arguments, context), context.knowledge,
-                context.installation);
+  return doctor(without_excludes(chosen_matrix(arguments, context)), chosen_options(arguments, context),
+                context.knowledge, context.installation);
 }
 
 int completion_command(const std::string& shell) {

@@ -86,6 +86,8 @@ CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help
                  "A suite from gamut_add_suite, in place of Gamut's; may be repeated");
   add_repeatable(command, "--filter", arguments.plan.filters, "GLOB",
                  "Only cases that match, as in 'pingpong/*/device_to_*'; may be repeated");
+  add_repeatable(command, "--exclude", arguments.excludes, "GLOB",
+                 "Leave out the cases that match; may be repeated");
   command
       .add_option("--level", arguments.level, "smoke, standard or full (default: the matrix's, or standard)")
       ->type_name("LEVEL");

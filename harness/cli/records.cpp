@@ -6,6 +6,7 @@
 #include "harness/record/journal.h"
 #include "harness/report/calls.h"
 #include "harness/report/colour.h"
+#include "harness/report/provenance_text.h"
 #include "harness/report/table.h"
 #include "harness/support/progress.h"
 
@@ -34,8 +35,8 @@ void write_records(const Results& results, const fs::path& out, const Context& c
   const OwnFiles own = own_records(out);
   own.write(out / "results.json", results_json(results, context.knowledge));
   own.write(out / "junit.xml", junit_xml(results, context.knowledge));
-  own.write(out / "table.txt", results_table(results, context.knowledge));
-  own.write(out / "summary.md", results_markdown(results, context.knowledge));
+  own.write(out / "table.txt", provenance_text(results) + results_table(results, context.knowledge));
+  own.write(out / "summary.md", results_markdown(results, context.knowledge) + provenance_markdown(results));
   own.write(out / "calls.txt", calls_table(results));
   own.write(out / "report.html", report_page({out}, context.installation));
 }

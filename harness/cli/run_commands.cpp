@@ -35,6 +35,7 @@ Strings selection(const Arguments& arguments) {
   add("--own-suite", arguments.own_suites);
   add("--transport", arguments.plan.transports);
   add("--filter", arguments.plan.filters);
+  add("--exclude", arguments.excludes);
   add("--launcher", arguments.launchers);
   add("--placement", arguments.placements);
   add("--fault", arguments.faults);
@@ -83,13 +84,6 @@ struct Yardsticks {
   Yardsticks() = default;
   explicit Yardsticks(const Arguments& arguments) {
     if (!arguments.accept.empty()) requirements = read_acceptance(arguments.accept);
-    const auto has_limit = [](const Requirement& each) {
-      return each.most_latency_us || each.least_bandwidth_mb_s;
-    };
-    if (std::ranges::any_of(requirements, has_limit) &&
-        chosen_matrix(arguments, Context()).level == level_choices().front())
-      throw InputError(arguments.accept +
-                       ": it has a limit of speed, which the level smoke does not measure");
     if (!arguments.baseline.empty()) baseline = load_run(arguments.baseline).results;
   }
 

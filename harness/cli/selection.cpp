@@ -5,6 +5,7 @@
 #include "harness/bundle/bundle.h"
 #include "harness/launch/event_server.h"
 #include "harness/plan/allocation.h"
+#include "harness/plan/patterns.h"
 #include "harness/plan/plan_secrets.h"
 #include "harness/support/errors.h"
 
@@ -113,6 +114,7 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
     if (arguments.suites.empty()) matrix.suites.clear();
     append(matrix.suites, own);
   }
+  for (const std::string& pattern : arguments.excludes) matrix.exclude.push_back({pattern, kExcludeFlag});
   // Whoever picks out a stack or a transport is not asking about the driver.
   const bool about_mpi = !arguments.stacks.empty() || !arguments.launchers.empty() ||
                          !arguments.plan.transports.empty() || matrix.device == "none";
@@ -150,7 +152,12 @@ Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& co
     scratch_folder({variable("TMPDIR"), "TMPDIR"}, fs::current_path());
   Plan plan = make_plan(matrix, chosen_options(arguments, context), context.knowledge, context.installation);
   note_secrets(matrix, plan);
+  plan.origin = origin_of(arguments, secrets_of(plan));
   return plan;
+}
+
+Origin origin_of(const Arguments& arguments, const Secrets& secrets) {
+  return this_origin(GAMUT_VERSION, arguments.words, secrets);
 }
 
 Plan chosen_plan(const Arguments& arguments, const Context& context) {

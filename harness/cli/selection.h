@@ -17,6 +17,7 @@ struct Arguments {
   std::string scratch;
   Strings suites;
   Strings own_suites;
+  Strings excludes;
   Strings stacks;
   Strings launchers;
   std::string wrapper;
@@ -62,6 +63,7 @@ inline Strings shell_choices() {
 Matrix chosen_matrix(const Arguments& arguments, const Context& context);
 PlanOptions chosen_options(const Arguments& arguments, const Context& context);
 Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context);
+Origin origin_of(const Arguments& arguments, const Secrets& secrets);
 Plan chosen_plan(const Arguments& arguments, const Context& context);
 
 }  // namespace gamut

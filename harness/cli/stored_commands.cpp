@@ -83,6 +83,7 @@ int merge_command(const Arguments& arguments) {
     return std::ranges::count(requirements, earlier.name, &Requirement::name) != 0;
   });
   for (const Judgement& each : judge_acceptance(requirements, results)) results.acceptance.push_back(each);
+  results.origin = origin_of(arguments, Secrets());
   write_records(results, out, context);
   std::cout << run_report(results, arguments, context);
   return results.exit_status();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/page/origins.h"
 #include "harness/record/merge.h"
 #include "harness/report/columns.h"
 #include "harness/report/findings.h"
@@ -25,13 +26,6 @@ const std::string& id_of(std::size_t configuration, const std::vector<StoredRun>
   for (; configuration >= run->results.configurations.size(); ++run)
     configuration -= run->results.configurations.size();
   return run->results.configurations[configuration].configuration.id;
-}
-
-// When, where and with what a run was made.
-std::string origins_html(const std::vector<StoredRun>& runs) {
-  std::string text;
-  for (const StoredRun& run : runs) text += "<li>" + html_text(run.file.parent_path().filename().string());
-  return runs.size() > 1 ? "<p>Runs:</p><ul>" + text + "</ul>" : "";
 }
 
 }  // namespace

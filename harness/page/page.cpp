@@ -6,6 +6,7 @@
 
 #include "harness/page/answer.h"
 #include "harness/page/case_store.h"
+#include "harness/page/origins.h"
 #include "harness/support/secrets.h"
 
 namespace gamut {
@@ -14,16 +15,18 @@ namespace {
 using Json = nlohmann::json;
 
 // The shards of one run share their rows.
-Json configurations_of(const std::vector<StoredRun>& runs, const std::vector<fs::path>& names) {
+std::string row_label(const StoredRun& run, const Configuration& configuration) {
+  if (run.results.shard) return "shards " + run.results.shard->plan.substr(0, 6);
+  const std::string version = trimmed(configuration.mpi + " " + configuration.version_of("mpi"));
+  return run_label(run) + (version.empty() ? "" : ", " + version);
+}
+
+Json configurations_of(const std::vector<StoredRun>& runs) {
   Json list = Json::array();
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    const Results& results = runs[i].results;
-    const std::string run = runs.size() == 1 ? ""
-                            : results.shard  ? "shards " + results.shard->plan.substr(0, 6)
-                                             : names[i].string();
-    for (const auto& [c, suites] : results.configurations) {
+  for (const StoredRun& run : runs) {
+    for (const auto& [c, suites] : run.results.configurations) {
       list.push_back({{"id", c.id},
-                      {"run", run},
+                      {"run", runs.size() == 1 ? "" : row_label(run, c)},
                       {"device", c.device},
                       {"mpi", c.mpi},
                       {"versions", c.versions},
@@ -37,11 +40,9 @@ Json configurations_of(const std::vector<StoredRun>& runs, const std::vector<fs:
   return list;
 }
 
-std::string summary_of(const std::vector<StoredRun>& runs, const std::vector<fs::path>& names,
-                       const std::vector<Chunk>& chunks) {
-  Json summary{{"configurations", configurations_of(runs, names)},
-               {"chunks", Json::array()},
-               {"diagnoses", Json::array()}};
+std::string summary_of(const std::vector<StoredRun>& runs, const std::vector<Chunk>& chunks) {
+  Json summary{
+      {"configurations", configurations_of(runs)}, {"chunks", Json::array()}, {"diagnoses", Json::array()}};
   for (const Chunk& chunk : chunks)
     summary["chunks"].push_back({chunk.configuration, chunk.suite, chunk.expected, chunk.unexpected});
   for (const StoredRun& run : runs) {
@@ -70,7 +71,7 @@ std::string report_page(const std::vector<fs::path>& runs, const Installation& i
 
   const fs::path parts = installation.share / "data" / "page";
   std::string data =
-      R"(<script type="text/plain" id="summary">)" + packed(summary_of(stored, runs, chunks)) + "</script>\n";
+      R"(<script type="text/plain" id="summary">)" + packed(summary_of(stored, chunks)) + "</script>\n";
   for (std::size_t i = 0; i < chunks.size(); ++i)
     data += fmt::format("<script type=\"text/plain\" id=\"chunk{}\">{}</script>\n", i, chunks[i].data);
   std::string script;

@@ -63,7 +63,12 @@ void keep_shard(Plan& plan, Shard shard) {
     const Job& job = plan.jobs[i];
     tests.add({test_name(plan.configurations.at(job.configuration), job), job.level,
                std::to_string(job.cases.size())});
-    if (i % shard.count + 1 == shard.index) kept.push_back(job);
+    if (i % shard.count + 1 == shard.index) {
+      kept.push_back(job);
+      continue;
+    }
+    LeftOut& left_out = plan.left_out.at(plan.configurations.at(job.configuration).id);
+    for (const PlannedCase& planned : job.cases) left_out.cases.insert(planned.name);
   }
   shard.plan = tests.hex();
   plan.shard = shard;

@@ -15,7 +15,7 @@ std::size_t nodes_to_deal(const Job& job, const Configuration& configuration);
 // The size of the allocation, if any job's nodes are dealt out; else 0.
 std::size_t dealt_nodes(const Plan& plan);
 
-// Keeps every `count`th job.
+// Keeps every `count`th job, and notes the others' cases as left out.
 void keep_shard(Plan& plan, Shard shard);
 
 // Whether the run is in an allocation that has been cancelled or has reached its time limit.

@@ -6,6 +6,8 @@
 
 namespace gamut {
 
+constexpr const char* kExcludeFlag = "--exclude";
+
 // The driver suite's cases belong to every stack's run.
 struct RunCases {
   const Prepared& stack;
@@ -17,7 +19,12 @@ bool matches_any(const std::string& pattern, const Strings& names);
 // Throws InputError.
 void check_filters(const Strings& filters, const RunCases& cases, const std::string& level);
 
-// A sentence for each pattern of the stack's `require` that matches no case.
+// These throw InputError for a pattern that matches no case of any level. A pattern that may match in a suite
+// whose cases were not listed is let through.
+void check_excludes(const std::vector<Word>& excludes, const RunCases& cases, const Strings& all_suites);
+void check_own_excludes(const StackSpec& spec, const Prepared& prepared, Strings all_suites);
+
+// A sentence for each pattern of the stack's `require` that matches no case, or a case that is excluded.
 Strings unmatched_requirements(const StackSpec& spec, const RunCases& cases, const Matrix& matrix,
                                const Strings& all_suites, bool is_filtered);
 

@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "harness/plan/case_globs.h"
+#include "harness/stacks/packages.h"
 #include "harness/support/progress.h"
 
 namespace gamut {
@@ -16,14 +18,30 @@ bool is_within(const std::string& level, const std::string& limit) {
 
 // Filters spare the compiling of suites whose cases they cannot match.
 bool may_match(const Strings& filters, const std::string& suite) {
-  return filters.empty() || std::ranges::any_of(filters, [&](const std::string& filter) {
-           const std::string start = lower_case(filter.substr(0, filter.find_first_of("*?")));
-           return start.starts_with(suite + "/") || (suite + "/").starts_with(start);
-         });
+  const auto may_match_here = [&](const std::string& filter) { return may_match_in_suite(filter, suite); };
+  return filters.empty() || std::ranges::any_of(filters, may_match_here);
+}
+
+void sort_case(const PlannedCase& planned, const std::string& level, Prepared& prepared) {
+  const CaseChoice& choice = prepared.choice;
+  const std::string suite = suite_of(planned.name);
+  prepared.listed_cases.push_back(planned.name);
+  const auto excludes_it = [&](const Word& pattern) { return glob_matches(pattern.text, planned.name); };
+  if (choice.filters.empty() || any_glob_matches(choice.filters, planned.name)) {
+    if (!is_within(level, choice.level)) {
+      prepared.deeper_cases.push_back(planned.name);
+    } else if (std::ranges::any_of(choice.excludes, excludes_it)) {
+      prepared.excluded_cases.push_back(planned.name);
+    } else {
+      prepared.cases[suite].push_back(planned);
+      return;
+    }
+  }
+  if (is_within(level, choice.whole_level())) prepared.unchosen[suite].push_back(planned);
 }
 
 void list_cases(Prepared& prepared, const std::string& suite, const Environment& environment,
-                const CaseChoice& choice, const std::string& where, const Installation& installation) {
+                const std::string& where, const Installation& installation) {
   LaunchRecipe recipe{{}, environment, {}};
   // The binary may link a driver that this machine lacks.
   if (!installation.softgpu.empty()) recipe.use_softgpu(installation.softgpu);
@@ -33,6 +51,8 @@ void list_cases(Prepared& prepared, const std::string& suite, const Environment&
                                     gtest_variables()});
   if (!listing.exit.ok())
     throw SetupError(fmt::format("{}: the suites do not start:\n{}", where, first_lines(listing.err, 8)));
+  prepared.cases.try_emplace(suite);
+  prepared.unchosen.try_emplace(suite);
   int number = 0;
   for (const std::string& line : split(listing.out, '\n')) {
     std::istringstream words(line);
@@ -48,9 +68,7 @@ void list_cases(Prepared& prepared, const std::string& suite, const Environment&
     planned.number = ++number;
     if (planned.section == "-") planned.section.clear();
     for (std::string call; words >> call && !call.starts_with('+');) planned.calls.push_back(call);
-    if (!choice.filters.empty() && !any_glob_matches(choice.filters, planned.name)) continue;
-    is_within(level, choice.level) ? prepared.cases[suite].push_back(planned)
-                                   : prepared.deeper_cases.push_back(planned.name);
+    sort_case(planned, level, prepared);
   }
   if (number == 0)
     throw SetupError(prepared.built.at(suite).binary.string() + " lists no cases; is it a suite of Gamut's?");
@@ -69,14 +87,17 @@ Strings Prepared::case_names() const {
 Prepared prepare_stack(const StackSpec& spec, Strings suites, const CaseChoice& choice,
                        const Knowledge& knowledge, const Installation& installation, unsigned parallel_jobs) {
   Prepared prepared;
+  prepared.choice = choice;
+  std::ranges::copy(spec.exclude, std::back_inserter(prepared.choice.excludes));
   for (const std::string& suite : suites) prepared.cases[suite] = {};
   std::erase_if(suites, [&](const std::string& suite) { return !may_match(choice.filters, suite); });
   try {
     prepared.stack = find_stack(spec, knowledge, installation);
     prepared.built = build_suites(suites, *prepared.stack, spec, installation, parallel_jobs);
+    prepared.packages = package_builds(prepared.stack->prefix, prepared.built.at("probe").libmpi);
     const Environment environment = prepared.stack->loader_environment(spec);
     for (const std::string& suite : suites)
-      list_cases(prepared, suite, environment, choice, spec.where, installation);
+      list_cases(prepared, suite, environment, spec.where, installation);
   } catch (const SetupError& error) {
     prepared.failure = error.what();
     announce(spec.name + " is blocked: " + prepared.failure);
@@ -86,8 +107,9 @@ Prepared prepare_stack(const StackSpec& spec, Strings suites, const CaseChoice& 
 
 Prepared prepare_driver_suite(const CaseChoice& choice, const Installation& installation) {
   Prepared prepared;
+  prepared.choice = choice;
   prepared.built[kDriverSuite].binary = installation.driver_suite;
-  list_cases(prepared, kDriverSuite, {}, choice, "the driver suite", installation);
+  list_cases(prepared, kDriverSuite, {}, "the driver suite", installation);
   return prepared;
 }
 

@@ -4,6 +4,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "harness/record/provenance.h"
 #include "harness/record/results.h"
 
 namespace gamut {
@@ -54,6 +55,24 @@ void add_counts(pugi::xml_node node) {
   set(node, "skipped", count(".//skipped"));
 }
 
+void add_properties(pugi::xml_node suite, const Provenance& lines) {
+  pugi::xml_node properties = suite.child("properties");
+  if (properties.empty()) properties = suite.prepend_child("properties");
+  for (const auto& [label, text] : lines) {
+    pugi::xml_node property = properties.append_child("property");
+    set(property, "name", label);
+    set(property, "value", text);
+  }
+}
+
+// JUnit has properties only for a suite. The parts of a merged run may be many, so only the first lists them.
+void add_run_properties(pugi::xml_node root, const Results& results) {
+  if (results.origin) {
+    for (const pugi::xml_node suite : root.children()) add_properties(suite, provenance_of(*results.origin));
+  }
+  add_properties(root.first_child(), provenance_of_parts(results));
+}
+
 // What fails a run without being any one case's verdict.
 void add_run_failures(pugi::xml_node root, const Results& results) {
   Strings problems = results.unmet_requirements;
@@ -83,14 +102,14 @@ std::string junit_xml(const Results& results, const Knowledge& knowledge) {
     for (const SuiteResults& suite : suites) {
       pugi::xml_node node = root.append_child("testsuite");
       set(node, "name", test_name(configuration, suite.job));
-      pugi::xml_node device = node.append_child("properties").append_child("property");
-      set(device, "name", "device");
-      set(device, "value", configuration.device);
+      add_properties(node, {{"device", configuration.device}});
+      add_properties(node, provenance_of(configuration));
       for (const CaseResult& result : suite.cases) add_case(node, configuration.id, result, knowledge);
       add_counts(node);
     }
   }
   add_run_failures(root, results);
+  add_run_properties(root, results);
   add_counts(root);
   std::ostringstream text;
   document.save(text, " ");

@@ -69,6 +69,12 @@ void add_judgements(const std::vector<StoredRun>& runs, Results& all) {
   }
 }
 
+void add_once(Strings& list, const Strings& more) {
+  for (const std::string& text : more) {
+    if (!contains(list, text)) list.push_back(text);
+  }
+}
+
 // Which libraries are loaded, and so have a version, depends on the suites that ran.
 void add_setting(const Configuration& from, Configuration& to, const fs::path& file) {
   for (const auto& [part, version] : from.versions) {
@@ -78,6 +84,8 @@ void add_setting(const Configuration& from, Configuration& to, const fs::path& f
                       file.string(), from.id, part, version, other)));
     }
   }
+  add_once(to.modules, from.modules);
+  add_once(to.packages, from.packages);
   if (!from.blocked.empty()) return;
   if (to.blocked.empty() && from.switches != to.switches)
     throw InputError(
@@ -85,10 +93,48 @@ void add_setting(const Configuration& from, Configuration& to, const fs::path& f
   if (!to.blocked.empty()) to = from;
 }
 
-void add_once(Strings& list, const Strings& more) {
-  for (const std::string& text : more) {
-    if (!contains(list, text)) list.push_back(text);
+// A suite is known once any run has listed it. What a deeper run leaves out is not made up for by a shallower
+// one's list.
+void add_left_out(const LeftOut& from, LeftOut& to) {
+  if (from.level != to.level) {
+    if (from.level == kFull) to = from;
+    return;
   }
+  std::erase_if(to.suites, [&](const std::string& suite) { return !from.suites.contains(suite); });
+  to.cases.insert(from.cases.begin(), from.cases.end());
+  to.elsewhere.insert(from.elsewhere.begin(), from.elsewhere.end());
+  to.excludes.insert(from.excludes.begin(), from.excludes.end());
+}
+
+// `all` has the cases of the runs already.
+void merge_left_out(const std::vector<StoredRun>& runs, Results& all) {
+  for (const StoredRun& run : runs) {
+    for (const auto& [id, own] : run.results.left_out) {
+      const auto [shared, is_new] = all.left_out.try_emplace(id, own);
+      if (!is_new) add_left_out(own, shared->second);
+    }
+  }
+  for (const auto& [configuration, suites] : all.configurations) {
+    const auto left_out = all.left_out.find(configuration.id);
+    if (left_out == all.left_out.end()) continue;
+    for (const SuiteResults& suite : suites) {
+      for (const CaseResult& result : suite.cases) left_out->second.cases.erase(result.name);
+    }
+  }
+}
+
+// Of a run that was itself merged, its parts are what made the results.
+void add_origins(const Results& from, Results& all) {
+  std::ranges::copy(from.merged_from, std::back_inserter(all.merged_from));
+  if (from.origin && from.merged_from.empty()) all.merged_from.push_back(*from.origin);
+}
+
+std::string deeper_level(const std::string& one, const std::string& other) {
+  std::string deepest;
+  for (const std::string& level : level_choices()) {
+    if (level == one || level == other) deepest = level;
+  }
+  return deepest;
 }
 
 }  // namespace
@@ -120,7 +166,8 @@ Results merged_runs(std::vector<StoredRun> runs, const fs::path& out) {
   for (StoredRun& run : runs) {
     add_once(all.unmet_requirements, run.results.unmet_requirements);
     add_once(all.absent_stacks, run.results.absent_stacks);
-    if (all.level.empty()) all.level = run.results.level;
+    all.level = deeper_level(all.level, run.results.level);
+    add_origins(run.results, all);
     for (auto& [configuration, suites] : run.results.configurations) {
       const auto [place, is_new] = places.emplace(configuration.id, all.configurations.size());
       if (is_new) all.configurations.push_back({configuration, {}});
@@ -133,6 +180,7 @@ Results merged_runs(std::vector<StoredRun> runs, const fs::path& out) {
       }
     }
   }
+  merge_left_out(runs, all);
   return all;
 }
 

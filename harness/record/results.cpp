@@ -194,6 +194,8 @@ Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& 
                         Unstarted unstarted) {
   Results results{{}, plan.unmet_requirements, plan.absent_stacks, plan.seed};
   if (plan.shard.count != 0) results.shard = plan.shard;
+  results.left_out = plan.left_out;
+  results.origin = plan.origin;
   for (const Configuration& configuration : plan.configurations)
     results.configurations.push_back({configuration, {}});
   for (const Job& job : plan.jobs) {

@@ -43,6 +43,10 @@ struct Results {
   std::vector<Judgement> acceptance{};
   std::optional<Judgement> baseline{};
   bool shares_nothing_with_baseline = false;
+  // By the configuration's id. The results of an older Gamut have neither this nor an origin.
+  std::map<std::string, LeftOut> left_out{};
+  std::optional<Origin> origin{};
+  std::vector<Origin> merged_from{};
 
   // Of the acceptance and the baseline.
   std::vector<Judgement> judgements() const;

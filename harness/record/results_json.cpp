@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "harness/plan/case_globs.h"
 #include "harness/record/journal.h"
 #include "harness/record/results.h"
 #include "harness/support/json_secrets.h"
@@ -116,6 +117,8 @@ Json configuration_json(const ConfigurationResults& results) {
   }
   if (!configuration.scratch.empty())
     object["scratch"] = {{"folder", configuration.scratch}, {"file_system", configuration.file_system}};
+  add_unless_empty(object, "modules", configuration.modules);
+  add_unless_empty(object, "packages", configuration.packages);
   add_unless_empty(object, "notices", configuration.notices);
   add_unless_empty(object, "stand_in", configuration.stand_in);
   add_unless_empty(object, "wrapper", configuration.launch.wrapper);
@@ -139,6 +142,34 @@ Json diagnoses_json(const Results& results, const Knowledge& knowledge) {
   return object;
 }
 
+Json origin_json(const Origin& origin) {
+  Json object{{"date", origin.date}, {"version", origin.version}, {"command", origin.command}};
+  add_unless_empty(object, "modules", origin.modules);
+  add_unless_empty(object, "job", origin.job);
+  add_unless_empty(object, "cluster", origin.cluster);
+  add_unless_empty(object, "host", origin.host);
+  add_unless_empty(object, "os", origin.os);
+  add_unless_empty(object, "kernel", origin.kernel);
+  add_unless_empty(object, "architecture", origin.architecture);
+  return object;
+}
+
+// Most configurations leave out the same cases of a suite, so each such list is written once, in `lists`.
+Json left_out_json(const LeftOut& left_out, std::vector<Strings>& lists) {
+  std::map<std::string, Strings> by_suite;
+  for (const std::string& name : left_out.cases) by_suite[suite_of(name)].push_back(name);
+  Json object{{"level", left_out.level}};
+  add_unless_empty(object, "suites", left_out.suites);
+  for (const auto& [suite, names] : by_suite) {
+    auto list = std::ranges::find(lists, names);
+    if (list == lists.end()) list = lists.insert(list, names);
+    object["lists"].push_back(list - lists.begin());
+  }
+  add_unless_empty(object, "elsewhere", left_out.elsewhere);
+  add_unless_empty(object, "excludes", left_out.excludes);
+  return object;
+}
+
 // Adds a last member to `object`, with each element on a line of its own, so that grep and diff work on the
 // file.
 std::string with_list(const Json& object, const std::string& key, const Strings& elements) {
@@ -152,14 +183,19 @@ std::string with_list(const Json& object, const std::string& key, const Strings&
 std::string results_json(const Results& results, const Knowledge& knowledge) {
   const Secrets secrets;
   Strings configurations;
+  std::vector<Strings> left_out_lists;
   for (const ConfigurationResults& configuration : results.configurations) {
     Strings cases;
     for (const SuiteResults& suite : configuration.suites) {
       for (const CaseResult& result : suite.cases)
         cases.push_back("  " + compact(with_secrets_hidden(case_json(result, suite.job), secrets)));
     }
-    configurations.push_back(
-        with_list(with_secrets_hidden(configuration_json(configuration), secrets), "cases", cases));
+    Json setting = with_secrets_hidden(configuration_json(configuration), secrets);
+    // The names of cases are never rewritten, or they would no longer match a requirement.
+    if (const auto found = results.left_out.find(configuration.configuration.id);
+        found != results.left_out.end())
+      setting["left_out"] = left_out_json(found->second, left_out_lists);
+    configurations.push_back(with_list(setting, "cases", cases));
   }
   Json run{{"schema", kSchema},
            {"exit_status", static_cast<int>(results.exit_status())},
@@ -175,7 +211,11 @@ std::string results_json(const Results& results, const Knowledge& knowledge) {
   if (results.baseline) run["baseline"] = judged(*results.baseline);
   if (const auto& shard = results.shard)
     run["shard"] = {{"index", shard->index}, {"count", shard->count}, {"plan", shard->plan}};
-  return with_list(with_secrets_hidden(run, secrets), "configurations", configurations) + "\n";
+  if (results.origin) run["origin"] = origin_json(*results.origin);
+  for (const Origin& part : results.merged_from) run["merged_from"].push_back(origin_json(part));
+  run = with_secrets_hidden(run, secrets);
+  add_unless_empty(run, "left_out_lists", left_out_lists);
+  return with_list(run, "configurations", configurations) + "\n";
 }
 
 }  // namespace gamut

@@ -13,6 +13,15 @@ namespace {
 
 using rapidjson::Value;
 
+// A few lists that many configurations share must not fill the memory.
+constexpr std::size_t kMostCasesLeftOut = 2 * JsonReader::kMostCases;
+
+// As the file has it: the names of the cases are in lists that the configurations share.
+struct StoredLeftOut {
+  LeftOut left_out;
+  std::vector<unsigned> lists;
+};
+
 // A value, and the key that it stands under. It throws std::invalid_argument if it is of another type than
 // is asked for.
 class Field {
@@ -78,6 +87,11 @@ class Field {
     require(value_.IsArray(), "a list");
     for (const Value& element : value_.GetArray()) Field(key_, element).read(to.emplace_back());
   }
+  void read(std::set<std::string>& to) const {
+    Strings texts;
+    read(texts);
+    to.insert(texts.begin(), texts.end());
+  }
   template <typename Element>
   void read(std::map<std::string, Element>& to) const {
     for_each_member([&](const Field& member) { member.read(to[member.key()]); });
@@ -99,6 +113,24 @@ class Field {
       return f.read_if("index", to.index) || f.read_if("count", to.count) || f.read_if("plan", to.plan);
     });
     require(to.index >= 1 && to.index <= to.count && to.count <= kMostShards, "one of its count");
+  }
+  void read(Origin& to) const {
+    for_each_member([&](const Field& f) {
+      return f.read_if("date", to.date) || f.read_if("version", to.version) ||
+             f.read_if("command", to.command) || f.read_if("modules", to.modules) ||
+             f.read_if("job", to.job) || f.read_if("cluster", to.cluster) || f.read_if("host", to.host) ||
+             f.read_if("os", to.os) || f.read_if("kernel", to.kernel) ||
+             f.read_if("architecture", to.architecture);
+    });
+  }
+  void read(StoredLeftOut& to) const {
+    LeftOut& own = to.left_out;
+    for_each_member([&](const Field& f) {
+      return f.read_if("level", own.level) || f.read_if("suites", own.suites) ||
+             f.read_if("lists", to.lists) || f.read_if("elsewhere", own.elsewhere) ||
+             f.read_if("excludes", own.excludes);
+    });
+    require(own.level == kStandard || own.level == kFull, "of the level standard or full");
   }
   void read(Diagnosis& to) const {
     to.id = key_;
@@ -178,13 +210,17 @@ bool read_setting(const Field& f, ConfigurationResults& results) {
          f.read_if("inherited_env", c.inherited) || f.read_if("ranks", c.ranks) ||
          f.read_if("stand_in", c.stand_in) || f.read_if("notices", c.notices) ||
          f.read_if("wrapper", c.launch.wrapper) || f.read_if("fault", c.fault) ||
-         f.read_if("blocked", c.blocked);
+         f.read_if("blocked", c.blocked) || f.read_if("modules", c.modules) ||
+         f.read_if("packages", c.packages);
 }
 
-void read_configuration(JsonReader& json, Results& results, const CaseVisitor& visit) {
+std::optional<StoredLeftOut> read_configuration(JsonReader& json, Results& results,
+                                                const CaseVisitor& visit) {
   ConfigurationResults& each = results.configurations.emplace_back();
   bool has_cases = false;
+  std::optional<StoredLeftOut> left_out;
   json.for_each_member([&](const std::string& key) {
+    if (key == "left_out") return Field(key, json.value()).read(left_out);
     if (key != "cases") return static_cast<void>(read_setting({key, json.value()}, each));
     has_cases = true;
     std::string suite;
@@ -196,6 +232,29 @@ void read_configuration(JsonReader& json, Results& results, const CaseVisitor& v
   const Configuration& configuration = each.configuration;
   if (configuration.id.empty() || !has_cases || !contains({"cuda", "soft", "none"}, configuration.device))
     json.reject("a configuration needs 'id', 'cases', and a 'device' that is cuda, soft or none");
+  return left_out;
+}
+
+std::map<std::string, LeftOut> with_names(const std::map<std::string, StoredLeftOut>& stored,
+                                          const std::vector<Strings>& lists) {
+  std::size_t count = 0;
+  for (const auto& [id, each] : stored) {
+    for (const unsigned index : each.lists) {
+      if (index >= lists.size())
+        throw std::invalid_argument(
+            fmt::format("{} names the list {}, which 'left_out_lists' lacks", id, index));
+      count += lists[index].size();
+    }
+  }
+  if (count > kMostCasesLeftOut)
+    throw std::invalid_argument(
+        fmt::format("it leaves out more than the limit of {} cases", kMostCasesLeftOut));
+  std::map<std::string, LeftOut> all;
+  for (const auto& [id, each] : stored) {
+    LeftOut& left_out = all[id] = each.left_out;
+    for (const unsigned index : each.lists) left_out.cases.insert(lists[index].begin(), lists[index].end());
+  }
+  return all;
 }
 
 bool read_about_run(const Field& f, StoredRun& run) {
@@ -212,7 +271,8 @@ bool read_about_run(const Field& f, StoredRun& run) {
   }
   return f.read_if("unmet_requirements", r.unmet_requirements) ||
          f.read_if("absent_stacks", r.absent_stacks) || f.read_if("seed", r.seed) ||
-         f.read_if("level", r.level) || f.read_if("acceptance", r.acceptance);
+         f.read_if("level", r.level) || f.read_if("acceptance", r.acceptance) ||
+         f.read_if("origin", r.origin) || f.read_if("merged_from", r.merged_from);
 }
 
 fs::path results_file(const fs::path& run) {
@@ -233,17 +293,21 @@ StoredRun read_run(const fs::path& run, const CaseVisitor& visit) {
   JsonReader json(stored.file);
   std::set<std::string> keys;
   std::set<std::string> ids;
+  std::map<std::string, StoredLeftOut> left_out;
+  std::vector<Strings> left_out_lists;
   try {
     json.for_each_member([&](const std::string& key) {
       keys.insert(key);
+      if (key == "left_out_lists") return Field(key, json.value()).read(left_out_lists);
       if (key != "configurations") return static_cast<void>(read_about_run({key, json.value()}, stored));
       json.for_each_element([&] {
-        read_configuration(json, stored.results, visit);
-        if (const std::string& id = stored.results.configurations.back().configuration.id;
-            !ids.insert(id).second)
-          json.reject("there are two configurations named " + id);
+        const std::optional<StoredLeftOut> own = read_configuration(json, stored.results, visit);
+        const std::string& id = stored.results.configurations.back().configuration.id;
+        if (!ids.insert(id).second) json.reject("there are two configurations named " + id);
+        if (own) left_out[id] = *own;
       });
     });
+    stored.results.left_out = with_names(left_out, left_out_lists);
   } catch (const std::invalid_argument& error) {
     json.reject(error.what());
   }

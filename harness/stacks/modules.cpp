@@ -47,7 +47,7 @@ std::string explain_failure(const Word& module, const std::string& complaint) {
 
 }  // namespace
 
-Environment module_environment(const std::vector<Word>& modules) {
+LoadedModules load_modules(const std::vector<Word>& modules) {
   Strings names;
   for (const Word& module : modules) names.push_back(module.text);
   const Captured loaded = run_script(kLoad, names);
@@ -60,15 +60,16 @@ Environment module_environment(const std::vector<Word>& modules) {
 
   const Regex bookkeeping(
       "^(_|SHLVL|PWD|OLDPWD|ENV|FPATH|MANPATH|LOADEDMODULES|_LMFILES_|(BASH_|_*MODULE|_*LMOD|_Module).*)$");
-  Environment changes;
+  LoadedModules result;
   for (const std::string& entry : split(loaded.out, '\0')) {
     const std::size_t equals = entry.find('=');
     if (equals == std::string::npos) continue;
     const std::string name = entry.substr(0, equals);
     const std::string value = entry.substr(equals + 1);
-    if (!bookkeeping.found_in(name) && variable(name) != value) changes[name] = value;
+    if (!bookkeeping.found_in(name) && variable(name) != value) result.environment[name] = value;
+    if (name == "LOADEDMODULES") result.names = split(value, ':');
   }
-  return changes;
+  return result;
 }
 
 }  // namespace gamut

@@ -4,7 +4,12 @@
 
 namespace gamut {
 
-// The variables that loading these modules changes, under Lmod or Environment Modules. Throws SetupError.
-Environment module_environment(const std::vector<Word>& modules);
+struct LoadedModules {
+  Environment environment;  // the variables that loading them changes
+  Strings names;            // with their versions, and with those that they or the shell have loaded
+};
+
+// Under Lmod or Environment Modules. Throws SetupError.
+LoadedModules load_modules(const std::vector<Word>& modules);
 
 }  // namespace gamut

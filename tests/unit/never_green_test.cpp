@@ -42,6 +42,7 @@ class Generator {
     Configuration& configuration = plan.configurations.emplace_back();
     configuration.id = "ours/ucx/mpirun/cuda";
     configuration.device = "cuda";
+    plan.left_out[configuration.id] = {};
     if (one_in(4)) configuration.require = {"a/0"};
     for (const char* id : {"first", "second"}) {
       KnownDefect& defect = configuration.known_defects.emplace_back();

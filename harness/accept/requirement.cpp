@@ -1,0 +1,49 @@
+#include "harness/accept/requirement.h"
+
+#include "harness/plan/plan.h"
+#include "harness/support/toml_table.h"
+
+namespace gamut {
+namespace {
+
+Strings ability_choices() {
+  Strings names{kIpcAbility};
+  for (const std::string& kind : memory_choices()) names.push_back(kind + "-memory");
+  return names;
+}
+
+Requirement read_requirement(const TomlTable& entry) {
+  entry.allow_only({"name", "configurations", "placements", "abilities", "cases", "exclude", "nodes",
+                    "memory", "max_latency_us", "min_bandwidth_mb_s"});
+  Requirement requirement;
+  requirement.name = printable(entry.has("name") ? entry.required_word("name").text : entry.where());
+  requirement.configurations = entry.texts("configurations");
+  requirement.placements = entry.choices("placements", "placement", placement_choices());
+  requirement.abilities = entry.choices("abilities", "ability", ability_choices());
+  requirement.cases = entry.texts("cases");
+  requirement.exclude = entry.texts("exclude");
+  requirement.nodes = entry.number("nodes", 2, 100000);
+  if (const auto memory = entry.word("memory"))
+    requirement.memory = memory->one_of("kind of memory", memory_choices());
+  requirement.most_latency_us = entry.positive("max_latency_us");
+  requirement.least_bandwidth_mb_s = entry.positive("min_bandwidth_mb_s");
+  if (requirement.abilities.empty() && requirement.cases.empty() && !requirement.nodes &&
+      !requirement.has_limit())
+    entry.reject("name", "this requires nothing: give it 'abilities', 'cases', 'nodes' or a limit");
+  if (requirement.memory && !requirement.has_limit())
+    entry.reject("memory", "'memory' says what a limit is for, and there is none");
+  return requirement;
+}
+
+}  // namespace
+
+std::vector<Requirement> read_acceptance(const fs::path& file) {
+  const TomlTable root = TomlTable::load(file);
+  root.allow_only({"require"});
+  std::vector<Requirement> requirements;
+  for (const TomlTable& entry : root.tables("require")) requirements.push_back(read_requirement(entry));
+  if (requirements.empty()) root.reject("require", "the file has no [[require]]");
+  return requirements;
+}
+
+}  // namespace gamut
