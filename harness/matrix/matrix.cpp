@@ -54,10 +54,10 @@ Strings read_flags(const TomlTable& entry, const std::string& key) {
 
 StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const Matrix& matrix,
                      const fs::path& folder) {
-  entry.allow_only({"name",       "conda",        "prefix",    "modules",  "mpicxx",   "mpirun",
-                    "transports", "launchers",    "require",   "env",      "cxxflags", "ldflags",
-                    "ucx",        "ucx_tls",      "optional",  "prebuilt", "headers",  "hdf5",
-                    "kokkos",     "library_path", "must_load", "gpu_aware"});
+  entry.allow_only({"name",       "conda",        "prefix",    "modules",   "mpicxx",   "mpirun",
+                    "transports", "launchers",    "require",   "env",       "cxxflags", "ldflags",
+                    "ucx",        "ucx_tls",      "optional",  "prebuilt",  "headers",  "hdf5",
+                    "kokkos",     "library_path", "must_load", "gpu_aware", "exclude"});
   StackSpec stack;
   stack.entry = stack.name = checked_name(entry.required_word("name"));
   stack.where = entry.where();
@@ -91,6 +91,7 @@ StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const M
     entry.reject("ucx_tls", "'ucx_tls' needs \"ucx\" among the transports");
   }
   stack.require = entry.words("require");
+  stack.exclude = entry.words("exclude");
   stack.environment = entry.environment("env");
   stack.library_path = read_arguments(entry, "library_path");
   for (Word& path : stack.library_path) path.text = resolve(path.text, folder);
@@ -159,7 +160,8 @@ std::vector<StackSpec> multiply_by_kokkos(const std::vector<StackSpec>& stacks, 
 void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
   run.allow_only({"device", "suites", "placements", "launcher_args", "scratch", "hang_timeout",
                   "suite_timeout", "known_issues", "faults", "gpus_per_node", "seed", "level", "nodes",
-                  "wrapper", "fabric_rounds"});
+                  "wrapper", "fabric_rounds", "exclude"});
+  matrix.exclude = run.words("exclude");
   matrix.limits.fabric_rounds = run.number("fabric_rounds", 3, 500).value_or(matrix.limits.fabric_rounds);
   matrix.nodes = run.number("nodes", 1, kMostNodes);
   matrix.wrapper = read_flags(run, "wrapper");

@@ -27,6 +27,7 @@ struct StackSpec {
   Strings launchers{"mpirun"};
   Strings ucx_tls;
   std::vector<Word> require;
+  std::vector<Word> exclude;
   Environment environment;
   Strings cxxflags;
   Strings ldflags;
@@ -42,7 +43,8 @@ struct Matrix {
   std::string device = "auto";
   std::string level = kStandard;
   Strings suites;
-  Strings placements;  // none for the usual ones
+  std::vector<Word> exclude;  // with those of --exclude
+  Strings placements;         // none for the usual ones
   Strings faults{"none"};
   std::optional<unsigned> gpus_per_node;
   unsigned seed = 1;

@@ -3,6 +3,8 @@
 
 #include "harness/judge/known_defect.h"
 #include "harness/launch/recipe.h"
+#include "harness/plan/left_out.h"
+#include "harness/plan/origin.h"
 
 namespace gamut {
 
@@ -86,6 +88,10 @@ struct Configuration {
   Strings rank_variables;      // of every launcher
   Strings allocation;          // the nodes of the one that the run is in
   int all_nodes = 1;           // of a case that takes every node
+
+  // Only for the records: a change in these makes no kept result stale.
+  Strings modules;
+  Strings packages;
 
   // From the probe.
   std::string mpi;
@@ -181,6 +187,8 @@ struct Plan {
   Strings unmet_requirements;  // patterns of `require` that match no case
   unsigned seed = 1;
   Shard shard;
+  std::map<std::string, LeftOut> left_out;  // by the configuration's id
+  Origin origin;
 };
 
 // One job's share of the plan.

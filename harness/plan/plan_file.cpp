@@ -25,12 +25,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher
                                    device_transfer, libmpi, ranks, blocked, blocked_output, set_up_command,
                                    named, require, known_defects, parts, scratch, file_system, stand_in,
                                    must_load, rank_variables, start_verdict, ways_round, inherited,
-                                   allocation, all_nodes, notices, ships_with_cuda_off, no_device_cases)
+                                   allocation, all_nodes, notices, ships_with_cuda_off, no_device_cases,
+                                   modules, packages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, needs_gpu_aware_mpi,
                                    is_unsupported, advice, leaves_file, section, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, level, cases, folder, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LeftOut, level, suites, cases, elsewhere, excludes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, date, version, command, modules, job, cluster, host, os, kernel,
+                                   architecture)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, limits, strict, configurations, jobs, absent_stacks,
-                                   unmet_requirements, seed, shard)
+                                   unmet_requirements, seed, shard, left_out, origin)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkOrder, limits, strict, configuration, job)
 
 namespace {

@@ -10,6 +10,7 @@
 #include "harness/plan/cuda_switch.h"
 #include "harness/plan/gpus.h"
 #include "harness/plan/launching.h"
+#include "harness/plan/narrowing.h"
 #include "harness/plan/patterns.h"
 #include "harness/plan/probe.h"
 #include "harness/plan/whole_machine.h"
@@ -76,7 +77,7 @@ class Planner {
       throw InputError(
           "only softgpu can inject a fault: add --device soft, or device = \"soft\" to the matrix");
     if (contains(matrix_.suites, kDriverSuite))
-      driver_ = prepare_driver_suite({options_.filters, matrix_.level}, installation_);
+      driver_ = prepare_driver_suite({options_.filters, matrix_.level, matrix_.exclude}, installation_);
     for (const StackSpec& spec : matrix_.stacks) {
       if (needs_no_stack()) {
         check_requirements(spec, {});
@@ -84,8 +85,11 @@ class Planner {
         add_stack(spec, *prepared);
       }
     }
-    if (needs_no_stack()) check_filters(options_.filters, {Prepared(), driver_}, matrix_.level);
-    if (!driver_.case_names().empty()) add_driver_suite();
+    if (needs_no_stack()) {
+      check_filters(options_.filters, {Prepared(), driver_}, matrix_.level);
+      check_excludes(matrix_.exclude, {Prepared(), driver_}, installation_.suites());
+    }
+    if (driver_.has_chosen_any()) add_driver_suite();
     const bool seeks_fabric =
         matrix_.suites == Strings{kFabricSuite} || matches_any("fabric*", options_.filters);
     if (seeks_fabric && std::ranges::count(plan_.configurations, kCrossNode, &Configuration::placement) == 0)
@@ -111,8 +115,8 @@ class Planner {
 
   // Nothing for an optional stack that is not there.
   std::optional<Prepared> prepare(const StackSpec& spec) try {
-    return prepare_stack(spec, matrix_.mpi_suites(), {options_.filters, matrix_.level}, knowledge_,
-                         installation_, options_.parallel_jobs);
+    return prepare_stack(spec, matrix_.mpi_suites(), {options_.filters, matrix_.level, matrix_.exclude},
+                         knowledge_, installation_, options_.parallel_jobs);
   } catch (const AbsentStack& absent) {
     announce(absent.what());
     plan_.absent_stacks.push_back(spec.name);
@@ -277,6 +281,8 @@ class Planner {
     for (const Word& pattern : spec.require) configuration.require.push_back(pattern.text);
     if (const auto& stack = prepared.stack) {
       configuration.mpi = stack->family->name;
+      configuration.modules = stack->modules;
+      configuration.packages = prepared.packages;
       if (!stack->version.empty()) configuration.versions["mpi"] = stack->version;
       if (stack->built_with_cuda) configuration.claims["built_with_cuda"] = *stack->built_with_cuda;
     }
@@ -297,6 +303,7 @@ class Planner {
     for (const Transport& transport : knowledge_.transports) {
       if (transport.name != configuration.transport) append(left_out, transport.own_cases);
     }
+    plan_.left_out[configuration.id] = left_out_on(configuration, prepared, left_out, installation_.suites());
     for (const std::string& suite : suites) {
       Job job;
       job.configuration = plan_.configurations.size();
@@ -334,8 +341,10 @@ class Planner {
     if (listed.empty()) return;
     for (const Point& point : listed) listed_transports_.insert(point.transport);
     check_filters(options_.filters, {prepared, driver_}, matrix_.level);
+    check_excludes(matrix_.exclude, {prepared, driver_}, installation_.suites());
+    check_own_excludes(spec, prepared, installation_.suites());
     check_requirements(spec, prepared);
-    if (options_.needs_cases && prepared.failure.empty() && prepared.case_names().empty()) {
+    if (options_.needs_cases && prepared.failure.empty() && !prepared.has_chosen_any()) {
       if (!prepared.deeper_cases.empty())
         announce(
             fmt::format("the chosen suites have no case of the level {} for {}", matrix_.level, spec.name));

@@ -216,7 +216,11 @@ std::string version_text(const fs::path& program, const Environment& environment
 
 Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation) {
   Stack stack;
-  if (!spec.modules.empty()) stack.environment = module_environment(spec.modules);
+  if (!spec.modules.empty()) {
+    const LoadedModules loaded = load_modules(spec.modules);
+    stack.environment = loaded.environment;
+    stack.modules = loaded.names;
+  }
   add_library_path(spec, stack);
   if (!spec.conda.empty()) stack.prefix = conda_environment(spec.conda, installation.cache());
   if (spec.prefix) {

@@ -12,6 +12,7 @@ struct Stack {
   fs::path mpirun;          // empty for one that only a batch system can start
   Environment environment;  // what its programs need
   Environment compile_environment;
+  Strings modules;  // all that are loaded for it, if the matrix names any
   // Where `mpicxx` is a plain compiler, what a wrapper would add.
   Strings compile_flags;
   Strings link_flags;
