@@ -81,8 +81,8 @@ std::string acceptance_text(const std::vector<Judgement>& acceptance) {
   if (acceptance.empty()) return "";
   std::string text;
   for (const auto& [requirement, is_met, detail] : acceptance) {
-    text += is_met ? fmt::format("met:     {} ({})\n", requirement, detail)
-                   : fmt::format("NOT MET: {}\n    {}\n", requirement, replaced(detail, "\n", "\n    "));
+    text += fmt::format("{:<9}{}\n    {}\n", is_met ? "met:" : "NOT MET:", requirement,
+                        replaced(detail, "\n", "\n    "));
   }
   const auto met = std::ranges::count(acceptance, true, &Judgement::is_met);
   return text + fmt::format("{}: {} of {} requirements are met.\n",
