@@ -139,7 +139,7 @@ def test_only_a_pass_on_hardware_meets_a_requirement(tmp_path):
         '[[require]]\nabilities = ["device-memory", "ipc"]\nmax_latency_us = 5\nmin_bandwidth_mb_s = 800\n'
     )
     timed = case("pingpong/speed/device_to_device", metrics=speed(2))
-    good = run_of(timed, case(DIRECT, metrics={"speed_over_staging": 9}))
+    good = run_of(timed, case(DIRECT, metrics={"speed_over_staging": 9}), left_out={"level": "standard"})
     assert "\nACCEPTED" in on_files(tmp_path, ["accept", file], good).stdout
 
     def spoilt(index, **more):

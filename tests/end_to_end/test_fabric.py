@@ -21,7 +21,7 @@ def test_a_slow_and_a_corrupting_node_are_both_named_and_the_site_is_not_accepte
         "".join(f'[[require]]\nconfigurations = "s{stack}"\nnodes = 4\n' for stack in "01")
     )
     options = ["--submit", "--nodes", "4", "--accept", "accept.toml"]
-    ran = with_slurm("--nodes", "4", *gamut.command(NODES, options=options))
+    ran = with_slurm("--nodes", "4", *gamut.command("fabric/nodes/*", options=options))
     assert ran.returncode == 1, ran.stderr
     results = Results(gamut.out)
     bad, good, wrong_link, dead_link = (results.cases_of(index)[NODES] for index in range(4))
