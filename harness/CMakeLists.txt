@@ -21,6 +21,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
 
 add_library(gamut_harness STATIC
   accept/acceptance.cpp
+  accept/examiner.cpp
+  accept/requirement.cpp
   benchmark/launches.cpp
   benchmark/scaling.cpp
   benchmark/transfers.cpp
@@ -74,6 +76,7 @@ add_library(gamut_harness STATIC
   matrix/matrix.cpp
   page/answer.cpp
   page/case_store.cpp
+  page/origins.cpp
   page/page.cpp
   plan/allocation.cpp
   plan/ctest_file.cpp
@@ -82,6 +85,8 @@ add_library(gamut_harness STATIC
   plan/gpus.cpp
   plan/kept_results.cpp
   plan/launching.cpp
+  plan/narrowing.cpp
+  plan/origin.cpp
   plan/patterns.cpp
   plan/plan_file.cpp
   plan/plan_secrets.cpp
@@ -95,6 +100,7 @@ add_library(gamut_harness STATIC
   record/json_reader.cpp
   record/junit.cpp
   record/merge.cpp
+  record/provenance.cpp
   record/reconstruction.cpp
   record/results.cpp
   record/results_json.cpp
@@ -105,9 +111,11 @@ add_library(gamut_harness STATIC
   report/calls.cpp
   report/colour.cpp
   report/columns.cpp
+  report/exclusions.cpp
   report/findings.cpp
   report/listing.cpp
   report/markdown.cpp
+  report/provenance_text.cpp
   report/table.cpp
   report/tally.cpp
   stacks/compile.cpp
@@ -115,6 +123,7 @@ add_library(gamut_harness STATIC
   stacks/hdf5.cpp
   stacks/kokkos.cpp
   stacks/modules.cpp
+  stacks/packages.cpp
   stacks/part.cpp
   stacks/stack.cpp
   support/files.cpp

@@ -145,7 +145,7 @@ class Bisection {
     Ends ends{"", point_of(differing)};
     Evidence evidence(trials, symptom_at(ends, axis, trials), request_.confidence);
     Strings names = fewest_settings(differing, evidence);
-    Answer answer{"", {}, point_of(names), "", title};
+    BisectAnswer answer{"", {}, point_of(names), "", title};
     for (std::string& name : names) name = settings.describe(name);
     answer.sentence =
         fmt::format("Of {} differences, the symptom takes only: {}", differing.size(), join(names, ", "));
@@ -184,7 +184,7 @@ class Bisection {
     const Environment environment =
         request_.part != "mpi"   ? tool_environment(find_stack(stack_, knowledge_, installation_), stack_)
         : stack_.modules.empty() ? Environment()
-                                 : module_environment(stack_.modules);
+                                 : load_modules(stack_.modules).environment;
     return with_prefix(stack_, request_.part,
                        built_prefix({request_.build, environment, source, may_reuse, std::move(check_out)},
                                     installation_.cache()));
@@ -270,7 +270,7 @@ class Bisection {
     const auto parent = std::ranges::find_if(
         found.before, [&](const Point& point) { return evidence.look(point).kind == expected; });
     const Point before = parent != found.before.end() ? *parent : ends.older;
-    Answer answer{fmt::format("The first {} {} is {}", ends.is_fix ? "fixed" : "bad", axis.noun,
+    BisectAnswer answer{fmt::format("The first {} {} is {}", ends.is_fix ? "fixed" : "bad", axis.noun,
                               axis.title(found.after)),
                   notes_on(found.after), ends.is_fix ? before : found.after,
                   ends.is_fix ? found.after : before, axis.title};
@@ -283,7 +283,7 @@ class Bisection {
     return finish(answer, trials, evidence, skipped.empty() ? kAsExpected : kUnexpected);
   }
 
-  int finish(const Answer& answer, Trials& trials, const Evidence& evidence, int status) const {
+  int finish(const BisectAnswer& answer, Trials& trials, const Evidence& evidence, int status) const {
     const std::string report =
         bug_report(answer, trials, evidence, request_.command_line, secrets_, knowledge_);
     OwnFiles(out_ / kListOfReports).write(out_ / "bisect.md", report);

@@ -12,7 +12,7 @@
 namespace gamut {
 namespace {
 
-std::string versions(const Answer& answer, const Trial& with, const Trial& without) {
+std::string versions(const BisectAnswer& answer, const Trial& with, const Trial& without) {
   Rows rows{{"", "without the symptom", "with it"},
             {"tested", answer.title(answer.without), answer.title(answer.with)}};
   for (const auto& [part, version] : merged(with.versions, without.versions)) {
@@ -39,7 +39,7 @@ std::string symptom(const std::string& case_name, const Outcome& outcome, std::s
   return text + "\n## Reproducer\n\n" + markdown_block(publication.shell_line(outcome.reproduce));
 }
 
-std::string steps(const Answer& answer, const Trials& trials, const Evidence& evidence,
+std::string steps(const BisectAnswer& answer, const Trials& trials, const Evidence& evidence,
                   const Publication& publication) {
   Rows rows{{"tested", "symptom", "runs that showed it"}};
   for (const Point& point : trials.points()) {
@@ -62,8 +62,8 @@ Strings hosts_of(Trials& trials) {
   return {hosts.begin(), hosts.end()};
 }
 
-Answer published(const Answer& raw, const Publication& publication) {
-  Answer answer = raw;
+BisectAnswer published(const BisectAnswer& raw, const Publication& publication) {
+  BisectAnswer answer = raw;
   answer.sentence = publication.text(raw.sentence);
   for (std::string& note : answer.notes) note = publication.text(note);
   answer.title = [&](const Point& point) { return publication.text(raw.title(point)); };
@@ -72,10 +72,10 @@ Answer published(const Answer& raw, const Publication& publication) {
 
 }  // namespace
 
-std::string bug_report(const Answer& raw_answer, Trials& trials, const Evidence& evidence,
+std::string bug_report(const BisectAnswer& raw_answer, Trials& trials, const Evidence& evidence,
                        const std::string& command_line, const Secrets& secrets, const Knowledge& knowledge) {
   const Publication publication(secrets, hosts_of(trials));
-  const Answer answer = published(raw_answer, publication);
+  const BisectAnswer answer = published(raw_answer, publication);
   const Symptom& sought = evidence.symptom();
   const Trial& with = *std::ranges::find_if(
       trials.at(answer.with), [&](const Trial& trial) { return sought.example(trial) != nullptr; });

@@ -6,7 +6,7 @@
 
 namespace gamut {
 
-struct Answer {
+struct BisectAnswer {
   std::string sentence;
   Strings notes;
   Point with;  // the two sides of the change
@@ -15,7 +15,7 @@ struct Answer {
 };
 
 // In Markdown: versions, symptom, reproducer, and each point that was tested. It is fit to be published.
-std::string bug_report(const Answer& answer, Trials& trials, const Evidence& evidence,
+std::string bug_report(const BisectAnswer& answer, Trials& trials, const Evidence& evidence,
                        const std::string& command_line, const Secrets& secrets, const Knowledge& knowledge);
 
 }  // namespace gamut
