@@ -20,7 +20,7 @@ endif()
 
 install(DIRECTORY ci/matrices ci/templates examples DESTINATION share/gamut USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs DESTINATION share/doc/gamut)
-install(FILES README.md LICENSE DESTINATION share/doc/gamut)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/gamut)
 # With the files that the manual links to.
 file(GLOB pages docs/*.md)
 foreach(page IN LISTS pages)

@@ -271,9 +271,9 @@ class Bisection {
         found.before, [&](const Point& point) { return evidence.look(point).kind == expected; });
     const Point before = parent != found.before.end() ? *parent : ends.older;
     BisectAnswer answer{fmt::format("The first {} {} is {}", ends.is_fix ? "fixed" : "bad", axis.noun,
-                              axis.title(found.after)),
-                  notes_on(found.after), ends.is_fix ? before : found.after,
-                  ends.is_fix ? found.after : before, axis.title};
+                                    axis.title(found.after)),
+                        notes_on(found.after), ends.is_fix ? before : found.after,
+                        ends.is_fix ? found.after : before, axis.title};
     Strings skipped;
     for (const Point& point : found.skipped) skipped.push_back(axis.title(point));
     if (!skipped.empty()) {

@@ -158,13 +158,14 @@ int run_command(const Arguments& arguments) {
   replace_file(out / "selection", selection_record(selection(arguments)));
   replace_file(out / kUnderWay, "");
   const Strings tests = tests_to_run(so_far, arguments.resume, out);
-  if (goes_on) announce_kept_results(plan, out, tests);
+  const std::size_t kept_results = goes_on ? announce_kept_results(plan, out, tests) : 0;
   if (!tests.empty()) {
     const auto at_once =
         std::max<std::size_t>(arguments.plan.parallel_jobs, arguments.has_jobs ? 0 : dealt_nodes(plan));
     execute(tests, plan, out, at_once, context);
   }
   Results results = collect_results(plan, out, context.knowledge, Unstarted::missing);
+  results.kept_results = static_cast<unsigned>(kept_results);
   // A baseline was stored without its secrets, so like is compared with like.
   hide_secrets(results);
   const std::string compared =

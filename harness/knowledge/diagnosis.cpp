@@ -48,8 +48,8 @@ bool Diagnosis::follows_any(const Strings& ids) const {
 
 Diagnosis read_diagnosis(const TomlTable& entry) {
   entry.allow_only({"id", "severity", "all_of", "or_all_of", "any_of", "none_of", "explains", "follows",
-                    "rivals", "cause", "confirm", "fix", "source", "ways_round", "matches",
-                    "does_not_match", "assumed_rules"});
+                    "rivals", "cause", "confirm", "fix", "source", "ways_round", "matches", "does_not_match",
+                    "assumed_rules"});
   Diagnosis diagnosis;
   diagnosis.all_of = entry.regexes("all_of");
   diagnosis.any_of = entry.regexes("any_of");

@@ -20,7 +20,7 @@ std::string name_of(const TomlTable& entry) {
 MpiFamily read_mpi(const TomlTable& entry) {
   entry.allow_only({"name", "header", "info_command", "version", "built_with_cuda", "compiler_variable",
                     "cuda_env", "bundle_files", "moved_env", "announced_by", "conda_env", "cuda_off_if",
-"cuda_chosen_by", "built_on", "built_on_version"});
+                    "cuda_chosen_by", "built_on", "built_on_version"});
   return {name_of(entry),
           entry.required_word("header").regex(),
           entry.texts("info_command"),
@@ -33,7 +33,9 @@ MpiFamily read_mpi(const TomlTable& entry) {
           optional_regex(entry, "announced_by"),
           entry.environment("conda_env"),
           optional_regex(entry, "cuda_off_if"),
-          optional_regex(entry, "cuda_chosen_by"), entry.text("built_on"), optional_regex(entry, "built_on_version")};
+          optional_regex(entry, "cuda_chosen_by"),
+          entry.text("built_on"),
+          optional_regex(entry, "built_on_version")};
 }
 
 Transport read_transport(const TomlTable& entry) {

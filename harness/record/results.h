@@ -47,6 +47,7 @@ struct Results {
   std::map<std::string, LeftOut> left_out{};
   std::optional<Origin> origin{};
   std::vector<Origin> merged_from{};
+  unsigned kept_results = 0;  // from an earlier run in the same folder
 
   // Of the acceptance and the baseline.
   std::vector<Judgement> judgements() const;

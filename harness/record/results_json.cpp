@@ -205,6 +205,7 @@ std::string results_json(const Results& results, const Knowledge& knowledge) {
            {"seed", results.seed},
            {"diagnoses", diagnoses_json(results, knowledge)}};
   add_unless_empty(run, "level", results.level);
+  if (results.kept_results != 0) run["kept_results"] = results.kept_results;
   const auto judged = [](const Judgement& each) {
     return Json{{"name", each.name}, {"met", each.is_met}, {"detail", each.detail}};
   };

@@ -173,9 +173,10 @@ CaseResult read_case(const Value& value, std::string& suite) {
            f.read_if("required", r.required) || f.read_if("advice", r.advice) ||
            f.read_if("sampled_out", r.sampled_out) || f.read_if("reported_fault", flags.reported_fault) ||
            f.read_if("metrics", r.metrics) || f.read_if("facts", r.facts) ||
-           f.read_if("unmodelled", r.unmodelled) || f.read_if("assumed_rules", r.assumed_rules) || f.read_if("output", r.output) ||
-           f.read_if("notes", r.notes) || f.read_if("ways_round", r.ways_round) ||
-           f.read_if("known_issue", r.known.reason) || f.read_if("stale_known_issue", r.stale_known_issue) ||
+           f.read_if("unmodelled", r.unmodelled) || f.read_if("assumed_rules", r.assumed_rules) ||
+           f.read_if("output", r.output) || f.read_if("notes", r.notes) ||
+           f.read_if("ways_round", r.ways_round) || f.read_if("known_issue", r.known.reason) ||
+           f.read_if("stale_known_issue", r.stale_known_issue) ||
            f.read_if("intermittent", r.known.intermittent) ||
            f.read_if("as_in_baseline", flags.as_in_baseline) || f.read_if("excuse", r.excuse) ||
            f.read_if("failures", r.failures) || f.read_if("device_memory", r.uses_device) ||
@@ -271,8 +272,9 @@ bool read_about_run(const Field& f, StoredRun& run) {
   }
   return f.read_if("unmet_requirements", r.unmet_requirements) ||
          f.read_if("absent_stacks", r.absent_stacks) || f.read_if("seed", r.seed) ||
-         f.read_if("level", r.level) || f.read_if("acceptance", r.acceptance) ||
-         f.read_if("origin", r.origin) || f.read_if("merged_from", r.merged_from);
+         f.read_if("level", r.level) || f.read_if("kept_results", r.kept_results) ||
+         f.read_if("acceptance", r.acceptance) || f.read_if("origin", r.origin) ||
+         f.read_if("merged_from", r.merged_from);
 }
 
 fs::path results_file(const fs::path& run) {

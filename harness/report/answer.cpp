@@ -211,6 +211,8 @@ void add_notices(const std::vector<TalliedRun>& runs, const Configurations& all,
   for (const TalliedRun& run : runs) {
     for (const std::string& stack : run.results->absent_stacks)
       notices.push_back("Left out: " + stack + " is optional, and not on this machine.");
+    if (const std::size_t kept = run.results->kept_results; kept != 0)
+      notices.push_back("Kept from an earlier run of the same stack: " + counted(kept, "result") + ".");
     if (const auto excluded = exclusion_notice(*run.results)) notices.push_back(*excluded);
     if (const auto& shard = run.results->shard; shard && runs.size() == 1)
       notices.push_back(fmt::format("This is shard {} of {}.", shard->index, shard->count));

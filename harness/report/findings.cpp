@@ -100,7 +100,8 @@ std::string describe(const Finding& finding, const Knowledge& knowledge, std::se
     text += field("output:", first_and_last_lines(first.output));
   text += new_causes(first.diagnoses, knowledge, explained) + describe_ways_round(group);
   if (!first.assumed_rules.empty())
-    text += field("rests on:", "softgpu's assumed rule " + join(first.assumed_rules, ", ") + "; a GPU may differ");
+    text += field("rests on:",
+                  "softgpu's assumed rule " + join(first.assumed_rules, ", ") + "; a GPU may differ");
   if (!first.known.reason.empty()) {
     const bool is_new = explained.insert(first.known.reason).second;
     text += field(first.is_all_known() ? "known:" : "in part:",

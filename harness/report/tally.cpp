@@ -91,6 +91,8 @@ void Tally::add(const CaseResult& result) {
   } else if (!result.expected()) {
     ++unexpected;
     add_breakage(result, breakages);
+  } else if (result.excuse == Excuse::not_named) {
+    ++not_run;
   } else if (is_failure(result.verdict)) {
     ++excused_failures[result.excuse];
   } else if (result.verdict == Verdict::blocked) {

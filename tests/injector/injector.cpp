@@ -1,8 +1,8 @@
 // Breaks an MPI on purpose, to show that the suites and the harness notice. It is preloaded into the ranks.
 // GAMUT_INJECT is a list such as "corrupt:pingpong/blocking/host_to_host,crash:MPI_Finalize": each fault with
 // the case that it strikes in, which it knows by the name of the communicator. Those are in this file. The
-// faults of the suite amr are in mesh.cpp, and those of the events in events.cpp. The other files have those of faults.toml, which are named without
-// a case.
+// faults of the suite amr are in mesh.cpp, and those of the events in events.cpp. The other files have those
+// of faults.toml, which are named without a case.
 #include "injector.h"
 
 #include <fcntl.h>
