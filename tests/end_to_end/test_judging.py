@@ -75,7 +75,8 @@ def stored(folder, name, *configurations, **members):
 
 
 def result(name, verdict="pass", **more):
-    return {"name": name, "suite": "pingpong", "verdict": verdict, "expected": verdict == "pass", **more}
+    outcome = {"expected": True} if verdict == "pass" else {"expected": False, "detail": "x", "reproduce": "x"}
+    return {"name": name, "suite": "pingpong", "verdict": verdict, **outcome, **more}
 
 
 def test_compare_sees_a_failure_in_a_new_configuration_and_one_that_got_worse(tmp_path):
