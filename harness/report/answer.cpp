@@ -203,6 +203,12 @@ void add_notices(const std::vector<TalliedRun>& runs, const Configurations& all,
       not_started.insert(configuration->id);
     if (!configuration->blocked.empty()) continue;
     append(notices, configuration->notices);
+    if (!configuration->fault.empty() && !tally->has_fault_struck)
+      notices.push_back("The fault " + configuration->fault + " never struck on " + configuration->stack +
+                        "/" + configuration->transport + ".");
+    if (!tally->conclusion.has_evidence && !tally->why_unsupported.empty())
+      notices.push_back("No case could be tested on " + configuration->id + ": " + tally->why_unsupported +
+                        ".");
     if (!configuration->stand_in.empty())
       notices.push_back("On " + configuration->transport + ", " + configuration->stand_in + ".");
   }

@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "harness/launch/transcript.h"
 #include "harness/report/columns.h"
 
 namespace gamut {
@@ -117,13 +116,11 @@ std::string describe(const Finding& finding, const Knowledge& knowledge, std::se
 std::string remarks(const ConfigurationResults& results) {
   std::map<std::string, Group> stale;
   std::set<std::string> unmodelled;
-  bool struck = false;
   std::string text;
   for (const SuiteResults& suite : results.suites) {
     for (const CaseResult& result : suite.cases) {
       if (!result.stale_known_issue.empty()) stale[result.stale_known_issue].push_back(&result);
       unmodelled.insert(result.unmodelled.begin(), result.unmodelled.end());
-      struck = struck || std::ranges::any_of(result.notes, is_strike);
       if (result.facts.contains("summary")) text += "  " + result.facts.at("summary") + "\n";
     }
   }
@@ -134,8 +131,6 @@ std::string remarks(const ConfigurationResults& results) {
             join({unmodelled.begin(), unmodelled.end()}, ", ") + "\n";
 
   const Configuration& configuration = results.configuration;
-  if (!configuration.fault.empty() && configuration.blocked.empty() && !struck)
-    text += "  the fault " + configuration.fault + " never struck: nothing asked for what it refuses\n";
   if (!configuration.stand_in.empty()) text += "  " + configuration.stand_in + "\n";
   if (configuration.device_transfer == "works" && !configuration.is_gpu_aware()) {
     text +=

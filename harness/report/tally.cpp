@@ -1,6 +1,7 @@
 #include "harness/report/tally.h"
 
 #include "harness/judge/excuse.h"
+#include "harness/launch/transcript.h"
 #include "harness/plan/plan.h"
 
 namespace gamut {
@@ -98,6 +99,9 @@ void Tally::add(const CaseResult& result) {
   } else if (result.verdict == Verdict::blocked) {
     ++not_run;
   }
+  if (result.verdict == Verdict::unsupported && why_unsupported.empty())
+    why_unsupported = first_lines(result.detail, 1);
+  has_fault_struck = has_fault_struck || std::ranges::any_of(result.notes, is_strike);
   if (hands_over_device_memory(result)) {
     if (was_tested(result.verdict)) ++device_cases;
     if (!was_tested(result.verdict) && why_no_device_case.empty())

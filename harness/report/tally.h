@@ -30,6 +30,8 @@ struct Tally {
   std::size_t not_run = 0;       // and excused for it, but not `unsupported`
   std::size_t device_cases = 0;  // that came to a verdict
   std::string why_no_device_case;
+  std::string why_unsupported;  // the first such case
+  bool has_fault_struck = false;
   std::map<std::string, Breakage> breakages;
   std::map<std::string, DefectSighting> defects;  // by id
   std::map<std::string, std::string> stale;       // by an entry's place, a case that passed despite it

@@ -201,6 +201,7 @@ def test_a_matrix_can_call_a_line_harmless_but_not_every_line(gamut):
     gamut.run(HOST, status=1)
     gamut.write(MPICH, run=f"{NO_DEVICE}\n{chatty}\nharmless = ['failed over$']")
     gamut.run(HOST, status=0)
+    gamut.out = gamut.folder / "watched"
     watch(gamut, "true", status=0)
     gamut.write(MPICH, run="harmless = ['failed over|']")
     refused = shell(GAMUT, "list", gamut.matrix)

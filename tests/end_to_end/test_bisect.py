@@ -147,5 +147,5 @@ def test_releases_of_conda_forge(gamut):
     need_programs("micromamba")
     words = [GAMUT, "bisect", "--conda", "mpich", "--good", "4.2.1", "--bad", "4.1.2", "--out", gamut.out]
     words += ["--device", "none", "--filter", "p2p/*ssend_init*/host_to_host", *ONCE]
-    assert "only in known issues" in shell(*words).stderr
+    assert "only in known defects" in shell(*words).stderr
     assert "first fixed release is mpich 4.2.1" in shell(*words, "--strict").stdout

@@ -118,7 +118,7 @@ def test_a_large_case_is_skipped_with_the_reason_where_memory_is_short(gamut):
     gamut.run("large/write_at/far/host_to_host", status=0)  # compiled while there is room
     ran = shell("prlimit", f"--as={2 << 30}", *gamut.command(large, options=["--level", "full"]))
     assert ran.returncode == 3
-    assert re.search(r"1 unsupported: it needs \d+ MiB of address space", ran.stdout)
+    assert re.search(r"No case could be tested on s0/\S+: it needs \d+ MiB of address space", ran.stdout)
 
 
 def test_every_call_with_a_buffer_has_a_case():

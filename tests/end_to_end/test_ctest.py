@@ -70,9 +70,11 @@ def test_ctest_runs_the_matrix_and_leaves_the_same_records(gamut, ctest):
     assert sorted(started(ctest("--rerun-failed"))) == ["record", required, broken]
     assert verdicts(Results(ctest.build / "results")) == by_gamut
 
+    # The required case has still not passed, so choosing other tests does not turn the run green.
     for selection in (["-L", "s0"], ["-R", "^s0/"]):
         chosen = ctest(*selection)
-        assert (chosen.returncode, started(chosen)) == (0, [good, "record"])
+        assert started(chosen) == [good, "record"]
+        assert "1 tests failed out of 2" in chosen.stdout
 
 
 def test_a_levels_label_chooses_the_level(gamut, ctest):

@@ -73,7 +73,7 @@ def test_a_way_round_is_tried_and_one_that_does_not_work_says_so(gamut):
     )
     case = gamut.run(POOL, status=3, env={"GAMUT_SITE": str(site)}).cases[POOL]
     assert case["ways_round"] == [{"env": {"USELESS": "1"}, "verdict": "noisy", "worked": False}]
-    assert "USELESS=1 did not work here" in gamut.last.stdout
+    assert "USELESS=1 did not work here" in (gamut.out / "table.txt").read_text()
 
 
 def test_diagnose_reads_a_file_or_a_pipe_and_its_status_says_what_it_found(tmp_path):

@@ -27,7 +27,7 @@ def test_open_mpi_4_uses_ipc_for_cudamalloc_and_is_caught_on_cudamallocasync(gam
     caught = results.cases[ASYNC]
     assert (caught["verdict"], caught["diagnoses"]) == ("noisy", ["cuda-ipc-async-pool"])
     assert "not GPU results" in gamut.last.stdout
-    assert results.json["diagnoses"]["cuda-ipc-async-pool"]["fix"] in gamut.last.stdout
+    assert results.json["diagnoses"]["cuda-ipc-async-pool"]["fix"] in (gamut.out / "table.txt").read_text()
     again = shell("sh", "-c", caught["reproduce"])
     assert re.search("The call to cuIpcGetMemHandle failed|ORTE_ERROR_LOG.*show_help", again.stderr)
     gamut.run(DEVICE, ASYNC, options=["--strict"], status=1)
@@ -135,7 +135,7 @@ def test_under_a_fault_a_stack_may_fall_back_or_complain_but_not_deliver_wrong_d
     assert cases["s0/smcuda/mpirun/soft:no-ipc"]["reported_fault"]
     for fallen_back in ("s0/ucx/mpirun/soft:no-ipc", "s0/smcuda/mpirun:same-node/soft:no-peer-access"):
         assert (cases[fallen_back]["verdict"], cases[fallen_back]["path"]) == ("pass", "staged")
-    assert "the fault out-of-memory never struck" in gamut.last.stdout
+    assert "The fault out-of-memory never struck" in gamut.last.stdout
 
     libmpi = Path(results.configurations[0]["libmpi"])
     library = build_injector(libmpi.parents[1] / "bin" / "mpicxx", gamut.folder)

@@ -68,7 +68,7 @@ def test_diagnose_numbers_lines_whatever_ends_them(start, end):
     assert "line 3" in shell(GAMUT, "diagnose", "log").stdout
 
 
-def test_bisect_over_modules_says_that_the_failure_is_a_known_issue(gamut, injector):
+def test_bisect_over_modules_says_that_the_failure_is_a_known_defect(gamut, injector):
     need(Path("/usr/share/modules/init/bash").exists(), "environment-modules")
     Path("known.toml").write_text(
         f'[[known_issue]]\ncases = "{CASE}"\nverdict = "fail"\nsymptom = "bytes wrong"\n'
@@ -84,4 +84,4 @@ def test_bisect_over_modules_says_that_the_failure_is_a_known_issue(gamut, injec
     words = ["--modules", "fault/1", "fault/2", "--filter", CASE, "--confidence", "0"]
     ran = shell(GAMUT, "bisect", gamut.matrix, *words, env=env)
     assert ran.returncode == 3
-    assert "the ends differ only in known issues; to seek one, add --strict" in ran.stderr
+    assert "the ends differ only in known defects; to seek one, add --strict" in ran.stderr

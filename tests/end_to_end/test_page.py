@@ -61,7 +61,7 @@ def test_the_keyboard_leads_from_the_answer_to_a_reproducer(open_page, tmp_path)
 
     shell(GAMUT, "report", SOURCE / "results" / "baselines" / "default.json.gz", "--out", tmp_path)
     page = open_page(tmp_path / "report.html")
-    assert page.one("h1").text.startswith("Passed: ")
+    assert page.one("h1").text.startswith("OK: nothing new is broken.")
     assert "on softgpu, which is not a GPU" in page.one("h1").text
     page.one("#configuration-filter").send_keys("ompi-4.1/smcuda")
     page.press(Keys.TAB, Keys.ARROW_RIGHT)
@@ -109,7 +109,7 @@ def test_a_failed_run_shows_its_mesh_and_curves_and_keeps_text_as_text(open_page
     gamut.matrix.write_text(gamut.matrix.read_text().replace('"s0"', json.dumps(name)))
     gamut.run(MESH, SPEED, status=1)
     page = open_page(gamut.out / "report.html")
-    assert page.browser.title.startswith("Gamut: Failed: 3 of 4 results are unexpected")
+    assert page.browser.title.startswith("Gamut: FAILED: 1 of 4 cases passed, 3 unexpected")
     assert HOSTILE in page.one("header").text
     assert page.one("#suite-grid tbody th").text.startswith(name)
     assert page.one("#suite-grid tbody td").text == "! fail 1"
@@ -129,6 +129,6 @@ def test_a_failed_run_shows_its_mesh_and_curves_and_keeps_text_as_text(open_page
 def test_the_heat_map_marks_wrong_links(open_page, tmp_path):
     shell(GAMUT, "report", SOURCE / "results" / "records" / "four-nodes.json.gz", "--out", tmp_path)
     page = open_page(tmp_path / "report.html")
-    assert page.one("h1").text.startswith("Not accepted")
+    assert page.one("h1").text.startswith("NOT ACCEPTED")
     rows = {row.text.split()[0]: row.text for row in page.all("#configuration-view .heat tr")[1:]}
     assert {node: text.count("wrong") for node, text in rows.items()} == {"n1": 1, "n2": 1, "n3": 3, "n4": 1}

@@ -143,7 +143,7 @@ def test_a_missing_gpu_is_never_replaced_by_softgpu(gamut):
 def test_a_second_run_compiles_nothing_and_reruns_only_what_failed(gamut):
     gamut.write(MPICH, MPICH + f'require = ["{DEVICE}"]')
     gamut.run(HOST, DEVICE, status=1)
-    results = gamut.run(HOST, DEVICE, options=["--rerun-failed"], status=1)
+    results = gamut.run(HOST, DEVICE, options=["--rerun-failed", "--verbose"], status=1)
     assert "compiling" not in gamut.last.stderr
     assert "linking" not in gamut.last.stderr
     assert [line.split()[2][:2] for line in gamut.last.stderr.splitlines() if "Start" in line] == ["s1"]
