@@ -174,7 +174,8 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
     if (configuration->blocked.empty()) by_device[configuration->device] += tally->device_cases;
     if (!configuration->has_mpi()) continue;
     stack_has_any[configuration->stack] |= tally->device_cases != 0;
-    if (why_none.empty() && tally->device_cases == 0) why_none = tally->why_no_device_case;
+    if (why_none.empty() && tally->device_cases == 0 && configuration->blocked.empty())
+      why_none = tally->why_no_device_case.empty() ? "the run chose none" : tally->why_no_device_case;
   }
   std::set<std::string> without;
   for (const auto& [stack, has_any] : stack_has_any) {
@@ -191,7 +192,7 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
   if (without.empty()) return;
   const std::string where = without.size() == stack_has_any.size() ? "" : " on " + a_few_of(without);
   answer.sections.push_back(
-      {fmt::format("No device case ran{}: {}.", where, why_none.empty() ? "the run chose none" : why_none)});
+      {fmt::format("No device case ran{}: {}.", where, why_none.empty() ? "the MPI did not start" : why_none)});
 }
 
 // What Gamut changed or left out, and what stood in for hardware. Each sentence is said once.

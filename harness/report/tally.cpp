@@ -25,6 +25,11 @@ std::string memory_words(const CaseResult& result) {
   return contains(kinds, "managed") ? "managed memory" : "host memory";
 }
 
+std::string short_reason(const std::string& text) {
+  const std::string line = first_lines(text, 1);
+  return line.size() <= kLongestReason ? line : line.substr(0, line.rfind(' ', kLongestReason)) + " ...";
+}
+
 std::string effect_of(const Failure& failure) {
   switch (failure.kind) {
     case FailureKind::wrong_data:
@@ -44,7 +49,7 @@ std::string effect_of(const Failure& failure) {
     case FailureKind::check:
       break;
   }
-  return "fails a check: " + first_lines(failure.text, 1).substr(0, kLongestReason);
+  return "fails a check: " + short_reason(failure.text);
 }
 
 // Silent wrong data does the most harm, and an error that is only printed the least.
@@ -66,7 +71,7 @@ Breakage breakage_of(const CaseResult& result) {
   if (!is_failure(result.verdict) || result.failures.empty()) {
     const char* lead =
         result.verdict == Verdict::unsupported ? "is required, but unsupported: " : "could not be tested: ";
-    return {lead + first_lines(result.detail, 1).substr(0, kLongestReason), "", {result.name}, 0, 3};
+    return {lead + short_reason(result.detail), "", {result.name}, 0, 3};
   }
   const Failure& failure = chief_failure(result);
   std::string subject = failure.call.name;

@@ -53,7 +53,9 @@ def test_a_baseline_excuses_only_the_same_failure(gamut, broken_mpich):
     gamut.write(broken_mpich(f"shorten:{OFFSETS}"), run=NO_DEVICE)
     gamut.run(OFFSETS, EXPECTED, status=1)
     old = gamut.out.rename(gamut.folder / "old")
-    assert gamut.run(OFFSETS, EXPECTED, options=["--baseline", old], status=0).cases[OFFSETS]["as_in_baseline"]
+    assert gamut.run(OFFSETS, EXPECTED, options=["--baseline", old], status=0).cases[OFFSETS][
+        "as_in_baseline"
+    ]
     gamut.write(broken_mpich(f"scribble:{OFFSETS}"), run=NO_DEVICE)
     assert not gamut.run(OFFSETS, EXPECTED, options=["--baseline", old], status=1).cases[OFFSETS]["expected"]
     assert shell(GAMUT, "compare", old, gamut.out).returncode == 1
@@ -75,7 +77,9 @@ def stored(folder, name, *configurations, **members):
 
 
 def result(name, verdict="pass", **more):
-    outcome = {"expected": True} if verdict == "pass" else {"expected": False, "detail": "x", "reproduce": "x"}
+    outcome = (
+        {"expected": True} if verdict == "pass" else {"expected": False, "detail": "x", "reproduce": "x"}
+    )
     return {"name": name, "suite": "pingpong", "verdict": verdict, **outcome, **more}
 
 
@@ -87,7 +91,9 @@ def test_compare_sees_a_failure_in_a_new_configuration_and_one_that_got_worse(tm
         (1, [same, ("b", [result(LIMITS, "fail")])]),
         (1, [("a", [result(OFFSETS, "crash"), result(LIMITS)])]),
     ]:
-        assert shell(GAMUT, "compare", old, stored(tmp_path, "new.json", *configurations)).returncode == status
+        assert (
+            shell(GAMUT, "compare", old, stored(tmp_path, "new.json", *configurations)).returncode == status
+        )
 
 
 def test_merge_hides_neither_a_required_case_nor_a_judgement(tmp_path):
