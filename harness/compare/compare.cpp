@@ -139,7 +139,10 @@ class PairComparer {
     for (const auto& [case_name, result] : old_cases) {
       const auto found = new_cases.find(case_name);
       // A stack that cannot be built lists no cases, and has lost them all.
-      if (found != new_cases.end() || !after_.configuration.blocked.empty()) ++pair_.common_cases;
+      const bool is_in_both = found != new_cases.end() || !after_.configuration.blocked.empty();
+      const bool is_supported = result->verdict != Verdict::unsupported ||
+                                (found != new_cases.end() && found->second->verdict != Verdict::unsupported);
+      if (is_in_both && is_supported) ++pair_.common_cases;
       compare_case(case_name, result, found != new_cases.end() ? found->second : nullptr);
     }
     for (const auto& [case_name, result] : new_cases) {
@@ -207,7 +210,7 @@ class PairComparer {
       const bool is_same_defect = was != nullptr && contains(was->known.ids, failure.known_defect);
       if (!is_same_defect && !is_only_advice(failure, now) && !comes_and_goes(failure, now))
         return ChangeKind::newly_fails;
-      if (was == nullptr || was->verdict != now.verdict) kind = ChangeKind::other;
+      kind = ChangeKind::other;
     }
     return kind;
   }

@@ -93,9 +93,9 @@ std::string comparison_summary(const Comparison& comparison) {
   }
   std::size_t common = 0;
   for (const ComparedPair& pair : comparison.pairs) common += pair.common_cases;
-  return fmt::format("{}: {} cases are in both runs; {}.",
-                     comparison.exit_status() == kAsExpected ? "NO REGRESSION" : "REGRESSION", common,
-                     counts.empty() ? "none changed" : join(counts, ", "));
+  return fmt::format("{}: {} in both runs; {}.",
+                     comparison.exit_status() == kAsExpected ? "NO REGRESSION" : "REGRESSION",
+                     counted(common, "case"), counts.empty() ? "none changed" : join(counts, ", "));
 }
 
 std::string comparison_text(const Comparison& comparison) {

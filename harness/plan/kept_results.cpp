@@ -76,7 +76,8 @@ std::string what_changed(const WorkOrder& order, const fs::path& folder, Present
 
 // An older Gamut's journal may not be readable, and is dropped all the same.
 std::size_t count_results(const fs::path& folder) try {
-  return Journal(folder).read().results.size();
+  const auto is_supported = [](const auto& each) { return each.second.verdict != Verdict::unsupported; };
+  return static_cast<std::size_t>(std::ranges::count_if(Journal(folder).read().results, is_supported));
 } catch (const InputError&) {
   return 0;
 }
@@ -129,6 +130,7 @@ std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const S
     const Journal::Contents journal = Journal(out / job.folder).read();
     const bool runs_again = contains(tests_to_run, std::to_string(++number));
     for (const auto& [case_name, result] : journal.results) {
+      if (result.verdict == Verdict::unsupported) continue;
       // A job that resumes keeps its failures, and runs the rest again.
       if (!runs_again || (journal.resumes && is_failure(result.verdict))) ++kept;
     }

@@ -100,8 +100,9 @@ struct Configuration {
   std::map<std::string, bool> claims;
   std::string device_transfer = "untested";  // or "works", "fails", "hangs"
   std::string libmpi;
-  Strings loaded_files;    // rank 0's libraries
-  Strings settings_files;  // those that there are
+  Strings loaded_files;                       // rank 0's libraries
+  Strings settings_files;                     // those that there are
+  std::map<std::string, std::string> stamps;  // in results: of each library and file of settings, by its path
   std::vector<RankPlace> ranks;
   std::string scratch;
   std::string file_system;  // of `scratch`, as rank 0 sees it

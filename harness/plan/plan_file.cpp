@@ -25,7 +25,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, id, stack, transport, launcher
                                    named, require, known_defects, parts, scratch, file_system, stand_in,
                                    must_load, rank_variables, start_verdict, ways_round, inherited,
                                    allocation, all_nodes, notices, ships_with_cuda_off, no_device_cases,
-                                   modules, packages)
+                                   settings_files, modules, packages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlannedCase, name, ranks, number, gpus, owns_launch, needs_gpu_aware_mpi,
                                    is_unsupported, advice, leaves_file, section, calls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, configuration, suite, binary, level, cases, folder, inputs)

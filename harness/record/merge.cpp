@@ -75,6 +75,27 @@ void add_once(Strings& list, const Strings& more) {
   }
 }
 
+// Without their folders, since shards may install the same stack in different places.
+std::multiset<fs::path> names_of_settings(const Configuration& configuration) {
+  std::multiset<fs::path> names;
+  for (const std::string& file : configuration.settings_files) names.insert(fs::path(file).filename());
+  return names;
+}
+
+// A pass says nothing of a stack that has changed since, even if its versions have not.
+void add_stamps(const Configuration& from, Configuration& to, const fs::path& file) {
+  const auto refuse = [&](const std::string& difference) {
+    throw InputError(
+        printable(fmt::format("{}: {} is not the stack of an earlier run: {}; `gamut compare` is for that",
+                              file.string(), from.id, difference)));
+  };
+  if (!from.stamps.empty() && !to.stamps.empty() && names_of_settings(from) != names_of_settings(to))
+    refuse("it has other files of settings");
+  for (const auto& [path, stamp] : from.stamps) {
+    if (to.stamps.emplace(path, stamp).first->second != stamp) refuse(path + " has changed");
+  }
+}
+
 // Which libraries are loaded, and so have a version, depends on the suites that ran.
 void add_setting(const Configuration& from, Configuration& to, const fs::path& file) {
   for (const auto& [part, version] : from.versions) {
@@ -91,6 +112,7 @@ void add_setting(const Configuration& from, Configuration& to, const fs::path& f
     throw InputError(
         printable(fmt::format("{}: {} has another 'env' than in an earlier run", file.string(), from.id)));
   if (!to.blocked.empty()) to = from;
+  add_stamps(from, to, file);
 }
 
 // A suite is known once any run has listed it. What a deeper run leaves out is not made up for by a shallower

@@ -4,6 +4,7 @@
 #include "harness/judge/identify.h"
 #include "harness/plan/reproducer.h"
 #include "harness/record/journal.h"
+#include "harness/record/stamps.h"
 
 namespace gamut {
 namespace {
@@ -200,8 +201,9 @@ Results collect_results(const Plan& plan, const fs::path& out, const Knowledge& 
     results.configurations.push_back({configuration, {}});
   for (const Job& job : plan.jobs) {
     results.level = job.level;
-    results.configurations.at(job.configuration)
-        .suites.push_back(collect_suite(work_order(plan, job), out / job.folder, knowledge, unstarted));
+    auto& [configuration, suites] = results.configurations.at(job.configuration);
+    suites.push_back(collect_suite(work_order(plan, job), out / job.folder, knowledge, unstarted));
+    configuration.stamps.merge(read_stamps(out / job.folder));
   }
   return results;
 }

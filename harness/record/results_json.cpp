@@ -120,6 +120,8 @@ Json configuration_json(const ConfigurationResults& results) {
     object["scratch"] = {{"folder", configuration.scratch}, {"file_system", configuration.file_system}};
   add_unless_empty(object, "modules", configuration.modules);
   add_unless_empty(object, "packages", configuration.packages);
+  add_unless_empty(object, "stamps", configuration.stamps);
+  add_unless_empty(object, "settings_files", configuration.settings_files);
   add_unless_empty(object, "notices", configuration.notices);
   add_unless_empty(object, "stand_in", configuration.stand_in);
   add_unless_empty(object, "wrapper", configuration.launch.wrapper);

@@ -206,7 +206,8 @@ bool read_setting(const Field& f, ConfigurationResults& results) {
   return f.read_if("id", c.id) || f.read_if("stack", c.stack) || f.read_if("transport", c.transport) ||
          f.read_if("launcher", c.launcher) || f.read_if("placement", c.placement) ||
          f.read_if("device", c.device) || f.read_if("mpi", c.mpi) || f.read_if("versions", c.versions) ||
-         f.read_if("libmpi", c.libmpi) || f.read_if("claims", c.claims) ||
+         f.read_if("libmpi", c.libmpi) || f.read_if("stamps", c.stamps) ||
+         f.read_if("settings_files", c.settings_files) || f.read_if("claims", c.claims) ||
          f.read_if("device_transfer", c.device_transfer) || f.read_if("env", c.switches) ||
          f.read_if("inherited_env", c.inherited) || f.read_if("ranks", c.ranks) ||
          f.read_if("stand_in", c.stand_in) || f.read_if("notices", c.notices) ||

@@ -30,6 +30,7 @@ std::string counts_of(const Configurations& all) {
   std::size_t passed = 0;
   std::size_t unexpected = 0;
   std::size_t known = 0;
+  std::size_t as_in_baseline = 0;
   std::size_t excused = 0;
   std::size_t not_run = 0;
   for (const auto& [configuration, tally] : all) {
@@ -37,22 +38,30 @@ std::string counts_of(const Configurations& all) {
     if (has_other && is_softgpus_own(*configuration)) continue;
     passed += tally->passed;
     not_run += tally->not_run;
-    for (const auto& [excuse, count] : tally->excused_failures)
-      (excuse == Excuse::known_defect ? known : excused) += count;
+    for (const auto& [excuse, count] : tally->excused_failures) {
+      excused += count;
+      if (excuse == Excuse::known_defect) known += count;
+      if (excuse == Excuse::baseline) as_in_baseline += count;
+    }
   }
-  Strings parts{
-      fmt::format("{} of {} passed", passed,
-                  counted(passed + unexpected + known + excused, has_other ? "case" : "softgpu case"))};
+  Strings parts{fmt::format("{} of {} passed", passed,
+                            counted(passed + unexpected + excused, has_other ? "case" : "softgpu case"))};
   if (unexpected != 0) parts.push_back(fmt::format("{} unexpected", unexpected));
   if (known != 0) parts.push_back(fmt::format("{} met known defects", known));
-  if (excused != 0) parts.push_back(fmt::format("{} otherwise excused", excused));
+  if (as_in_baseline != 0) parts.push_back(fmt::format("{} failed as in the baseline", as_in_baseline));
+  if (const std::size_t others = excused - known - as_in_baseline; others != 0)
+    parts.push_back(fmt::format("{} otherwise excused", others));
   return join(parts, ", ") + (not_run != 0 ? fmt::format("; {} more not judged.", not_run) : ".");
+}
+
+bool has_unexpected(const Configurations& all) {
+  return std::ranges::any_of(all, [](const auto& each) { return each.tally->unexpected != 0; });
 }
 
 std::string headline_of(ExitStatus status, const std::vector<Judgement>& acceptance,
                         const Configurations& all) {
   const bool is_accepted = std::ranges::all_of(acceptance, &Judgement::is_met);
-  std::string word = "FAILED:";
+  std::string word = has_unexpected(all) ? "FAILED:" : "FAILED: something that was asked for is not met.";
   if (status == kNothingTested) word = "NOTHING PASSED:";
   if (!is_accepted) word = "NOT ACCEPTED:";
   if (status == kAsExpected) word = acceptance.empty() ? "OK: nothing new is broken." : "ACCEPTED:";
@@ -130,6 +139,7 @@ void add_known_defects(const Configurations& stack, Answer& answer) {
       count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen))};
   section.may_be_shortened = true;
   for (const ListedDefect& defect : defects) {
+    if (defect.was_seen || section.items.empty()) section.shown_first.insert(section.items.size());
     section.items.push_back(fmt::format("{}{}{}{}", defect.gives_wrong_data ? "wrong data: " : "",
                                         defect.title, defect.is_inherited ? " (inherited)" : "",
                                         defect.was_seen ? " *" : ""));
@@ -191,8 +201,8 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
   }
   if (without.empty()) return;
   const std::string where = without.size() == stack_has_any.size() ? "" : " on " + a_few_of(without);
-  answer.sections.push_back(
-      {fmt::format("No device case ran{}: {}.", where, why_none.empty() ? "the MPI did not start" : why_none)});
+  answer.sections.push_back({fmt::format("No device case ran{}: {}.", where,
+                                         why_none.empty() ? "the MPI did not start" : why_none)});
 }
 
 // What Gamut changed or left out, and what stood in for hardware. Each sentence is said once.
@@ -232,17 +242,18 @@ void add_notices(const std::vector<TalliedRun>& runs, const Configurations& all,
 
 std::string next_step(const std::vector<TalliedRun>& runs, const Configurations& all, ExitStatus status) {
   const Results& last = *runs.back().results;
-  const bool has_unexpected =
-      std::ranges::any_of(all, [](const auto& each) { return each.tally->unexpected != 0; });
-  if (status == kNothingTested)
-    return "Next: `gamut doctor` says what the stack can do, and how to fix what stops it.";
-  if (has_unexpected && !last.baseline)
+  const bool has_evidence = std::ranges::any_of(all, [&](const auto& each) {
+    return each.tally->conclusion.has_evidence && (each.configuration->has_mpi() || all.size() == 1);
+  });
+  if (!has_evidence) return "Next: `gamut doctor` says what the stack can do, and how to fix what stops it.";
+  if (has_unexpected(all) && !last.baseline)
     return "Next: try each cause's fix, or send its reproducer upstream. To fail only on what is new after "
-           "this run, "
-           "keep its folder and name it with --baseline.";
-  if (has_unexpected)
+           "this run, keep its folder and name it with --baseline.";
+  if (has_unexpected(all))
     return "Next: try each cause's fix. `gamut bisect` finds the release or commit that did it.";
+  if (status == kNothingTested) return "Next: choose more cases, since a run needs one that passes.";
   if (status != kAsExpected) return "Next: the lines above say what was not met.";
+  if (last.shard && runs.size() == 1) return "Next: join all the shards with `gamut merge`.";
   if (last.level == level_choices().front())
     return "Next: check that your program avoids any known defect, and run the level standard.";
   return "Next: check that your program avoids any known defect, and keep this run as the --baseline for an "

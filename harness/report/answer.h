@@ -11,6 +11,7 @@ struct Answer {
     std::string sentence;
     Strings items{};
     bool may_be_shortened = false;
+    std::set<std::size_t> shown_first{};  // the places of the items that a shortened list prefers
   };
 
   ExitStatus status = kNothingTested;

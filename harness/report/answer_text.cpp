@@ -26,6 +26,15 @@ std::string wrapped(const std::string& text, const std::string& indent) {
   return lines + line + "\n";
 }
 
+std::set<std::size_t> places_shown(const Answer::Section& section, std::size_t count) {
+  std::set<std::size_t> places;
+  for (const std::size_t place : section.shown_first) {
+    if (places.size() < count) places.insert(place);
+  }
+  for (std::size_t place = 0; places.size() < count; ++place) places.insert(place);
+  return places;
+}
+
 }  // namespace
 
 std::string answer_text(const Answer& answer, Length length) {
@@ -34,13 +43,15 @@ std::string answer_text(const Answer& answer, Length length) {
   const std::size_t share =
       std::max(kItemsInAll / static_cast<std::size_t>(std::max<std::ptrdiff_t>(lists, 1)), kFewestItems);
   std::string text = wrapped(answer.headline, "");
-  for (const auto& [sentence, items, may_be_shortened] : answer.sections) {
-    text += wrapped(sentence, "");
-    const bool is_shortened = length == Length::brief && may_be_shortened && items.size() > share;
-    const std::size_t shown = is_shortened ? share - 1 : items.size();
-    for (std::size_t i = 0; i < shown; ++i) text += wrapped(items[i], "  ");
+  for (const Answer::Section& section : answer.sections) {
+    text += wrapped(section.sentence, "");
+    const bool is_shortened =
+        length == Length::brief && section.may_be_shortened && section.items.size() > share;
+    const std::size_t shown = is_shortened ? share - 1 : section.items.size();
+    for (const std::size_t place : places_shown(section, shown)) text += wrapped(section.items[place], "  ");
     if (is_shortened)
-      text += fmt::format("  and {} more, which summary.md and --verbose list\n", items.size() - shown);
+      text +=
+          fmt::format("  and {} more, which summary.md and --verbose list\n", section.items.size() - shown);
   }
   return text;
 }

@@ -16,14 +16,16 @@ constexpr std::size_t kShortestCutLine = 200;
 bool is_secret_name(const std::string& name) {
   static const Regex secret(
       "(?i)token|secret|passw(or)?d|passphrase|credential|authorization|precondition_transports|"
-      "(api|access|private|license)key|(pass|pwd)($|[-_])|(^|[-_])(pat|pwdhash|auth|cookie|jwt|key)($|[-_])");
+      "(api|access|private|license)key|(pass|pwd)($|[-_.])|(^|[-_.])(pat|pwdhash|auth|cookie|jwt|key|creds?)("
+      "$|[-_.])");
   static const Regex ordinary_word("(?i)(by|com|ask)pass|^(old)?pwd$");
   return secret.found_in(name) && secret.found_in(ordinary_word.replaced_in(name, ""));
 }
 
-// The user and password of a URL, or the token that stands in their place.
+// The user and password of a URL, or the token that stands in their place. A password may have a slash,
+// unless it then reads as a port.
 const Regex& url_login() {
-  static const Regex login(R"(://([^/\s:]*:[^/\s]+)@|(?i:https?)://([^/\s:@]+)@)");
+  static const Regex login(R"(://([^/\s:]*:[^/\s]+|[^/\s:]+:\d*[^/\s\d]\S*)@|(?i:https?)://([^/\s:@]+)@)");
   return login;
 }
 
@@ -126,6 +128,9 @@ Secrets& Secrets::add_arguments(const Strings& words) {
     const bool follows_option = i >= 1 && takes_secret(words[i - 1]) && !word.starts_with('-');
     const bool follows_name = i >= 2 && takes_name_and_value(words[i - 2]) && is_secret_name(words[i - 1]);
     if (follows_option || follows_name) add_secret(variable_for(words[i - 1]), word, words[i - 1] + " ");
+    const bool is_login = i >= 1 && (words[i - 1] == "-u" || words[i - 1] == "--user");
+    if (const std::size_t colon = word.find(':'); is_login && colon != std::string::npos)
+      add_secret("PASSWORD", word.substr(colon + 1), "");
     add_within(word);
   }
   return *this;
@@ -144,6 +149,14 @@ void Secrets::add_within(const std::string& text) {
   static const Regex option(R"((?:^|\s)(--?[A-Za-z][\w-]*) )" + kValue);
   static const Regex header(R"((?i)\b(?:bearer|authorization: *(?:basic|token)|[\w-]*(?:token|key):) +)" +
                             kValue);
+  static const Regex member(R"(([A-Za-z_][\w.-]*)(?:["'] *: *|: +))" + kValue);
+  if (text.find(':') != std::string::npos) {
+    // As in JSON and YAML.
+    for (const Strings& groups : member.groups_of_all(text)) {
+      const std::string value = unquoted(groups[1]);
+      if (takes_secret("--" + groups[0])) add_secret(variable_for(groups[0]), value, "");
+    }
+  }
   if (text.find('=') != std::string::npos) {
     // A match may hold the next one, as in --export=MY_TOKEN=VALUE.
     for (const Strings& groups : assignment.groups_of_all(text)) {

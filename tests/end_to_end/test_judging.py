@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import GAMUT, Results, shell
+from conftest import GAMUT, Results, compiled, shell
 
 NO_DEVICE = 'device = "none"\n'
 EXPECTED, OFFSETS, LIMITS = (f"pingpong/{each}/host_to_host" for each in ("expected", "offsets", "limits"))
@@ -61,6 +61,22 @@ def test_a_baseline_excuses_only_the_same_failure(gamut, broken_mpich):
     assert shell(GAMUT, "compare", old, gamut.out).returncode == 1
 
 
+def test_runs_of_a_library_that_has_changed_are_neither_merged_nor_accepted(gamut):
+    runs = []
+    for version, case in ((1, EXPECTED), (1, OFFSETS), (2, OFFSETS)):
+        library = compiled(gamut.folder, "libextra.so", f"int version = {version};", "-shared")
+        stack = f'mpicxx = "mpicxx.mpich"\ntransports = ["default"]\nenv.LD_PRELOAD = "{library}"'
+        gamut.write(stack, run=NO_DEVICE)
+        gamut.run(case, status=0)
+        runs.append(gamut.out.rename(gamut.folder / f"run{len(runs)}"))
+    file = gamut.folder / "accept.toml"
+    file.write_text(f'[[require]]\ncases = ["{EXPECTED}", "{OFFSETS}"]\n')
+    for command in (["accept", file], ["merge", "--out", gamut.out]):
+        assert shell(GAMUT, *command, runs[0], runs[1]).returncode == 0
+        refused = shell(GAMUT, *command, runs[0], runs[2])
+        assert (refused.returncode, f"{library} has changed" in refused.stderr) == (2, True)
+
+
 def stored(folder, name, *configurations, **members):
     """A run in the format of the first release, which lists no failures."""
     document = {
@@ -94,6 +110,17 @@ def test_compare_sees_a_failure_in_a_new_configuration_and_one_that_got_worse(tm
         assert (
             shell(GAMUT, "compare", old, stored(tmp_path, "new.json", *configurations)).returncode == status
         )
+
+
+def test_a_crash_at_a_length_that_used_to_work_is_a_regression(tmp_path):
+    def crashing_at(count):
+        failure = {"kind": "crash", "text": "rank 1 died", "call": "MPI_Recv", "count": count}
+        cases = [result(OFFSETS, "crash", failures=[failure]), result(LIMITS)]
+        return stored(tmp_path, f"{count}.json", ("a", cases))
+
+    short, long = crashing_at(1), crashing_at(4096)
+    assert shell(GAMUT, "compare", long, short).returncode == 1
+    assert shell(GAMUT, "compare", short, long).returncode == 0
 
 
 def test_merge_hides_neither_a_required_case_nor_a_judgement(tmp_path):

@@ -88,6 +88,20 @@ TEST(Secrets, AreFoundInTheWordsOfACommand) {
   for (const auto& [words, line] : lines) EXPECT_EQ(Command{words}.shell_line(), line);
 }
 
+TEST(Secrets, AreFoundInSettingsOfOtherShapes) {
+  for (const Strings& words : std::vector<Strings>{{"postgres://u:hunter2/ab@host/db"},
+                                                   {R"({"token":"hunter2abc"})"},
+                                                   {"password: hunter2abc"},
+                                                   {"CREDS=hunter2abc"},
+                                                   {"-Dapi.key=hunter2abc"},
+                                                   {"-u", "bob:hunter2abc"}}) {
+    const std::string hidden = Secrets().add_arguments(words).hidden_in(words.back());
+    EXPECT_EQ(hidden.find("hunter2"), std::string::npos) << hidden;
+  }
+  const std::string plain = "https://host:8080/package@1.2";
+  EXPECT_EQ(Secrets().add_arguments({plain}).hidden_in(plain), plain);
+}
+
 TEST(Secrets, AreWithheldEvenInPieces) {
   const std::string token = "eyJhbGci" + std::string(2000, 'x');
   const Secrets secrets = Secrets().add({{"A_TOKEN", token}, {"B_KEY", "first line\nsecond line"}});
