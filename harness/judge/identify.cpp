@@ -37,7 +37,7 @@ class DefectMatcher {
     alone.failures.clear();
     alone.detail = describe(failure);
     const bool shows_in_output = failure.kind == FailureKind::crash || failure.kind == FailureKind::hang;
-    if (!shows_in_output && !defect_.always_searches_output) alone.output.clear();
+    if (!shows_in_output && (!defect_.always_searches_output || describes_a_check())) alone.output.clear();
     return shows_in(alone);
   }
 
@@ -48,6 +48,13 @@ class DefectMatcher {
   }
 
  private:
+  // The output repeats a failed check's text, which would then excuse every other failure of the case.
+  bool describes_a_check() const {
+    return !defect_.symptom.empty() && std::ranges::any_of(result_.failures, [&](const Failure& failure) {
+      return failure.kind != FailureKind::printed_error && symptom_.found_in(describe(failure));
+    });
+  }
+
   bool shows_in(const CaseResult& result) const {
     return symptom_.found_in(result.detail + "\n" + join(result.output, "\n")) &&
            (defect_.diagnosis.empty() ||

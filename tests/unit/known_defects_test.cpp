@@ -52,7 +52,7 @@ constexpr const char* kDefect =
 Failure wrong_bytes(const std::string& amount) {
   return {FailureKind::wrong_data,
           1,
-          amount + " bytes wrong, first at offset 8 of 56: expected 01, found 00, with the count 7",
+          amount + " bytes wrong, first at offset 8 of 56: expected 01, found ff, with the count 7",
           {"MPI_Allreduce", "MPI_OFFSET", 7, "MPI_MAX"}};
 }
 
@@ -108,6 +108,22 @@ TEST_F(KnownDefects, DoNotTakeWhatACrashPrintsForTheSymptomOfWrongData) {
   CaseResult result = passed_case("collectives/reduce_scatter_block/noncommutative_in_place/host_to_host");
   result.output = {"double free or corruption"};
   result.add({FailureKind::crash});
+  identify(result, mpich, knowledge_);
+  EXPECT_TRUE(result.is_all_known());
+  result.add(wrong_bytes("1"));
+  identify(result, mpich, knowledge_);
+  EXPECT_FALSE(result.is_all_known());
+}
+
+TEST_F(KnownDefects, OfTheShortFormExcuseNoOtherCheckThanTheOneThatTheyDescribe) {
+  Configuration mpich = stack("mpich", "5.0.2");
+  const std::vector<KnownDefectEntry> entries = read(
+      "[[known_issue]]\ncases = 'a/*'\nverdict = 'fail'\nsymptom = 'the status says'\nreason = 'r'\n"
+      "evidence = 'e'\nwhen = { mpi = 'mpich', versions = '5.0.2' }\n");
+  mpich.known_defects = {entries.at(0).on(mpich).value()};
+  CaseResult result = passed_case("a/b");
+  result.output = {"the status says 0 bytes"};
+  result.add({FailureKind::wrong_status, 0, "the status says 0 bytes"});
   identify(result, mpich, knowledge_);
   EXPECT_TRUE(result.is_all_known());
   result.add(wrong_bytes("1"));
