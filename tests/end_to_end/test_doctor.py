@@ -67,8 +67,9 @@ def test_a_way_round_is_tried_and_one_that_does_not_work_says_so(gamut):
 
     site = gamut.folder / "site"
     site.mkdir()
+    # This mpirun sometimes garbles the message, and prints an error of show_help.c in its place.
     (site / "diagnoses.toml").write_text(
-        '[[diagnosis]]\nid = "cuda-ipc-async-pool"\nany_of = ["cuIpcGetMemHandle failed"]\n'
+        '[[diagnosis]]\nid = "cuda-ipc-async-pool"\nany_of = ["cuIpcGetMemHandle failed", "show_help.c"]\n'
         'cause = "c"\nfix = "f"\nways_round = [{ env = { USELESS = "1" } }]\n'
     )
     case = gamut.run(POOL, status=3, env={"GAMUT_SITE": str(site)}).cases[POOL]
