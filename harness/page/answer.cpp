@@ -102,7 +102,7 @@ std::string PageAnswer::html(const Causes& causes, const std::vector<StoredRun>&
 std::string PageAnswer::html(const std::vector<StoredRun>& runs) const {
   const Answer said = answer(runs);
   std::string text = fmt::format(R"(<h1 id="answer" class="{}">{}</h1>)",
-                                 said.status == kAsExpected ? "good" : "bad", html_text(said.headline));
+                                 said.status == kAsExpected ? "good" : "bad", html_text(said.heading()));
   for (const Answer::Section& section : said.sections) {
     text += "<p>" + html_text(section.sentence) + "</p>";
     if (section.items.empty()) continue;

@@ -78,7 +78,7 @@ std::string report_page(const std::vector<fs::path>& runs, const Installation& i
   for (const char* name : {"data.js", "elements.js", "charts.js", "case.js", "views.js"})
     script += read_file(parts / name);
   return fmt::format(fmt::runtime(read_file(parts / "page.html")),
-                     fmt::arg("title", html_text(answer.answer(stored).headline)),
+                     fmt::arg("title", html_text(answer.answer(stored).heading())),
                      fmt::arg("style", read_file(parts / "page.css")),
                      fmt::arg("answer", answer.html(stored)), fmt::arg("data", data),
                      fmt::arg("script", script));

@@ -191,6 +191,7 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
   for (const auto& [stack, has_any] : stack_has_any) {
     if (!has_any) without.insert(stack);
   }
+  answer.used_softgpu = by_device.contains("soft");
   for (const auto& [device, count] : by_device) {
     if (count != 0) {
       answer.sections.push_back(

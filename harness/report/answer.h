@@ -17,6 +17,12 @@ struct Answer {
   ExitStatus status = kNothingTested;
   std::string headline;
   std::vector<Section> sections;
+  bool used_softgpu = false;
+
+  // A page's heading is often read without the lines below it, so it names softgpu too.
+  std::string heading() const {
+    return headline + (used_softgpu ? " Run on softgpu, which is not a GPU." : "");
+  }
 };
 
 // A run's cases are only in its tallies, one for each configuration.

@@ -57,7 +57,7 @@ std::string answer_text(const Answer& answer, Length length) {
 }
 
 std::string answer_markdown(const Answer& answer) {
-  std::string text = "## Gamut: " + markdown_text(answer.headline) + "\n\n";
+  std::string text = "## Gamut: " + markdown_text(answer.heading()) + "\n\n";
   for (const Answer::Section& section : answer.sections) {
     text += markdown_text(section.sentence) + "\n\n";
     for (const std::string& item : section.items) text += "- " + markdown_text(item) + "\n";

@@ -100,12 +100,10 @@ void Tally::add(const CaseResult& result) {
   } else if (!result.expected()) {
     ++unexpected;
     add_breakage(result, breakages);
-  } else if (result.excuse == Excuse::not_named) {
+  } else if (result.excuse == Excuse::not_named || result.verdict == Verdict::blocked) {
     ++not_run;
   } else if (is_failure(result.verdict)) {
     ++excused_failures[result.excuse];
-  } else if (result.verdict == Verdict::blocked) {
-    ++not_run;
   }
   if (result.verdict == Verdict::unsupported && why_unsupported.empty())
     why_unsupported = first_lines(result.detail, 1);

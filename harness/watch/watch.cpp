@@ -149,9 +149,9 @@ std::string describe_path(const CaseResult& result, const std::string& device) {
 
 }  // namespace
 
-Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out, const Knowledge& shipped,
+Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out, const Knowledge& knowledge,
               const Installation& installation) {
-  const Knowledge knowledge = shipped.with_harmless(plan.limits.harmless);
+  const Knowledge for_matrix = knowledge.with_harmless(plan.limits.harmless);
   Results results{{}, {}, plan.absent_stacks, plan.seed};
   for (Configuration configuration : plan.configurations) {
     if (!request.is_launched) configuration.launch.launcher.clear();
@@ -170,16 +170,16 @@ Results watch(const Plan& plan, const WatchRequest& request, const fs::path& out
       const WatchRequest found = with_program_found(request, configuration.launch);
       const auto start = Clock::now();
       const fs::path log = out.empty() ? fs::path() : out / job.folder / kLogName;
-      result = judge(observe(configuration.launch, found, plan.limits, log, knowledge), found, configuration,
-                     knowledge, installation.softgpu);
+      result = judge(observe(configuration.launch, found, plan.limits, log, for_matrix), found, configuration,
+                     for_matrix, installation.softgpu);
       result.seconds = Seconds(Clock::now() - start).count();
       result.reproduce = configuration.launch.command(request.ranks, found.program).shell_line();
     }
     if (result.reproduce.empty())
       result.reproduce = configuration.launch.command(request.ranks, request.program).shell_line();
     result.name = "watch/" + printable(fs::path(request.program.front()).filename().string());
-    identify(result, configuration, knowledge);
-    blame_full_disk(result, plan.limits, knowledge);
+    identify(result, configuration, for_matrix);
+    blame_full_disk(result, plan.limits, for_matrix);
     // The program may have aborted because its data was wrong, so a fault excuses only a printed error.
     for (Failure& failure : result.failures)
       failure.reports_fault &= failure.kind == FailureKind::printed_error;
