@@ -298,8 +298,9 @@ def test_a_recorded_baseline_names_no_machine(tmp_path):
     script = shutil.copy(SOURCE / "ci" / "record-baseline", tmp_path / "ci")
     (tmp_path / "ci" / "run-matrix").symlink_to(shutil.which("true"))
     private = {"command": 'gamut run "/home/me"', "modules": ["a/1", "b/2"], "job": "7", "cluster": "big"}
-    origin = {"date": "today", **private, "host": platform.node()}
+    origin = {"date": f"today on node {platform.node()}", **private, "host": platform.node()}
     (tmp_path / "build/baseline/results.json").write_text(json.dumps({"origin": origin}, separators=",:"))
     assert shell(script).returncode == 0
     recorded = json.loads(gzip.decompress((tmp_path / "results/baselines/default.json.gz").read_bytes()))
-    assert recorded["origin"] == {"date": "today", "command": "ci/record-baseline", "host": "localhost"}
+    public = {"date": "today on node localhost", "command": "ci/record-baseline", "host": "localhost"}
+    assert recorded["origin"] == public
