@@ -1,7 +1,10 @@
 # Most of the time of a small file goes to its headers, so a target's files are compiled, and linted, a folder at a
-# time. A file with compile options of its own stays apart.
+# time. Names in anonymous namespaces must therefore be unique within a folder. A file with compile options of its own
+# stays apart.
+option(GAMUT_UNITY "Compile the files of each folder as one, which is quicker" ON)
+
 function(gamut_compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GAMUT_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   foreach(source IN LISTS sources)

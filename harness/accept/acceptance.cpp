@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "harness/accept/examiner.h"
-#include "harness/report/columns.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -11,15 +11,15 @@ namespace {
 constexpr std::size_t kMostProblemsShown = 12;
 
 bool applies(const Requirement& requirement, const Configuration& configuration) {
-  if (requirement.nodes && configuration.placement != kCrossNode) return false;
-  if (!requirement.placements.empty() && !contains(requirement.placements, configuration.placement))
+  if (requirement.nodes && !configuration.crosses_nodes()) return false;
+  if (!requirement.placements.empty() && !includes(requirement.placements, configuration.placement))
     return false;
   if (requirement.configurations.empty()) return configuration.has_mpi();
   return any_glob_matches(requirement.configurations, configuration.id) ||
          any_glob_matches(requirement.configurations, configuration.stack);
 }
 
-// Whatever it names has to have been run.
+// Each configuration and placement that a requirement names has to have been run.
 Strings gaps(const Requirement& requirement, const std::vector<const Configuration*>& chosen) {
   Strings problems;
   for (const std::string& pattern : requirement.configurations) {
@@ -28,12 +28,12 @@ Strings gaps(const Requirement& requirement, const std::vector<const Configurati
         }))
       problems.push_back("no configuration of this run matches " + pattern);
   }
-  for (const std::string& placement : requirement.placements) {
+  for (const Placement placement : requirement.placements) {
     if (std::ranges::count(chosen, placement, &Configuration::placement) == 0)
-      problems.push_back("nothing ran in the placement " + placement);
+      problems.push_back("nothing ran in the placement " + name(placement));
   }
   if (contains(requirement.abilities, kIpcAbility) &&
-      std::ranges::all_of(chosen, [](const Configuration* c) { return c->placement == kCrossNode; }))
+      std::ranges::all_of(chosen, [](const Configuration* c) { return c->crosses_nodes(); }))
     problems.emplace_back("IPC is within a node, and nothing ran there");
   return problems;
 }
@@ -61,7 +61,6 @@ std::string worst_of(const std::vector<MeasuredValue>& all, Worst worst, const s
   return fmt::format("the worst measured is {:.6g}{} ({})", chosen.value, unit, chosen.where);
 }
 
-// Each limit, beside what was measured.
 Strings limit_lines(const Requirement& requirement, const Examination& found) {
   Strings lines;
   if (const auto least = requirement.nodes) {
@@ -83,7 +82,7 @@ Strings limit_lines(const Requirement& requirement, const Examination& found) {
   return lines;
 }
 
-// What the requirement names, and was not judged by.
+// These lines list the cases that the requirement names and was not judged by.
 Strings uncounted_lines(const Examination& found) {
   Strings lines;
   for (const auto& [pattern, cases] : found.excluded_cases)
@@ -105,7 +104,7 @@ Strings shortened(Strings problems) {
   return problems;
 }
 
-Judgement judge(const Requirement& requirement, const Results& results) {
+Judgement judge(const Requirement& requirement, const Results& results, const CaseRoles& roles) {
   std::vector<const Configuration*> chosen;
   Examination found;
   for (const ConfigurationResults& each : results.configurations) {
@@ -113,7 +112,7 @@ Judgement judge(const Requirement& requirement, const Results& results) {
     chosen.push_back(&each.configuration);
     const auto left_out = results.left_out.find(each.configuration.id);
     examine_configuration(requirement, each, left_out != results.left_out.end() ? &left_out->second : nullptr,
-                          found);
+                          roles, found);
   }
   Strings problems = found.problems;
   if (chosen.empty()) {
@@ -138,11 +137,12 @@ Judgement judge(const Requirement& requirement, const Results& results) {
 
 }  // namespace
 
-std::vector<Judgement> judge_acceptance(const std::vector<Requirement>& requirements,
-                                        const Results& results) {
+std::vector<Judgement> judge_acceptance(const std::vector<Requirement>& requirements, const Results& results,
+                                        const CaseRoles& roles) {
   std::vector<Judgement> judgements;
   judgements.reserve(requirements.size());
-  for (const Requirement& requirement : requirements) judgements.push_back(judge(requirement, results));
+  for (const Requirement& requirement : requirements)
+    judgements.push_back(judge(requirement, results, roles));
   return judgements;
 }
 

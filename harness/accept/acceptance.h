@@ -1,11 +1,12 @@
-// Holds a run to the requirements of an acceptance file.
 #pragma once
 
 #include "harness/accept/requirement.h"
-#include "harness/record/results.h"
+#include "harness/data_files/data_files.h"
+#include "harness/model/results.h"
 
 namespace gamut {
 
-std::vector<Judgement> judge_acceptance(const std::vector<Requirement>& requirements, const Results& results);
+std::vector<Judgement> judge_acceptance(const std::vector<Requirement>& requirements, const Results& results,
+                                        const CaseRoles& roles);
 
 }  // namespace gamut

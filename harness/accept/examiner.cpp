@@ -3,18 +3,16 @@
 #include <fmt/format.h>
 
 #include "harness/judge/excuse.h"
-#include "harness/plan/case_globs.h"
-#include "harness/report/columns.h"
+#include "harness/model/case_names.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
 
-constexpr const char* kDirectCase = "fabric/direct/device_to_device";
 constexpr std::size_t kMostNamesShown = 4;
 
 using CaseResults = std::vector<const CaseResult*>;
 
-// The cases of a configuration that one glob names.
 struct NamedCases {
   CaseResults ran;
   bool has_unrun = false;
@@ -22,11 +20,6 @@ struct NamedCases {
 
   bool is_empty() const { return ran.empty() && !has_unrun; }
 };
-
-// No other placement has these cases.
-bool is_across_nodes(const std::string& pattern) {
-  return lower_case(pattern).starts_with("fabric/nodes");
-}
 
 bool only_ignores_advice(const CaseResult& result) {
   const auto is_advice = [&](const Failure& failure) { return is_only_advice(failure, result); };
@@ -41,29 +34,29 @@ std::optional<double> metric(const CaseResult& result, const std::string& key) {
 class Examiner {
  public:
   Examiner(const Requirement& requirement, const ConfigurationResults& results, const LeftOut& left_out,
-           Examination& found)
+           const CaseRoles& roles, Examination& found)
       : requirement_(requirement),
         configuration_(results.configuration),
         suites_(results.suites),
         left_out_(left_out),
+        roles_(roles),
         found_(found) {}
 
   void examine() {
-    if (configuration_.device == "soft") add("its device is soft, and a model proves nothing of a site");
+    if (configuration_.device.is_simulated) add("its device is soft, and a model proves nothing of a site");
     for (const std::string& pattern : requirement_.cases) check_cases(pattern);
     for (const std::string& ability : requirement_.abilities) check_ability(ability);
     if (requirement_.nodes) check_nodes(*requirement_.nodes);
-    if (requirement_.has_limit() && requirement_.cases.empty()) check_pingpong_speed();
+    if (requirement_.has_limit() && requirement_.cases.empty()) check_message_speed();
     if (requirement_.has_limit() && (requirement_.cases.empty() || requirement_.nodes)) check_link_speed();
     report_unrun();
   }
 
  private:
-  bool crosses_nodes() const { return configuration_.placement == kCrossNode; }
+  bool crosses_nodes() const { return configuration_.crosses_nodes(); }
   std::string memory() const { return requirement_.memory.value_or("device"); }
-  std::string memory_pair() const { return fmt::format("{0}_to_{0}", memory()); }
+  std::string node_link_family() const { return roles_.node_links.substr(0, roles_.node_links.rfind('/')); }
 
-  // These two note each pattern of `exclude` that applies.
   bool excludes_case(const std::string& name) {
     for (const std::string& pattern : requirement_.exclude) {
       if (glob_matches(pattern, name)) found_.excluded_cases[pattern].insert(name);
@@ -81,7 +74,6 @@ class Examiner {
     return is_excluded;
   }
 
-  // `result` is null for a case that did not run.
   void take_case(const std::string& name, const CaseResult* result, NamedCases& named) {
     if (excludes_case(name)) {
       named.has_excluded = true;
@@ -128,7 +120,7 @@ class Examiner {
     return launches;
   }
 
-  // Returns those that passed. The others are a problem, unless they only ignore advice.
+  // Returns the cases that passed. Each other case is a problem, unless it only ignores advice.
   CaseResults check_verdicts(const CaseResults& cases) {
     CaseResults passed;
     CaseResults others;
@@ -165,7 +157,7 @@ class Examiner {
   }
 
   bool is_only_elsewhere(const std::string& pattern) {
-    if (is_across_nodes(pattern) && !crosses_nodes()) return true;
+    if (lower_case(pattern).starts_with(node_link_family()) && !crosses_nodes()) return true;
     const auto matches = [&](const std::string& name) { return glob_matches(pattern, name); };
     if (std::ranges::none_of(left_out_.elsewhere, matches)) return false;
     const NamedCases named = named_by(pattern);
@@ -180,26 +172,26 @@ class Examiner {
     if (!requirement_.has_limit()) return;
     bool has_speed = false;
     for (const CaseResult* result : passed) {
-      if (requirement_.memory && !result->name.ends_with("/" + memory_pair())) continue;
+      if (requirement_.memory && result->memory != Strings{memory(), memory()}) continue;
       has_speed = check_limits(*result) || has_speed;
     }
     if (has_speed || passed.empty() || named.has_unrun) return;
     add(
-        fmt::format("the limit applies to {}, and none of those cases measured a speed{}; pingpong/speed and "
-                    "fabric do, so "
-                    "give the limit a requirement of its own",
-                    pattern, requirement_.memory ? " on " + memory() + " memory" : ""));
+        fmt::format("the limit applies to {}, and none of those cases measured a speed{}; {} does, so give "
+                    "the limit a requirement of its own",
+                    pattern, requirement_.memory ? " on " + memory() + " memory" : "",
+                    on_memory(roles_.message_speed, memory())));
   }
 
   void check_ability(const std::string& ability) {
     if (ability == kIpcAbility) return check_ipc();
     const std::string kind = ability.substr(0, ability.find('-'));
-    check_verdicts(required(fmt::format("pingpong/*/{0}_to_{0}", kind)).ran);
+    check_verdicts(required(on_memory(roles_.memory_ability, kind)).ran);
   }
 
   void check_ipc() {
     if (crosses_nodes()) return;
-    for (const CaseResult* result : check_verdicts(required(kDirectCase).ran)) {
+    for (const CaseResult* result : check_verdicts(required(roles_.ipc_ability).ran)) {
       if (result->traffic.path() == kIpcAbility) continue;
       const double ratio = metric(*result, "speed_over_staging").value_or(0);
       found_.speeds_over_staging.push_back({ratio, place_of(*result)});
@@ -210,7 +202,7 @@ class Examiner {
   }
 
   void check_nodes(unsigned least) {
-    NamedCases named = required("fabric/nodes/*");
+    NamedCases named = required(node_link_family() + "/*");
     // A cluster without GPUs has nodes too.
     std::erase_if(named.ran, [](const CaseResult* each) { return each->verdict == Verdict::unsupported; });
     check_verdicts(named.ran);
@@ -220,14 +212,14 @@ class Examiner {
     if (most < least) add(fmt::format("the suite fabric tested {} nodes, not {}", most, least));
   }
 
-  void check_pingpong_speed() { check_speeds(required("pingpong/speed/" + memory_pair()).ran); }
+  void check_message_speed() { check_speeds(required(on_memory(roles_.message_speed, memory())).ran); }
 
   // The suite fabric times the links between nodes on two kinds of memory, and those between a node's GPUs.
   void check_link_speed() {
     if (crosses_nodes() && contains({"host", "device"}, memory()))
-      check_speeds(named_by("fabric/nodes/" + memory_pair()).ran);
-    if (configuration_.placement == "same-node" && memory() == "device")
-      check_speeds(named_by("fabric/gpus/" + memory_pair()).ran);
+      check_speeds(named_by(on_memory(roles_.node_links, memory())).ran);
+    if (configuration_.placement == Placement::same_node && memory() == "device")
+      check_speeds(named_by(on_memory(roles_.gpu_links, memory())).ran);
   }
 
   void check_speeds(const CaseResults& cases) {
@@ -236,7 +228,6 @@ class Examiner {
     }
   }
 
-  // Returns whether the case measured a speed.
   bool check_limits(const CaseResult& result) {
     const bool is_of_links = result.metrics.contains("worst_latency_us");
     const auto latency = metric(result, is_of_links ? "worst_latency_us" : "latency_us");
@@ -255,11 +246,12 @@ class Examiner {
   void report_unrun() {
     if (!unrun_cases_.empty()) {
       add(fmt::format("{} of the level {} did not run: {}", counted(unrun_cases_.size(), "case"),
-                      left_out_.level, some_of({unrun_cases_.begin(), unrun_cases_.end()}, kMostNamesShown)));
+                      name(left_out_.level),
+                      some_of({unrun_cases_.begin(), unrun_cases_.end()}, kMostNamesShown)));
     }
     if (!unrun_suites_.empty()) {
       add(fmt::format("{} did not run at the level {}: {}", counted(unrun_suites_.size(), "suite"),
-                      left_out_.level, join({unrun_suites_.begin(), unrun_suites_.end()}, ", ")));
+                      name(left_out_.level), join({unrun_suites_.begin(), unrun_suites_.end()}, ", ")));
       found_.lacks_names = true;
     }
     if (!unrun_cases_.empty() || !unrun_suites_.empty()) found_.lacks_results = true;
@@ -269,13 +261,14 @@ class Examiner {
 
   void add(const std::string& problem) {
     const std::string line = configuration_.id + ": " + problem;
-    if (!contains(found_.problems, line)) found_.problems.push_back(line);
+    append_new(found_.problems, {line});
   }
 
   const Requirement& requirement_;
   const Configuration& configuration_;
   const std::vector<SuiteResults>& suites_;
   const LeftOut& left_out_;
+  const CaseRoles& roles_;
   Examination& found_;
   std::set<std::string> unrun_cases_;
   std::set<std::string> unrun_suites_;
@@ -284,10 +277,11 @@ class Examiner {
 }  // namespace
 
 void examine_configuration(const Requirement& requirement, const ConfigurationResults& results,
-                           const LeftOut* left_out, Examination& found) {
+                           const LeftOut* left_out, const CaseRoles& roles, Examination& found) {
   const Configuration& configuration = results.configuration;
-  if (!configuration.blocked.empty()) {
-    found.problems.push_back(configuration.id + ": it is blocked: " + first_lines(configuration.blocked, 1));
+  if (configuration.is_blocked()) {
+    found.problems.push_back(configuration.id +
+                             ": it is blocked: " + first_lines(configuration.probe.failure.reason, 1));
     found.lacks_names = true;
     return;
   }
@@ -297,10 +291,10 @@ void examine_configuration(const Requirement& requirement, const ConfigurationRe
                              "show that all have run; run them again with this Gamut");
     found.lacks_names = true;
   } else {
-    found.levels.insert(left_out->level);
+    found.levels.insert(name(left_out->level));
   }
   const LeftOut nothing_known;
-  Examiner(requirement, results, left_out != nullptr ? *left_out : nothing_known, found).examine();
+  Examiner(requirement, results, left_out != nullptr ? *left_out : nothing_known, roles, found).examine();
 }
 
 }  // namespace gamut

@@ -1,12 +1,12 @@
-// Holds one configuration to one requirement.
 #pragma once
 
 #include "harness/accept/requirement.h"
-#include "harness/record/results.h"
+#include "harness/data_files/data_files.h"
+#include "harness/model/results.h"
 
 namespace gamut {
 
-// Clear of the noise in two timings.
+// IPC has to be this many times as fast as staging, which is clear of the noise in two timings.
 constexpr double kFasterThanStaging = 1.2;
 
 struct MeasuredValue {
@@ -14,18 +14,17 @@ struct MeasuredValue {
   std::string where;
 };
 
-// What the configurations of a requirement have shown, taken together.
 struct Examination {
   Strings problems;
   std::set<std::string> levels;
   std::set<std::string> passed;
   std::set<std::string> unheeded_advice;
-  std::set<std::string> patterns_found;  // those of `cases` that name a case of some configuration
-  // By the pattern of `exclude` that takes them out.
+  std::set<std::string> patterns_found;  // These patterns of `cases` name a case of some configuration.
+  // The key of these two maps is the pattern of `exclude` that takes the cases out.
   std::map<std::string, std::set<std::string>> excluded_cases;
   std::map<std::string, std::set<std::string>> excluded_suites;
-  bool lacks_results = false;  // some case or suite did not run
-  bool lacks_names = false;    // it is not known which cases some configuration has
+  bool lacks_results = false;  // Some case or suite did not run.
+  bool lacks_names = false;    // It is not known which cases some configuration has.
 
   std::vector<MeasuredValue> latencies;
   std::vector<MeasuredValue> bandwidths;
@@ -35,6 +34,6 @@ struct Examination {
 
 // `left_out` is null for results that do not say what their run left out.
 void examine_configuration(const Requirement& requirement, const ConfigurationResults& results,
-                           const LeftOut* left_out, Examination& found);
+                           const LeftOut* left_out, const CaseRoles& roles, Examination& found);
 
 }  // namespace gamut

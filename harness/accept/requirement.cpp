@@ -1,6 +1,5 @@
 #include "harness/accept/requirement.h"
 
-#include "harness/plan/plan.h"
 #include "harness/support/toml_table.h"
 
 namespace gamut {
@@ -8,7 +7,7 @@ namespace {
 
 Strings ability_choices() {
   Strings names{kIpcAbility};
-  for (const std::string& kind : memory_choices()) names.push_back(kind + "-memory");
+  for (const std::string& kind : memory_kinds()) names.push_back(kind + "-memory");
   return names;
 }
 
@@ -18,13 +17,13 @@ Requirement read_requirement(const TomlTable& entry) {
   Requirement requirement;
   requirement.name = printable(entry.has("name") ? entry.required_word("name").text : entry.where());
   requirement.configurations = entry.texts("configurations");
-  requirement.placements = entry.choices("placements", "placement", placement_choices());
+  requirement.placements = entry.choices<Placement>("placements", "placement");
   requirement.abilities = entry.choices("abilities", "ability", ability_choices());
   requirement.cases = entry.texts("cases");
   requirement.exclude = entry.texts("exclude");
   requirement.nodes = entry.number("nodes", 2, 100000);
   if (const auto memory = entry.word("memory"))
-    requirement.memory = memory->one_of("kind of memory", memory_choices());
+    requirement.memory = memory->one_of("kind of memory", memory_kinds());
   requirement.most_latency_us = entry.positive("max_latency_us");
   requirement.least_bandwidth_mb_s = entry.positive("min_bandwidth_mb_s");
   if (requirement.abilities.empty() && requirement.cases.empty() && !requirement.nodes &&

@@ -1,19 +1,25 @@
 #include "harness/cli/completion.h"
 
-#include "harness/benchmark/benchmark.h"
+#include <iostream>
+
 #include "harness/cli/options.h"
+#include "harness/commands/benchmark/benchmark.h"
 
 namespace gamut {
 namespace {
 
+Strings shell_choices() {
+  return {"bash", "zsh", "fish"};
+}
+
 Strings values_of(const std::string& flag, const Context& context) {
   const std::map<std::string, Strings> values{{"--suite", context.installation.suites()},
-                                              {"--transport", context.knowledge.transport_names()},
-                                              {"--launcher", names_of(context.knowledge.launchers)},
-                                              {"--placement", placement_choices()},
-                                              {"--fault", fault_choices()},
+                                              {"--transport", context.data.transport_names()},
+                                              {"--launcher", names_of(context.data.launchers)},
+                                              {"--placement", all_names<Placement>()},
+                                              {"--fault", all_names<Fault>()},
                                               {"--device", device_choices()},
-                                              {"--level", level_choices()},
+                                              {"--level", all_names<Level>()},
                                               {"--only", measurement_names()},
                                               {"--format", {"text", "markdown", "json"}},
                                               {"--part", {"mpi", "kokkos", "hdf5", "library"}},
@@ -44,6 +50,12 @@ Strings completions(const CLI::App& app, const Strings& words, const Context& co
   Strings found = candidates(app, words, context);
   std::erase_if(found, [&](const std::string& word) { return !word.starts_with(words.back()); });
   return found;
+}
+
+int completion_command(const std::string& shell) {
+  const std::string name = Word{shell, "completion"}.one_of("shell", shell_choices());
+  std::cout << read_file(Installation::find().share / "data" / "completion" / ("gamut." + name));
+  return kAsExpected;
 }
 
 }  // namespace gamut

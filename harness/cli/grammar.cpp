@@ -199,7 +199,7 @@ void add_small_commands(CLI::App& app, CommandLine& line) {
   add_examples(completion, {"completion bash >> ~/.bash_completion"});
 }
 
-// For CTest, and so left out of the help.
+// Only CTest calls these commands, so the help leaves them out.
 void add_private_commands(CLI::App& app, CommandLine& line) {
   CLI::App* plan = add_planning_command(app, "plan", "", line.arguments).group("");
   plan->add_option("--out", line.arguments.out)->required();

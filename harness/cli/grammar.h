@@ -1,9 +1,9 @@
-// Each command's flags and help.
 #pragma once
 
 #include <CLI/CLI.hpp>
 
-#include "harness/cli/commands.h"
+#include "harness/commands/benchmark/benchmark.h"
+#include "harness/commands/bisect/request.h"
 
 namespace gamut {
 
@@ -12,11 +12,10 @@ struct CommandLine {
   WatchRequest watched;
   BisectRequest sought;
   BenchmarkRequest measured;
-  std::string operand;  // a log, a shell or a folder
+  std::string operand;
   bool as_json = false;
 };
 
-// Parsing then fills in `line`.
 void define_commands(CLI::App& app, CommandLine& line);
 
 }  // namespace gamut

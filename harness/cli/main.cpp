@@ -6,20 +6,19 @@
 #include <csignal>
 #include <iostream>
 
-#include "harness/bisect/bisect.h"
-#include "harness/cli/commands.h"
 #include "harness/cli/completion.h"
 #include "harness/cli/grammar.h"
 #include "harness/cli/options.h"
-#include "harness/record/results.h"
+#include "harness/commands/bisect/bisect.h"  // keep
+#include "harness/commands/commands.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/progress.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
 
-// Those that this process may use, which in a container or a batch job is fewer than the machine has.
+// In a container or a batch job, this process may use fewer cores than the machine has.
 unsigned usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 1;
@@ -111,7 +110,6 @@ int status_of(int argc, char** argv) try {
   check_output_was_written();
   return status;
 } catch (const Interrupted&) {
-  constexpr int kKilledBySignal = 128;
   announce("interrupted");
   return kKilledBySignal + pending_interrupt();
 } catch (const InputError& error) {
@@ -128,9 +126,9 @@ int status_of(int argc, char** argv) try {
 int main(int argc, char** argv) {
   gamut::occupy_standard_descriptors();
   gamut::hold_interrupts();
-  std::signal(SIGCHLD, SIG_DFL);  // if it was left ignored, no child's exit status could be had
+  std::signal(SIGCHLD, SIG_DFL);  // If this signal was left ignored, no child's exit status could be read.
   const int status = gamut::status_of(argc, argv);
-  // `git bisect run` would take these two for a bad commit.
+  // `git bisect run` would take the statuses 2 and 3 for a bad commit.
   char** end = std::find(argv, argv + argc, std::string_view("--"));
   const bool is_step = std::find(argv, end, std::string_view("--step")) != end;
   return is_step && (status == gamut::kBadInput || status == gamut::kNothingTested) ? gamut::kStepAbandoned

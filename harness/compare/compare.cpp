@@ -7,7 +7,6 @@
 #include "harness/compare/comparison_report.h"
 #include "harness/judge/excuse.h"
 #include "harness/support/errors.h"
-#include "harness/support/secrets.h"
 
 namespace gamut {
 namespace {
@@ -19,13 +18,10 @@ using ById = std::map<std::string, const ConfigurationResults*>;
 
 Cases cases_of(const ConfigurationResults& results) {
   Cases cases;
-  for (const SuiteResults& suite : results.suites) {
-    for (const CaseResult& result : suite.cases) cases[result.name] = &result;
-  }
+  for (const CaseResult* result : results.cases()) cases[result->name] = result;
   return cases;
 }
 
-// The id with `to` in place of `from`, if that is the id or its first parts.
 std::optional<std::string> renamed(const std::string& id, const std::string& from, const std::string& to) {
   if (!lower_case(id + "/").starts_with(lower_case(from) + "/")) return std::nullopt;
   return to + id.substr(from.size());
@@ -38,7 +34,7 @@ std::string stacks_of(const Results& results) {
   return join({stacks.begin(), stacks.end()}, ", ");
 }
 
-// By the id, in lower case, that each has in the new run. One that --pair has taken the place of is left out.
+// The key is the id, in lower case, that an old configuration has in the new run.
 ById under_new_names(const Results& before, const Results& after, const Strings& pairs) {
   const auto has = [](const Results& results, const std::string& start) {
     return std::ranges::any_of(results.configurations, [&](const auto& each) {
@@ -48,7 +44,7 @@ ById under_new_names(const Results& before, const Results& after, const Strings&
   ById paired;
   std::set<const ConfigurationResults*> moved;
   for (const std::string& pair : pairs) {
-    // A name may hold the sign too.
+    // A name may contain '=' too.
     std::size_t sign = pair.find('=');
     while (sign != std::string::npos &&
            !(has(before, pair.substr(0, sign)) && has(after, pair.substr(sign + 1))))
@@ -75,7 +71,8 @@ std::vector<Difference> differences(const Environment& before, const Environment
   std::vector<Difference> found;
   for (const auto& [key, value] : merged(before, after)) {
     const auto in = [&key = key](const Environment& side) {
-      return !side.contains(key) ? "" : side.at(key).empty() ? "''" : side.at(key);
+      if (!side.contains(key)) return std::string();
+      return side.at(key).empty() ? "''" : side.at(key);
     };
     if (in(before) != in(after)) found.push_back({key, in(before), in(after)});
   }
@@ -83,11 +80,11 @@ std::vector<Difference> differences(const Environment& before, const Environment
 }
 
 Environment versions_of(const Configuration& configuration) {
-  Environment all = configuration.versions;
-  all["mpi"] = trimmed(configuration.mpi + " " + configuration.version_of("mpi"));
-  for (const auto& [claim, is_made] : configuration.claims) all[claim] = is_made ? "yes" : "no";
-  for (const PartFacts& part : configuration.parts) {
-    if (part.details.contains("options")) all[part.name + " options"] = part.details.at("options");
+  Environment all = configuration.probe.versions;
+  all["mpi"] = configuration.mpi_and_version();
+  for (const auto& [claim, is_made] : configuration.probe.claims) all[claim] = is_made ? "yes" : "no";
+  for (const OptionalLibrary& library : configuration.probe.libraries) {
+    if (library.details.contains("options")) all[library.name + " options"] = library.details.at("options");
   }
   return all;
 }
@@ -102,7 +99,6 @@ std::string cause(const CaseResult* result) {
   return result->diagnoses.empty() ? first_lines(result->detail, 1) : result->diagnoses.front();
 }
 
-// What it had, or what the sample that stood for it had.
 std::string failure_of(const CaseResult* result) {
   if (result == nullptr) return "";
   return is_failure(result->verdict) ? name(result->verdict) : result->sampled_out;
@@ -127,7 +123,7 @@ class PairComparer {
         options_(options),
         pair_{before.configuration.id, after.configuration.id, after.configuration.device} {
     const auto environment = [](const Configuration& c) {
-      return without_secrets(merged(c.inherited, c.switches));
+      return without_secrets(merged(c.launch.inherited, c.launch.switches));
     };
     pair_.versions = differences(versions_of(before.configuration), versions_of(after.configuration));
     pair_.environment = differences(environment(before.configuration), environment(after.configuration));
@@ -139,7 +135,7 @@ class PairComparer {
     for (const auto& [case_name, result] : old_cases) {
       const auto found = new_cases.find(case_name);
       // A stack that cannot be built lists no cases, and has lost them all.
-      const bool is_in_both = found != new_cases.end() || !after_.configuration.blocked.empty();
+      const bool is_in_both = found != new_cases.end() || after_.configuration.is_blocked();
       const bool is_supported = result->verdict != Verdict::unsupported ||
                                 (found != new_cases.end() && found->second->verdict != Verdict::unsupported);
       if (is_in_both && is_supported) ++pair_.common_cases;
@@ -158,7 +154,7 @@ class PairComparer {
                          const ConfigurationResults& run) {
     if (result != nullptr) return result->verdict == Verdict::pass;
     return std::ranges::any_of(run.suites, [&](const SuiteResults& suite) {
-      return case_name == suite.job.launch_case() && suite.conclusion().has_pass;
+      return case_name == suite.job.launch_case() && conclusion_of(suite).has_pass;
     });
   }
 
@@ -177,7 +173,7 @@ class PairComparer {
       if (const std::optional<ChangeKind> kind = change_to_failure(was, *now, passed))
         add(*kind, why_it_fails(was, *now));
     } else if (!failure_of(now).empty() && !failure_of(was).empty()) {
-      return;  // its sample stands for it
+      return;
     } else if (passes && was != nullptr && is_failure(was->verdict)) {
       const bool by_chance = was->known.intermittent && pair_.versions.empty();
       add(by_chance ? ChangeKind::other : ChangeKind::fixed, by_chance ? kComesAndGoes : cause(was));
@@ -185,18 +181,17 @@ class PairComparer {
       add(ChangeKind::newly_tested, "");
     } else if (!passes && was != nullptr && was_tested(was->verdict)) {
       add(ChangeKind::no_longer_tested,
-          now != nullptr ? cause(now) : first_lines(after_.configuration.blocked, 1));
+          now != nullptr ? cause(now) : first_lines(after_.configuration.probe.failure.reason, 1));
     } else if (now != nullptr && !now->expected() && (was == nullptr || was->expected())) {
       add(ChangeKind::newly_fails, cause(now));
     }
   }
 
-  // A defect that strikes only now and then says nothing of a change, unless the versions have changed too.
+  // An intermittent defect says nothing of a change, unless the versions have changed too.
   bool comes_and_goes(const Failure& failure, const CaseResult& result) const {
     return result.known.intermittent && !failure.known_defect.empty() && pair_.versions.empty();
   }
 
-  // Nothing if it fails as it did before.
   std::optional<ChangeKind> change_to_failure(const CaseResult* was, const CaseResult& now,
                                               bool passed) const {
     // A case that did not run before had no failure that this one could be held against.
@@ -250,12 +245,11 @@ class PairComparer {
     const double factor = std::max(before / after, after / before);
     if (factor <= 1 + noise + options_.least_speed_change / 100) return;
     const bool is_slower = (after > before) == (what == "latency");
-    const bool is_modelled = (before_.configuration.device == "soft" || pair_.device == "soft") &&
-                             !now.name.ends_with("/host_to_host");
+    const bool is_modelled = (before_.configuration.device.is_simulated || pair_.device.is_simulated) &&
+                             now.memory != Strings{"host", "host"};
+    const ChangeKind kind = is_slower ? ChangeKind::slower : ChangeKind::faster;
     pair_.changes.push_back(
-        {is_modelled ? ChangeKind::other
-         : is_slower ? ChangeKind::slower
-                     : ChangeKind::faster,
+        {is_modelled ? ChangeKind::other : kind,
          {now.name, fmt::format("{:.4g} {}", before, unit), fmt::format("{:.4g} {}", after, unit)},
          fmt::format("{} by a factor of {:.2f}, with a noise of {:.0f}%{}", what, factor, noise * 100,
                      is_modelled ? "; softgpu's speed is not a GPU's" : "")});
@@ -322,7 +316,7 @@ Comparison hold_to_baseline(const Results& baseline, Results& results, const Com
                       comparison_summary(comparison)};
   results.shares_nothing_with_baseline = !comparison.has_anything_in_common();
   const ById earlier = under_new_names(baseline, results, options.pairs);
-  for (auto& [configuration, suites] : results.configurations) {
+  for (auto& [configuration, suites, stamps] : results.configurations) {
     const auto partner = earlier.find(lower_case(configuration.id));
     const Cases old_cases = partner != earlier.end() ? cases_of(*partner->second) : Cases();
     for (SuiteResults& suite : suites) {

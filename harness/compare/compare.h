@@ -1,11 +1,10 @@
-// What changed between two runs. docs/compare.md has the rules.
 #pragma once
 
-#include "harness/record/results.h"
+#include "harness/judge/status.h"
 
 namespace gamut {
 
-// The first four are regressions.
+// The first four kinds are regressions.
 enum class ChangeKind { newly_fails, no_longer_tested, lost_ipc, slower, fixed, faster, newly_tested, other };
 
 inline bool is_regression(ChangeKind kind) {
@@ -14,7 +13,7 @@ inline bool is_regression(ChangeKind kind) {
 
 struct Difference {
   std::string name;
-  std::string before;  // "" where there was nothing
+  std::string before;
   std::string after;
 };
 
@@ -25,9 +24,9 @@ struct Change {
 };
 
 struct ComparedPair {
-  std::string old_id;  // one of these is "" for a configuration that only the other run has
+  std::string old_id;
   std::string new_id;
-  std::string device;
+  Device device;
   std::vector<Difference> versions{};
   std::vector<Difference> environment{};
   std::vector<Change> changes{};
@@ -43,15 +42,14 @@ struct Comparison {
 };
 
 struct CompareOptions {
-  Strings pairs;                   // OLD=NEW, of stacks or of configurations
-  double least_speed_change = 50;  // in percent
+  Strings pairs;  // Each is OLD=NEW, with two stacks or two configurations.
+  double least_speed_change = 50;
 };
 
-// Throws InputError for a pair that names nothing.
 Comparison compare(const Results& before, const Results& after, const CompareOptions& options);
 
-// Compares them, and sets the results' judgement by the baseline. A failure that the baseline had too becomes
-// expected, unless the case is required.
+// Compares the runs, and stores the judgement in `results`. A failure that the baseline had too is excused,
+// unless its case is required.
 Comparison hold_to_baseline(const Results& baseline, Results& results, const CompareOptions& options,
                             bool strict);
 

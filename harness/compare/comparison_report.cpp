@@ -4,8 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/report/markdown.h"
-#include "harness/report/table.h"
+#include "harness/support/markdown.h"
 
 namespace gamut {
 namespace {
@@ -40,7 +39,6 @@ std::string or_dash(const std::string& text) {
   return text.empty() ? "-" : text;
 }
 
-// What, before, after, of what, and a note.
 Rows rows_of(const ComparedPair& pair) {
   Rows rows;
   for (const auto& [label, list] :
@@ -54,7 +52,8 @@ Rows rows_of(const ComparedPair& pair) {
     const Strings likeness{wording(change.kind).key, change.difference.before, change.difference.after,
                            line_shape(change.note)};
     const auto [place, is_new] = places.emplace(likeness, groups.size());
-    (is_new ? groups.emplace_back() : groups[place->second]).push_back(&change);
+    if (is_new) groups.emplace_back();
+    groups[place->second].push_back(&change);
   }
   for (const std::vector<const Change*>& group : groups) {
     const auto& [kind, difference, note] = *group.front();
@@ -76,8 +75,8 @@ bool is_worth_showing(const ComparedPair& pair, const Rows& rows) {
 }
 
 std::string soft_notice(const Comparison& comparison) {
-  const bool any = std::ranges::count(comparison.pairs, "soft", &ComparedPair::device) != 0;
-  return any ? "Device: soft (" + device_meaning("soft") + ")\n\n" : "";
+  const bool any = std::ranges::any_of(comparison.pairs, &Device::is_simulated, &ComparedPair::device);
+  return any ? "Device: soft (" + device_meaning(kSoftCuda) + ")\n\n" : "";
 }
 
 }  // namespace
@@ -135,7 +134,7 @@ std::string comparison_json(const Comparison& comparison) {
            {"configurations", Json::array()}};
   for (const ComparedPair& pair : comparison.pairs) {
     Json object{{"old", or_null(pair.old_id)}, {"new", or_null(pair.new_id)},
-                {"device", pair.device},       {"common_cases", pair.common_cases},
+                {"device", name(pair.device)}, {"common_cases", pair.common_cases},
                 {"versions", Json::array()},   {"environment", Json::array()}};
     for (const Wording& each : kWordings) object[each.key] = Json::array();
     for (const Difference& each : pair.versions) object["versions"].push_back(entry(each));

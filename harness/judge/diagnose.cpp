@@ -2,66 +2,55 @@
 
 namespace gamut {
 
-bool is_error_line(const std::string& line, const Knowledge& knowledge) {
+bool is_error_line(const std::string& line, const DataFiles& data) {
   const std::string text = printable(line);
   const auto found = [&](const Regex& pattern) { return pattern.found_in(text); };
   const auto excuses = [&](const Diagnosis& rule) {
     return rule.severity == Severity::harmless && !rule.grounds(found).empty();
   };
-  if (std::ranges::none_of(knowledge.errors, found) || std::ranges::any_of(knowledge.harmless, found) ||
-      std::ranges::any_of(knowledge.diagnoses, excuses))
+  if (std::ranges::none_of(data.errors, found) || std::ranges::any_of(data.harmless, found) ||
+      std::ranges::any_of(data.diagnoses, excuses))
     return false;
   // Ranks share their output, so a real error may stand on the same line as a harmless phrase.
   std::string rest = text;
-  for (const Regex& phrase : knowledge.harmless_phrases) rest = phrase.replaced_in(rest, ", ");
-  return std::ranges::any_of(knowledge.errors, [&](const Regex& pattern) { return pattern.found_in(rest); });
+  for (const Regex& phrase : data.harmless_phrases) rest = phrase.replaced_in(rest, ", ");
+  return std::ranges::any_of(data.errors, [&](const Regex& pattern) { return pattern.found_in(rest); });
 }
 
-bool is_stack_line(const std::string& line, const Knowledge& knowledge) {
-  return std::ranges::any_of(knowledge.from_stack,
-                             [&](const Regex& pattern) { return pattern.found_in(line); });
+bool is_stack_line(const std::string& line, const DataFiles& data) {
+  return std::ranges::any_of(data.from_stack, [&](const Regex& pattern) { return pattern.found_in(line); });
 }
 
-Strings missing_cuda_functions(const Strings& lines) {
-  const Regex missing(R"((?:undefined symbol:|: symbol) ((?:cu|cuda|__cuda|nvml)[A-Z]\w*))");
-  Strings functions;
-  for (const std::string& line : lines) {
-    const auto function = missing.capture(line);
-    if (function && !contains(functions, *function)) functions.push_back(*function);
-  }
-  return functions;
-}
-
-Strings diagnose(const Strings& lines, const Knowledge& knowledge) {
+Strings diagnose(const Strings& lines, const DataFiles& data) {
   const auto found = [&](const Regex& pattern) {
     return std::ranges::any_of(lines, [&](const std::string& line) { return pattern.found_in(line); });
   };
   Strings ids;
-  for (const Diagnosis& diagnosis : knowledge.diagnoses) {
+  for (const Diagnosis& diagnosis : data.diagnoses) {
     const bool names_cause = diagnosis.severity == Severity::error || diagnosis.severity == Severity::warning;
     if (names_cause && !diagnosis.grounds(found).empty() && !contains(ids, diagnosis.id))
       ids.push_back(diagnosis.id);
   }
   std::ranges::stable_sort(ids, {}, [&, all = ids](const std::string& id) {
-    const Diagnosis& diagnosis = *knowledge.find_diagnosis(id);
+    const Diagnosis& diagnosis = *data.find_diagnosis(id);
     return std::pair(diagnosis.severity, diagnosis.follows_any(all));
   });
   return ids;
 }
 
-Strings diagnose(const CaseResult& result, const std::string& transport, const Knowledge& knowledge) {
+Strings diagnose(const CaseResult& result, const std::string& transport, const DataFiles& data) {
   Strings lines = split(result.detail, '\n');
   append(lines, result.output);
   append(lines, result.notes);
   lines.push_back("in the case " + result.name + " on the transport " + transport);
-  return diagnose(lines, knowledge);
+  return diagnose(lines, data);
 }
 
-std::string continuation_of(const std::string& line, const Strings& lines, const Knowledge& knowledge) {
+std::string continuation_of(const std::string& line, const Strings& lines, const DataFiles& data) {
   const auto found = std::ranges::find(lines, line);
   if (lines.end() - found < 2) return "";
   const auto goes_on = [&](const Regex& pattern) { return pattern.found_in(found[1]); };
-  return std::ranges::any_of(knowledge.continuations, goes_on) ? "\n" + trimmed(found[1]) : "";
+  return std::ranges::any_of(data.continuations, goes_on) ? "\n" + trimmed(found[1]) : "";
 }
 
 std::string evidence(const Diagnosis& diagnosis, const Strings& lines) {

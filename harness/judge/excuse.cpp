@@ -24,9 +24,9 @@ Excuse excuse_for_failures(const CaseResult& result, const Circumstances& circum
 }
 
 bool was_only_tried(const CaseResult& result, const Configuration& configuration) {
-  if (!configuration.blocked.empty()) return !configuration.named;
-  const PartFacts* part = configuration.lacking_part(result.name);
-  return part != nullptr && !part->is_named && !part->problem.empty();
+  if (configuration.is_blocked()) return !configuration.required.must_start;
+  const OptionalLibrary* library = configuration.missing_library(result.name);
+  return library != nullptr && !library->is_named && !library->problem.empty();
 }
 
 Excuse excuse_for(const CaseResult& result, const Configuration& configuration,
@@ -35,14 +35,14 @@ Excuse excuse_for(const CaseResult& result, const Configuration& configuration,
   if (result.verdict == Verdict::unsupported) return Excuse::unsupported;
   if (was_only_tried(result, configuration)) return Excuse::not_named;
   if (result.verdict != Verdict::blocked) return excuse_for_failures(result, circumstances);
-  if (circumstances.is_left_out && configuration.blocked.empty()) return Excuse::left_out;
+  if (circumstances.is_left_out && !configuration.is_blocked()) return Excuse::left_out;
   return !result.known.ids.empty() && !circumstances.strict ? Excuse::known_defect : Excuse::none;
 }
 
 }  // namespace
 
 void excuse(CaseResult& result, const Configuration& configuration, const Circumstances& circumstances) {
-  result.required = any_glob_matches(configuration.require, result.name);
+  result.required = any_glob_matches(configuration.required.must_pass, result.name);
   result.excuse = excuse_for(result, configuration, circumstances);
 }
 
@@ -53,9 +53,9 @@ bool had_failure(const CaseResult& earlier, const Failure& failure, const CaseRe
   if (says_little && earlier.diagnoses != later.diagnoses) return false;
   return std::ranges::any_of(earlier.failures, [&](const Failure& old) {
     // A case goes from short messages to long ones, so it now dies at a length that used to work.
-    const bool strikes_sooner =
+    const bool fails_sooner =
         says_little && old.call.count && failure.call.count && *failure.call.count < *old.call.count;
-    return are_alike(old, failure) && !strikes_sooner;
+    return are_alike(old, failure) && !fails_sooner;
   });
 }
 

@@ -29,7 +29,7 @@ std::string lack_of_room_in(const fs::path& folder) {
 std::string lack_of_room(const Limits& limits) {
   std::error_code no_such_folder;
   const fs::path temporary = fs::temp_directory_path(no_such_folder);
-  // A launch does without a temporary folder that cannot be written.
+  // A temporary folder that cannot be written is not used.
   std::string lack = access(temporary.c_str(), W_OK) == 0 ? lack_of_room_in(temporary) : "";
   return lack.empty() && !limits.scratch.empty() ? lack_of_room_in(limits.scratch) : lack;
 }
@@ -40,7 +40,7 @@ void require_room(const Limits& limits) {
   if (const std::string lack = lack_of_room(limits); !lack.empty()) throw SetupError(lack);
 }
 
-void blame_full_disk(CaseResult& result, const Limits& limits, const Knowledge& knowledge) {
+void blame_full_disk(CaseResult& result, const Limits& limits, const DataFiles& data) {
   if (!is_failure(result.verdict) || result.is_all_known()) return;
   // A launch's files are removed when it ends, so the disk may have room again.
   const std::string lack =
@@ -49,8 +49,8 @@ void blame_full_disk(CaseResult& result, const Limits& limits, const Knowledge& 
   result.detail = fmt::format("{}, so this {} may not be the stack's fault: {}", lack, name(result.verdict),
                               result.detail);
   result.verdict = Verdict::blocked;
-  result.known = {};  // no defect explains a full disk
-  result.diagnoses = diagnose(Strings{lack}, knowledge);
+  result.known = {};  // No defect explains a full disk.
+  result.diagnoses = diagnose(Strings{lack}, data);
 }
 
 }  // namespace gamut

@@ -6,9 +6,9 @@
 namespace gamut {
 namespace {
 
-// A stack that meets a fault may print an error, return one, or abort with one. It may not hang or fall over.
+// A stack that meets a fault may print an error, return one, or abort with one. It may not hang or crash.
 bool reports_fault(const Failure& failure, const CaseResult& result) {
-  if (std::ranges::none_of(result.notes, is_strike)) return false;
+  if (std::ranges::none_of(result.notes, says_fault_fired)) return false;
   const std::string said = failure.text + "\n" + join(result.output, "\n");
   if (Regex(R"(Segmentation fault|Bus error|signal (7|11)\b|softgpu: (host code|use after))").found_in(said))
     return false;
@@ -17,17 +17,17 @@ bool reports_fault(const Failure& failure, const CaseResult& result) {
   return failure.kind == FailureKind::error || failure.kind == FailureKind::printed_error;
 }
 
-Strings assumed_rules(const CaseResult& result, const Knowledge& knowledge) {
+Strings assumed_rules(const CaseResult& result, const DataFiles& data) {
   Strings rules;
-  for (const std::string& id : result.diagnoses) append(rules, knowledge.find_diagnosis(id)->assumed_rules);
+  for (const std::string& id : result.diagnoses) append(rules, data.find_diagnosis(id)->assumed_rules);
   return rules;
 }
 
 class DefectMatcher {
  public:
   DefectMatcher(const KnownDefect& defect, const CaseResult& result, const std::string& transport,
-                const Knowledge& knowledge)
-      : defect_(defect), result_(result), transport_(transport), knowledge_(knowledge) {}
+                const DataFiles& data)
+      : defect_(defect), result_(result), transport_(transport), data_(data) {}
 
   // Another failure's text is no evidence for this one.
   bool explains(const Failure& failure) const {
@@ -57,13 +57,12 @@ class DefectMatcher {
 
   bool shows_in(const CaseResult& result) const {
     return symptom_.found_in(result.detail + "\n" + join(result.output, "\n")) &&
-           (defect_.diagnosis.empty() ||
-            contains(diagnose(result, transport_, knowledge_), defect_.diagnosis));
+           (defect_.diagnosis.empty() || contains(diagnose(result, transport_, data_), defect_.diagnosis));
   }
 
   bool explains_message(const Failure& message) const {
     if (!symptom_.found_in(message.text)) return false;
-    const Diagnosis* diagnosis = knowledge_.find_diagnosis(defect_.diagnosis);
+    const Diagnosis* diagnosis = data_.find_diagnosis(defect_.diagnosis);
     return diagnosis == nullptr ||
            (contains(result_.diagnoses, defect_.diagnosis) && is_about(*diagnosis, message.text));
   }
@@ -71,11 +70,10 @@ class DefectMatcher {
   const KnownDefect& defect_;
   const CaseResult& result_;
   const std::string& transport_;
-  const Knowledge& knowledge_;
+  const DataFiles& data_;
   Regex symptom_{defect_.symptom};
 };
 
-// Returns whether the defect explains anything that no earlier one does.
 bool mark_failures(const DefectMatcher& matcher, const std::string& id, Failures& failures) {
   bool marked_any = false;
   for (Failure& failure : failures) {
@@ -88,12 +86,6 @@ bool mark_failures(const DefectMatcher& matcher, const std::string& id, Failures
 
 }  // namespace
 
-bool KnownDefect::covers(const std::string& case_name) const {
-  const auto is_listed = [&](const std::string& kind) { return contains(memory, kind); };
-  return any_glob_matches(cases, case_name) && !any_glob_matches(except, case_name) &&
-         (memory.empty() || std::ranges::any_of(memory_of(case_name), is_listed));
-}
-
 bool is_about(const Diagnosis& diagnosis, const std::string& message) {
   const Strings lines = split(message, '\n');
   const auto is_found = [&](const Regex& pattern) {
@@ -104,25 +96,24 @@ bool is_about(const Diagnosis& diagnosis, const std::string& message) {
          std::ranges::any_of(diagnosis.any_of, is_found) || std::ranges::any_of(diagnosis.explains, is_found);
 }
 
-void identify(CaseResult& result, const Configuration& configuration, const Knowledge& knowledge) {
+void identify(CaseResult& result, const Configuration& configuration, const DataFiles& data) {
   if (!result.sampled_out.empty()) return;
   result.known = {};
   result.stale_known_issue.clear();
   result.diagnoses.clear();
-  if (result.verdict != Verdict::pass)
-    result.diagnoses = diagnose(result, configuration.transport, knowledge);
-  result.assumed_rules = configuration.device == "soft" ? assumed_rules(result, knowledge) : Strings();
+  if (result.verdict != Verdict::pass) result.diagnoses = diagnose(result, configuration.transport, data);
+  result.assumed_rules = configuration.device.is_simulated ? assumed_rules(result, data) : Strings();
   for (Failure& failure : result.failures) {
     failure.known_defect.clear();
-    failure.reports_fault = !configuration.fault.empty() && reports_fault(failure, result);
+    failure.reports_fault = configuration.fault != Fault::none && reports_fault(failure, result);
   }
-  for (const KnownDefect& defect : configuration.known_defects) {
-    if (result.verdict == Verdict::unsupported || !defect.covers(result.name)) continue;
+  for (const KnownDefect& defect : configuration.required.known_defects) {
+    if (result.verdict == Verdict::unsupported || !defect.covers(result.name, result.memory)) continue;
     if (result.verdict == Verdict::pass) {
       if (!defect.intermittent) result.stale_known_issue = defect.where;
       continue;
     }
-    const DefectMatcher matcher(defect, result, configuration.transport, knowledge);
+    const DefectMatcher matcher(defect, result, configuration.transport, data);
     const bool explains_any = result.verdict == Verdict::blocked
                                   ? matcher.explains_block()
                                   : mark_failures(matcher, defect.id, result.failures);

@@ -10,8 +10,7 @@ constexpr std::size_t kLongestBanner = 40;
 
 using Lines = std::span<const OutputLine>;
 
-// Of the message that `lines` begin with.
-std::size_t message_length(Lines lines, const Knowledge& knowledge) {
+std::size_t message_length(Lines lines, const DataFiles& data) {
   std::size_t length = 1;
   if (is_banner_edge(lines.front().text)) {
     const Lines within = lines.subspan(1, std::min(lines.size() - 1, kLongestBanner));
@@ -19,7 +18,7 @@ std::size_t message_length(Lines lines, const Knowledge& knowledge) {
     if (end != within.end()) length += static_cast<std::size_t>(end - within.begin()) + 1;
   }
   const auto continues = [&](const OutputLine& line) {
-    return std::ranges::any_of(knowledge.continuations,
+    return std::ranges::any_of(data.continuations,
                                [&](const Regex& pattern) { return pattern.found_in(line.text); });
   };
   while (length < lines.size() && continues(lines[length])) ++length;
@@ -28,11 +27,11 @@ std::size_t message_length(Lines lines, const Knowledge& knowledge) {
 
 }  // namespace
 
-std::vector<PrintedError> printed_errors(const std::vector<OutputLine>& output, const Knowledge& knowledge) {
+std::vector<PrintedError> printed_errors(const std::vector<OutputLine>& output, const DataFiles& data) {
   std::vector<PrintedError> errors;
   if (std::ranges::none_of(output, &OutputLine::is_error)) return errors;
   for (Lines rest = output; !rest.empty();) {
-    const Lines message = rest.first(message_length(rest, knowledge));
+    const Lines message = rest.first(message_length(rest, data));
     rest = rest.subspan(message.size());
     const auto error = std::ranges::find_if(message, &OutputLine::is_error);
     if (error == message.end()) continue;

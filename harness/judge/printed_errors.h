@@ -1,19 +1,18 @@
 #pragma once
 
-#include "harness/judge/failure.h"
-#include "harness/knowledge/knowledge.h"
+#include "harness/data_files/data_files.h"
 #include "harness/launch/transcript.h"
 
 namespace gamut {
 
 struct PrintedError {
   Failure failure;
-  std::string shape;  // of its first error line
-  int phase;          // in which that line arrived
+  std::string shape;
+  int phase;
 };
 
-// One for each message in `output` that has an error line. A message is a line with those that continue it,
+// Returns each message of `output` that has an error line. A message is a line with those that continue it,
 // or a banner of Open MPI's.
-std::vector<PrintedError> printed_errors(const std::vector<OutputLine>& output, const Knowledge& knowledge);
+std::vector<PrintedError> printed_errors(const std::vector<OutputLine>& output, const DataFiles& data);
 
 }  // namespace gamut

@@ -21,11 +21,11 @@ std::string describe_arrivals(const Transcript& transcript) {
   constexpr std::array kPlaces{"within MPI_Init", "past MPI_Init", "past the first barrier",
                                "within MPI_Finalize", "past MPI_Finalize"};
   std::map<Stage, Strings> by_stage;
-  std::string stacks;
+  std::string backtraces;
   for (const auto& [connection, process] : transcript.processes) {
     by_stage[process.stage].push_back(name_of(transcript, connection));
-    if (!process.stack.empty())
-      stacks += fmt::format("\n{}: {}", name_of(transcript, connection), process.stack);
+    if (!process.backtrace.empty())
+      backtraces += fmt::format("\n{}: {}", name_of(transcript, connection), process.backtrace);
   }
   if (by_stage.empty()) return "";
   std::string text =
@@ -38,7 +38,7 @@ std::string describe_arrivals(const Transcript& transcript) {
     }
     text += fmt::format("; {}: {}", kPlaces.at(static_cast<std::size_t>(stage)), join(names, ", "));
   }
-  return text + stacks;
+  return text + backtraces;
 }
 
 std::string describe_locked_memory(const Transcript& transcript) {

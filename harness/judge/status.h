@@ -1,23 +1,30 @@
-// The one place that turns what a command found into its exit status.
+// Only this file turns what a command found into its exit status.
 #pragma once
 
-#include "harness/judge/result.h"
+#include "harness/model/results.h"
 
 namespace gamut {
 
 enum ExitStatus { kAsExpected = 0, kUnexpected = 1, kBadInput = 2, kNothingTested = 3 };
 
-// Of a run, a suite, a comparison or an acceptance.
 struct Conclusion {
-  bool has_evidence = false;  // some case came to a verdict about the stack
+  bool has_evidence = false;  // Some case came to a verdict about the stack.
   bool has_pass = false;
-  bool has_unexpected = false;  // a result with no excuse
-  bool has_unmet = false;       // something that the user demanded does not hold
+  bool has_unexpected = false;
+  bool has_unmet = false;  // Something that the user demanded does not hold.
 
   void add(const CaseResult& result);
   void add(const Conclusion& other);
 };
 
+Conclusion conclusion_of(const SuiteResults& suite);
+Conclusion conclusion_of(const Results& results);
+// This is for a run whose cases were not kept. `of_cases` has the conclusion of each configuration's cases.
+Conclusion conclusion_of(const Results& results, const std::vector<Conclusion>& of_cases);
+
 ExitStatus exit_status(const Conclusion& conclusion);
+inline ExitStatus exit_status(const Results& results) {
+  return exit_status(conclusion_of(results));
+}
 
 }  // namespace gamut

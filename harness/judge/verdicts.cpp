@@ -1,8 +1,10 @@
 #include "harness/judge/verdicts.h"
 
 #include <fmt/format.h>
+#include <cmath>
 
 #include "harness/judge/start_up.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -27,7 +29,6 @@ Failure crash_of(const Transcript& transcript, const Failures& accounts, std::st
           fmt::format("{} died {}; {}", transcript.rank_name(first), when, launcher)};
 }
 
-// For a launch that did not complete, or whose launcher failed even so.
 CaseResult judge_ending(const Transcript& transcript, const Failures& crashes, std::string_view when,
                         bool shows_arrivals) {
   if (transcript.ending == Ending::out_of_time)
@@ -52,15 +53,14 @@ CaseResult judge_launch(const Transcript& transcript, std::string_view when, int
   CaseResult result = judge_ending(transcript, transcript.stray_crashes, when, /*shows_arrivals=*/true);
   if (phase == Transcript::kStart) result.detail += describe_locked_memory(transcript);
   result.output = excerpt(transcript.output_from(phase));
-  result.notes.assign(transcript.strikes.begin(), transcript.strikes.end());
+  result.notes.assign(transcript.fired_faults.begin(), transcript.fired_faults.end());
   result.unmodelled.assign(transcript.unmodelled.begin(), transcript.unmodelled.end());
   block_on_softgpu_gaps(result);
   return result;
 }
 
-// What the end of the launch means for the case that was in progress.
 CaseResult judge_break(const Transcript& transcript, const CaseTrace& trace) {
-  CaseResult ending = judge_ending(transcript, trace.crashes, "in this case", transcript.has_stacks());
+  CaseResult ending = judge_ending(transcript, trace.crashes, "in this case", transcript.has_backtraces());
   if (ending.verdict == Verdict::blocked) return ending;
   CaseResult result = passed_case();
   // A rank that gave up leaves its peers waiting and then aborts, so that end is only a consequence.
@@ -82,10 +82,10 @@ std::string wrong_rank(const RankFacts& rank, int launched, const Configuration&
   if (rank.world_size != launched)
     return fmt::format("{} ranks were launched, but the world has {}", launched, rank.world_size);
   if (rank.device != configuration.device) {
-    return fmt::format("the device is to be '{}', but rank {} has {}", configuration.device, rank.rank,
-                       rank.device == "none" ? "no GPU: " + rank.gpu : "'" + rank.device + "'");
+    return fmt::format("the device is to be '{}', but rank {} has {}", name(configuration.device), rank.rank,
+                       !rank.device.has_gpu() ? "no GPU: " + rank.gpu : "'" + name(rank.device) + "'");
   }
-  for (const std::string& library : configuration.must_load) {
+  for (const std::string& library : configuration.required.must_load) {
     if (std::ranges::count(rank.libraries, library, library_name) == 0)
       return fmt::format("rank {} did not load {}, which 'must_load' names", rank.rank, library);
   }
@@ -101,18 +101,18 @@ std::string wrong_placement(const Transcript& transcript, const Configuration& c
   std::set<std::string> places;
   for (const auto& [connection, rank] : transcript.ranks) {
     hosts.insert(rank.host);
-    places.insert(rank.device == "none" ? rank.host : rank.host + " " + rank.gpu);
+    places.insert(!rank.device.has_gpu() ? rank.host : rank.host + " " + rank.gpu);
   }
   const std::size_t wanted =
-      std::min(transcript.ranks.size(), std::max<std::size_t>(configuration.gpus_used, 1));
-  const bool is_met = configuration.placement == kCrossNode
+      std::min(transcript.ranks.size(), std::max<std::size_t>(configuration.launch.gpus.used, 1));
+  const bool is_met = configuration.crosses_nodes()
                           ? hosts.size() > 1 || transcript.ranks.size() == 1
                           : hosts.size() == 1 && (wanted > 1 ? places.size() >= wanted : places.size() == 1);
   if (is_met || !transcript.all_ready() || transcript.jobs > 1) return "";
-  if (configuration.placement == kCrossNode)
+  if (configuration.crosses_nodes())
     return "the placement is to be cross-node, but all ranks are on " + *hosts.begin() +
            "; give the launcher more hosts, as in an allocation";
-  return fmt::format("the placement is to be {}, but the ranks are on {}", configuration.placement,
+  return fmt::format("the placement is to be {}, but the ranks are on {}", name(configuration.placement),
                      join({places.begin(), places.end()}, " and "));
 }
 
@@ -130,7 +130,7 @@ void judge_output(const OutputFile& file, CaseResult& result) {
 }  // namespace
 
 std::string stray_library(const std::set<std::string>& files, const Configuration& configuration) {
-  const fs::path prefix = configuration.libraries_from;
+  const fs::path prefix = configuration.required.libraries_from;
   for (const std::string& file : prefix.empty() ? std::set<std::string>() : files) {
     if (!is_within(file, prefix) && !files_matching(prefix, "lib*/" + library_name(file) + ".so*").empty())
       return fmt::format("a rank loaded {} in place of the one in {}", file, prefix.string());
@@ -145,9 +145,9 @@ std::optional<CaseResult> judge_start(const Transcript& transcript, const Config
         transcript.other_protocol, protocol::kVersion));
   }
   for (const std::string& libmpi : transcript.libmpis) {
-    if (configuration.libmpi.empty() || libmpi == configuration.libmpi) continue;
+    if (configuration.probe.libmpi.empty() || libmpi == configuration.probe.libmpi) continue;
     return blocked_case(fmt::format("a rank loaded {} in place of {}; look at LD_LIBRARY_PATH and LD_PRELOAD",
-                                    libmpi, configuration.libmpi));
+                                    libmpi, configuration.probe.libmpi));
   }
   for (const auto& [connection, rank] : transcript.ranks) {
     const std::string problem = wrong_rank(rank, transcript.ranks_launched / transcript.jobs, configuration);
@@ -157,7 +157,7 @@ std::optional<CaseResult> judge_start(const Transcript& transcript, const Config
     return blocked_case(problem);
   if (transcript.all_ready() && transcript.phase() != Transcript::kStart) return std::nullopt;
   if (!transcript.lost_event.empty()) return blocked_case(transcript.lost_event);
-  if (!transcript.device.empty())
+  if (transcript.device)
     return judge_launch(
         transcript, transcript.all_ready() ? "in the first barrier, before the first case" : "in MPI_Init",
         Transcript::kStart);
@@ -188,17 +188,24 @@ CaseResult judge_case(const Transcript& transcript, std::size_t index) {
   for (const Failure& failure : trace.failures) result.add(failure);
   if (!trace.lost_event.empty()) result.block(trace.lost_event);
   result.name = trace.name;
-  result.seconds = trace.duration.count();
-  result.traffic = {trace.ipc_bytes, trace.staged_bytes};
   result.metrics = trace.metrics;
   result.metrics.merge(phase_times(transcript));
   result.facts = trace.facts;
   if (trace.output) judge_output(*trace.output, result);
-  result.notes.assign(trace.notes.begin(), trace.notes.end());
-  result.unmodelled.assign(trace.unmodelled.begin(), trace.unmodelled.end());
   const int phase = static_cast<int>(index);
   if (is_failure(result.verdict)) result.output = excerpt(transcript.output_from(phase, phase));
-  block_on_kernels(result, trace.refused_kernels);
+  return with_softgpu_reports(result, trace);
+}
+
+CaseResult with_softgpu_reports(CaseResult result, const CaseTrace& trace) {
+  result.seconds = std::round(trace.duration.count() * 1000) / 1000;
+  result.traffic = {trace.ipc_bytes, trace.staged_bytes};
+  result.notes.assign(trace.notes.begin(), trace.notes.end());
+  result.unmodelled.insert(result.unmodelled.begin(), trace.unmodelled.begin(), trace.unmodelled.end());
+  if (const std::set<std::string>& kernels = trace.refused_kernels; !kernels.empty()) {
+    result.verdict = Verdict::blocked;
+    result.detail = "softgpu cannot execute the kernel " + some_of({kernels.begin(), kernels.end()}, 1);
+  }
   block_on_softgpu_gaps(result);
   return result;
 }
@@ -220,13 +227,6 @@ void block_on_softgpu_gaps(CaseResult& result) {
   if (!is_failure(result.verdict) || result.unmodelled.empty()) return;
   result.block(fmt::format("softgpu does not model {}, so this {} may not be the stack's fault:",
                            join(result.unmodelled, ", "), name(result.verdict)));
-}
-
-void block_on_kernels(CaseResult& result, const std::set<std::string>& refused) {
-  if (refused.empty()) return;
-  result.verdict = Verdict::blocked;
-  result.detail = "softgpu cannot execute the kernel " + *refused.begin() +
-                  (refused.size() > 1 ? fmt::format(" and {} more", refused.size() - 1) : "");
 }
 
 Strings excerpt(const Strings& lines) {

@@ -7,7 +7,8 @@
 #include <csignal>
 #include <fstream>
 #include <sstream>
-#include <thread>
+
+#include "harness/support/files.h"
 
 namespace gamut {
 namespace {
@@ -72,16 +73,17 @@ std::set<std::string> shared_files_of_descendants() {
 
 void end_descendants(Seconds patience) {
   const auto start = Clock::now();
-  while (reap_and_look_for_more() && Clock::now() - start < patience + kKillLimit) {
-    // Each generation that dies hands over the next.
-    if (Clock::now() - start >= patience) {
-      // Until children are reaped, no other process can have their ids.
-      for (const auto& [parent, child] : processes_by_parent()) {
-        if (parent == getpid()) kill(child, SIGKILL);
-      }
+  const auto are_all_gone = [&] {
+    if (!reap_and_look_for_more()) return true;
+    if (Clock::now() - start < patience) return false;
+    // Only children are killed, since no other process can have their ids until they are reaped. Each
+    // generation that dies hands over the next.
+    for (const auto& [parent, child] : processes_by_parent()) {
+      if (parent == getpid()) kill(child, SIGKILL);
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-  }
+    return false;
+  };
+  wait_until(are_all_gone, patience + kKillLimit);
 }
 
 }  // namespace gamut

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "harness/support/process.h"
+#include "harness/support/wait.h"
 
 namespace gamut {
 
@@ -11,10 +11,9 @@ void adopt_orphans();
 
 std::vector<pid_t> descendants();
 
-// In which this process's ids hold, as suites/support/process_facts.cpp spells it.
+// Process ids hold only within this space. The ranks spell theirs in the same way.
 std::string own_process_space();
 
-// What the descendants have mapped from /dev/shm just now.
 std::set<std::string> shared_files_of_descendants();
 
 // Gives all descendants `patience` to end by themselves, kills the rest, and reaps them.

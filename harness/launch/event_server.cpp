@@ -16,7 +16,7 @@ namespace gamut {
 
 namespace {
 
-// Loopback is the last, since on another node it leads elsewhere.
+// Loopback comes last, since on another node it does not lead here.
 Strings own_addresses() {
   Strings addresses;
   ifaddrs* first = nullptr;

@@ -4,7 +4,7 @@
 
 namespace gamut {
 
-// The variable that names the one address at which ranks reach this node.
+// This variable names the one address at which ranks reach this node.
 constexpr const char* kEventAddress = "GAMUT_ADDRESS";
 constexpr const char* kLoopback = "127.0.0.1";
 
@@ -16,17 +16,16 @@ class EventServer {
     std::vector<Connection> closed;
   };
 
-  // For ranks on this node it listens on loopback. For others, on `remote_address`, or else on all.
+  // The server listens on loopback, unless the ranks are remote. Then it uses `remote_address`, or else all
+  // addresses.
   explicit EventServer(bool is_remote = false, const std::string& remote_address = "");
 
-  // The value of GAMUT_EVENTS.
   std::string endpoint() const;
 
   std::vector<int> descriptors() const;
   News read();
   bool has_open_connections() const;
 
-  // Asks the ranks to begin no further case.
   void request_stop() const;
   // Makes the ranks exit at once. What they have sent can still be read.
   void dismiss() const;

@@ -6,7 +6,7 @@
 namespace gamut {
 namespace {
 
-// It computes the whole of the expected result, and reports no progress.
+// A verifier computes the whole of the expected result, and reports no progress.
 constexpr double kPatienceFactor = 6;
 
 void verify(const LaunchRequest& request, const fs::path& folder, const std::string& case_name,
@@ -27,7 +27,6 @@ void verify(const LaunchRequest& request, const fs::path& folder, const std::str
   file.detail = error.what();
 }
 
-// With its companions, which differ in their extension. Returns where it went, or "".
 std::string keep(const fs::path& file, const fs::path& destination) {
   std::error_code error;
   fs::create_directories(destination, error);

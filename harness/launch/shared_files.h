@@ -10,10 +10,8 @@ namespace gamut {
 // had it mapped, it was not there before the launch, it is this user's, and no process still maps it.
 class SharedFileSweeper {
  public:
-  // Before the launch.
   explicit SharedFileSweeper(fs::path folder = "/dev/shm");
 
-  // After the last rank has gone.
   void sweep(const std::set<std::string>& mapped_by_ranks) const;
 
  private:

@@ -7,7 +7,6 @@
 namespace gamut {
 namespace {
 
-// Nothing where the kernel keeps no such statistics.
 std::optional<Seconds> time_without_core(pid_t process) {
   std::int64_t running = 0;
   std::int64_t waiting = 0;
@@ -24,7 +23,7 @@ Seconds Starvation::since_first_look(const Transcript& transcript) {
   for (const auto& [connection, process] : transcript.processes) {
     if (process.space == own_process_space()) processes.push_back(process.id);
   }
-  // Ranks that have yet to speak are known only as the launcher's offspring.
+  // Ranks that have sent no event yet are known only as the launcher's descendants.
   if (std::cmp_less(transcript.processes.size(), transcript.ranks_launched)) processes = descendants();
   Seconds longest{};
   for (const pid_t process : processes) {

@@ -22,7 +22,7 @@ RankFacts read_facts(const json& event) {
   event.at("size").get_to(facts.world_size);
   event.at("host").get_to(facts.host);
   facts.file_system = event.value("file_system", "");
-  event.at("device").get_to(facts.device);
+  facts.device = device_named(event.at("device").get<std::string>()).value();
   event.at("gpu").get_to(facts.gpu);
   event.at("library_version").get_to(facts.library_version);
   event.at("foreign_cuda").get_to(facts.foreign_cuda);
@@ -38,9 +38,9 @@ std::optional<Stage> stage_after(Event event) {
   return found == kEvents.end() ? std::nullopt : std::optional(static_cast<Stage>(found - kEvents.begin()));
 }
 
-template <typename Enum, std::size_t kSize>
-Enum read_name(const json& event, const char* key, const std::array<const char*, kSize>& names) {
-  return protocol::named<Enum>(names, event.at(key).get<std::string>()).value();
+template <NamedEnum Enum>
+Enum read_name(const json& event, const char* key) {
+  return value_named<Enum>(event.at(key).get<std::string>()).value();
 }
 
 MpiCall read_call(const json& event) {
@@ -53,7 +53,7 @@ MpiCall read_call(const json& event) {
 
 // The rank says how the case ended for it, which has to agree with the events that have arrived.
 void end_case(CaseTrace& trace, Connection from, std::size_t failures_received, const json& event) {
-  const auto outcome = read_name<protocol::Outcome>(event, "outcome", protocol::kOutcomeNames);
+  const auto outcome = read_name<protocol::Outcome>(event, "outcome");
   const bool lacks_failure = event.at("failures").get<std::size_t>() != failures_received ||
                              (outcome == protocol::Outcome::failed && failures_received == 0);
   if (lacks_failure) trace.lost_event = "a rank's report of a failure did not reach Gamut";
@@ -67,7 +67,7 @@ void end_case(CaseTrace& trace, Connection from, std::size_t failures_received, 
 }
 
 // softgpu names the function first, where it knows one.
-std::string function_in_fault(const std::string& text) {
+std::string function_in_bad_access(const std::string& text) {
   for (const char* pattern :
        {R"(^softgpu: [^:]+: (\w+) in )", R"(, called from (\w+) in )", R"(, during (MPI_\w+))"}) {
     if (const auto function = Regex(pattern).capture(text)) return *function;
@@ -85,7 +85,7 @@ CaseTrace* Transcript::case_of(Connection connection) {
 bool Transcript::add_event(Connection from, const std::string& line) try {
   return read_event(from, line);
 } catch (const std::exception&) {
-  // It may have told of a failure, so nothing that it could be about may pass.
+  // The event may have told of a failure, so nothing that it could be about may pass.
   CaseTrace* current = case_of(from);
   std::string& problem = current != nullptr ? current->lost_event : lost_event;
   problem = "Gamut could not read an event from " + rank_name(from) + ": " + printable(line.substr(0, 80));
@@ -94,7 +94,7 @@ bool Transcript::add_event(Connection from, const std::string& line) try {
 
 bool Transcript::read_event(Connection from, const std::string& line) {
   const json fields = json::parse(line);
-  const auto event = read_name<Event>(fields, "event", protocol::kEventNames);
+  const auto event = read_name<Event>(fields, "event");
   const std::string text = printable(fields.value("text", ""));
   CaseTrace* current = case_of(from);
   Failures& failures = current != nullptr ? current->failures : stray_failures;
@@ -117,7 +117,7 @@ bool Transcript::read_event(Connection from, const std::string& line) {
       processes[from] = {printable(fields.value("host", "")), printable(fields.value("rank", "")),
                          fields.value("process", 0), fields.value("process_space", ""),
                          fields.value("locked_memory", UINT64_MAX)};
-      fields.at("device").get_to(device);
+      device = device_named(fields.at("device").get<std::string>()).value();
       gpus = fields.value("gpus", 0U);
       if (gpus == 0) why_no_gpu = fields.value("gpu", "");
       libmpis.insert(fields.at("libmpi").get<std::string>());
@@ -141,11 +141,11 @@ bool Transcript::read_event(Connection from, const std::string& line) {
         trace.name = text;
         trace.began = Clock::now();
         trace.unmodelled = unmodelled;
-        trace.notes = strikes;  // a stack may remember a refusal
+        trace.notes = fired_faults;  // A stack may remember an earlier refusal.
       }
       return true;
     case Event::failure:
-      failures.push_back({.kind = read_name<FailureKind>(fields, "kind", protocol::kFailureKindNames),
+      failures.push_back({.kind = read_name<FailureKind>(fields, "kind"),
                           .rank = rank_of(from),
                           .text = text,
                           .call = read_call(fields),
@@ -156,12 +156,12 @@ bool Transcript::read_event(Connection from, const std::string& line) {
       if (std::ranges::count(failures, FailureKind::misuse, &Failure::kind) < kMostMisuses)
         failures.push_back({FailureKind::misuse, rank_of(from), text});
       return false;
-    case Event::fault:
+    case Event::bad_access:
     case Event::signal: {
       // Once the launch is over, a rank may well crash for the want of its peers.
       if (first_to_die || ending != Ending::complete) return false;
       const std::string function =
-          event == Event::fault ? function_in_fault(text) : fields.value("function", "");
+          event == Event::bad_access ? function_in_bad_access(text) : fields.value("function", "");
       const MpiCall call = current != nullptr ? current->last_calls[from] : MpiCall();
       crashes.push_back({FailureKind::crash, rank_of(from), text, call, printable(function)});
       return false;
@@ -178,7 +178,7 @@ bool Transcript::read_event(Connection from, const std::string& line) {
       if (current != nullptr) current->unmodelled.insert(text);
       return false;
     case Event::note:
-      if (is_strike(text)) strikes.insert(text);
+      if (says_fault_fired(text)) fired_faults.insert(text);
       if (current != nullptr) current->notes.insert(text);
       return false;
     case Event::shared_file:
@@ -219,8 +219,8 @@ void Transcript::add_output(const std::string& line, bool is_error) {
     output.push_back({text, phase(), is_error});
 }
 
-bool Transcript::has_stacks() const {
-  return std::ranges::any_of(processes, [](const auto& entry) { return !entry.second.stack.empty(); });
+bool Transcript::has_backtraces() const {
+  return std::ranges::any_of(processes, [](const auto& entry) { return !entry.second.backtrace.empty(); });
 }
 
 bool Transcript::lost_a_connection() const {
@@ -250,7 +250,7 @@ Strings Transcript::output_from(int first_phase, int last_phase) const {
   return lines;
 }
 
-bool is_strike(std::string_view note) {
+bool says_fault_fired(std::string_view note) {
   return note.starts_with("softgpu: the fault ");
 }
 

@@ -1,10 +1,10 @@
-// Everything that was seen of one launch, before anyone judges it.
+// A transcript is all that was seen of one launch, before anyone judges it.
 #pragma once
 
 #include <set>
 
-#include "harness/judge/failure.h"
-#include "harness/support/process.h"
+#include "harness/model/device.h"
+#include "harness/model/failure.h"
 
 namespace gamut {
 
@@ -13,18 +13,17 @@ using Connection = std::size_t;
 
 enum class Stage { started, ready, barrier, finalizing, finalized };
 
-// What is known of a rank before MPI_Init.
 struct RankProcess {
   std::string host;
-  std::string rank;  // as its launcher tells it, or ""
+  std::string rank;  // The launcher gave this rank, if it is not empty.
   pid_t id = 0;
-  std::string space;  // in which `id` holds
+  std::string space;  // `id` holds only within this space.
   std::uint64_t locked_memory = UINT64_MAX;
   Stage stage = Stage::started;
-  std::string stack{};
+  std::string backtrace{};
 };
 
-// The fact by which a case says that it will end the job, and with which status.
+// By the fact of this name, a case says that it will end the job, and with which status.
 constexpr const char* kEndsWith = "ends_with";
 
 struct RankFacts {
@@ -32,21 +31,20 @@ struct RankFacts {
   int world_size = 0;
   std::string host;
   std::string file_system;
-  std::string device;
-  std::string gpu;  // or why there is none
+  Device device;
+  std::string gpu;  // Without a GPU, this says why there is none.
   std::string library_version;
   std::string foreign_cuda;
   std::map<std::string, std::string> versions;
-  std::set<std::string> libraries;  // their files
+  std::set<std::string> libraries;
   std::optional<bool> claims_cuda;
 };
 
-// One that a case has begun to write.
 struct OutputFile {
   std::string name;
   enum State { unverified, right, corrupt } state = unverified;
   std::string detail{};
-  std::string kept{};  // a copy
+  std::string kept{};
 };
 
 struct CaseTrace {
@@ -55,12 +53,12 @@ struct CaseTrace {
   Seconds duration{};
   std::set<Connection> ended;
   Failures failures;
-  std::string lost_event;  // why the ranks' events about it are incomplete, or ""
+  std::string lost_event;  // This says why the events of the case are incomplete, if they are.
   std::set<std::string> refused_kernels;
-  Failures crashes;  // as the dying ranks describe them
+  Failures crashes;
   std::map<Connection, MpiCall> last_calls;
   std::set<std::string> notes;
-  bool is_skipped = false;  // by the outcome of some rank
+  bool is_skipped = false;
   std::string skip_reason;
   bool skip_is_blocked = false;
   std::uint64_t ipc_bytes = 0;
@@ -69,13 +67,20 @@ struct CaseTrace {
   std::map<std::string, std::string> facts;
   std::optional<OutputFile> output;
   std::set<std::string>
-      unmodelled;  // in the launch up to the case's end, since a stack may remember a refusal
+      unmodelled;  // Earlier calls of the launch count too, since a stack may remember a refusal.
+};
+
+// What is seen of a user's own program, in place of its events.
+struct ProgramFacts {
+  bool has_started = false;
+  std::vector<int> exits;  // The ranks that ended by themselves had these statuses, as a shell gives them.
+  std::set<std::string> libraries;
 };
 
 enum class Ending {
-  complete,  // every rank finalized, and the launcher exited
+  complete,  // Every rank finalized, and the launcher exited.
   rank_died,
-  launcher_left,  // before its ranks had finalized
+  launcher_left,  // The launcher exited before its ranks had finalized.
   no_progress,
   out_of_time,
   interrupted,
@@ -83,7 +88,7 @@ enum class Ending {
 
 struct OutputLine {
   std::string text;
-  int phase;  // when it arrived, which may be well after it was caused
+  int phase;  // The line arrived in this phase, which may be well after it was caused.
   bool is_error;
 };
 
@@ -92,37 +97,36 @@ struct Transcript {
   static constexpr int kStart = -1;
   static constexpr int kFinish = 1 << 30;
 
-  int ranks_launched = 0;  // in all jobs
+  int ranks_launched = 0;
   int jobs = 1;
   Clock::time_point launched_at = Clock::now();
   std::map<Stage, Clock::time_point> last_to_reach;
-  std::uint64_t own_locked_memory = 0;  // the harness's limit
-  // Known before MPI_Init.
-  std::string device;
+  std::uint64_t own_locked_memory = 0;
+  std::optional<Device> device;
   std::size_t gpus = 0;
   std::string why_no_gpu;
   std::set<std::string> libmpis;
   std::map<Connection, RankProcess> processes;
   std::map<Connection, RankFacts> ranks;
   std::vector<CaseTrace> cases;
+  ProgramFacts program;
   bool finalizing = false;
   std::set<Connection> finalized;
   std::vector<OutputLine> output;
   std::set<std::string> unmodelled;
   std::set<std::string> shared_files;
-  std::set<std::string> strikes;  // softgpu's notes of a fault that was asked for
+  std::set<std::string> fired_faults;  // These are softgpu's notes about an injected fault.
   // These three are about what happened outside any case.
   Failures stray_failures;
   Failures stray_crashes;
   std::string lost_event;
-  std::string other_protocol;  // the version that the ranks speak, if it is not this harness's
+  std::string other_protocol;  // The ranks speak this version, if it is not the harness's.
 
   Ending ending = Ending::complete;
   std::optional<Connection> first_to_die;
-  Seconds patience{};  // how long progress was awaited
+  Seconds patience{};
   Exit launcher_exit;
 
-  // One line of a rank's event stream. Returns whether it showed progress.
   bool add_event(Connection from, const std::string& line);
   // Only the start of a flood is kept, but other output never crowds out an error.
   void add_output(const std::string& line, bool is_error);
@@ -133,7 +137,7 @@ struct Transcript {
     return std::cmp_greater_equal(trace.ended.size(), ranks_launched);
   }
   bool ends_on_purpose() const { return !cases.empty() && cases[0].facts.contains(kEndsWith); }
-  bool has_stacks() const;
+  bool has_backtraces() const;
   bool lost_a_connection() const;
   std::optional<int> rank_of(Connection connection) const;
   std::string rank_name(Connection connection) const;
@@ -149,7 +153,7 @@ struct Transcript {
   std::map<std::pair<int, std::string>, int> like_lines_;
 };
 
-bool is_strike(std::string_view note);
+bool says_fault_fired(std::string_view note);
 
 // Open MPI prints a message between two lines of dashes.
 bool is_banner_edge(std::string_view line);

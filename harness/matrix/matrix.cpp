@@ -12,7 +12,7 @@ constexpr std::size_t kLongestName = 100;
 constexpr unsigned kMostGpus = 16;
 constexpr unsigned kMostNodes = 100000;
 
-// Relative paths start at the matrix file, so that it means the same from any folder.
+// Relative paths start at the matrix file, so that the file means the same from any folder.
 fs::path resolve(const std::string& path, const fs::path& folder) {
   if (path.starts_with("~/")) return variable("HOME") + path.substr(1);
   return (folder / path).lexically_normal();
@@ -34,7 +34,7 @@ std::string checked_name(const Word& name) {
   return name.text;
 }
 
-// Each goes to a program as an argument.
+// Each word goes to a program as an argument, so none may look like a flag.
 std::vector<Word> read_arguments(const TomlTable& entry, const std::string& key) {
   std::vector<Word> words = entry.words(key);
   if (entry.has(key) && words.empty()) entry.reject(key, fmt::format("'{}' is empty", key));
@@ -52,7 +52,7 @@ Strings read_flags(const TomlTable& entry, const std::string& key) {
   return entry.is_list(key) || flags.empty() ? flags : split(flags[0], ' ');
 }
 
-StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const Matrix& matrix,
+StackSpec read_stack(const TomlTable& entry, const DataFiles& data, const Matrix& matrix,
                      const fs::path& folder) {
   entry.allow_only({"name",       "conda",        "prefix",    "modules",   "mpicxx",   "mpirun",
                     "transports", "launchers",    "require",   "env",       "cxxflags", "ldflags",
@@ -77,10 +77,10 @@ StackSpec read_stack(const TomlTable& entry, const Knowledge& knowledge, const M
     stack.prebuilt = entry.required_word("prebuilt");
     stack.prebuilt->text = resolve(stack.prebuilt->text, folder);
   }
-  if (entry.has("hdf5")) stack.hdf5 = part_prefix(entry.required_word("hdf5"), folder);
+  if (entry.has("hdf5")) stack.hdf5 = library_prefix(entry.required_word("hdf5"), folder);
   stack.mpicxx = read_program(entry, "mpicxx", folder);
   stack.mpirun = read_program(entry, "mpirun", folder);
-  stack.transports = entry.choices("transports", "transport", knowledge.transport_names());
+  stack.transports = entry.choices("transports", "transport", data.transport_names());
   if (entry.has("launchers"))
     stack.launchers = entry.choices("launchers", "launcher", names_of(matrix.launchers));
   if (stack.launchers.empty()) entry.reject("launchers", "'launchers' is empty");
@@ -119,7 +119,7 @@ std::vector<StackSpec> multiply_by_ucx(const StackSpec& stack, const TomlTable& 
   return variants;
 }
 
-// What is left of each path without the folders that all have at their start and at their end.
+// Returns each path without the folders that all paths share at their start and at their end.
 Strings telling_names(const std::vector<Word>& paths) {
   std::vector<Strings> parts;
   parts.reserve(paths.size());
@@ -143,7 +143,7 @@ std::vector<StackSpec> multiply_by_kokkos(const std::vector<StackSpec>& stacks, 
                                           const fs::path& folder) {
   std::vector<Word> prefixes = read_arguments(entry, "kokkos");
   if (prefixes.empty()) return stacks;
-  for (Word& prefix : prefixes) prefix = part_prefix(prefix, folder);
+  for (Word& prefix : prefixes) prefix = library_prefix(prefix, folder);
   const Strings names = telling_names(prefixes);
   std::vector<StackSpec> variants;
   for (const StackSpec& stack : stacks) {
@@ -169,11 +169,11 @@ void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
   matrix.wrapper = read_flags(run, "wrapper");
   if (!matrix.wrapper.empty() && matrix.wrapper[0].find('/') != std::string::npos)
     matrix.wrapper[0] = resolve(matrix.wrapper[0], folder);
-  if (const auto level = run.word("level")) matrix.level = level->one_of("level", level_choices());
-  if (const auto device = run.word("device")) matrix.device = device->one_of("device", device_choices());
+  if (const auto level = run.word("level")) matrix.level = level->as<Level>("level");
+  if (const auto device = run.word("device")) matrix.device = chosen_device(*device);
   if (run.has("suites")) matrix.suites = run.choices("suites", "suite", matrix.suites);
-  matrix.placements = run.choices("placements", "placement", placement_choices());
-  if (run.has("faults")) matrix.faults = run.choices("faults", "fault", fault_choices());
+  matrix.placements = run.choices<Placement>("placements", "placement");
+  if (run.has("faults")) matrix.faults = run.choices<Fault>("faults", "fault");
   matrix.gpus_per_node = run.number("gpus_per_node", 1, kMostGpus);
   matrix.seed = run.number("seed", 0, UINT32_MAX).value_or(matrix.seed);
   matrix.launcher_arguments = read_flags(run, "launcher_args");
@@ -194,41 +194,47 @@ bool Matrix::leaves_node() const {
              return contains(stack.launchers, launcher.name);
            });
   };
-  return nodes > 1 || contains(placements, kCrossNode) || is_in_allocation() ||
+  return nodes > 1 || includes(placements, Placement::cross_node) || is_in_allocation() ||
          std::ranges::any_of(launchers, is_used_batch);
 }
 
 Strings device_choices() {
-  return {"auto", "cuda", "soft", "none"};
+  Strings choices{"auto"};
+  append(choices, device_names());
+  return choices;
 }
 
-Word part_prefix(Word word, const fs::path& folder) {
-  word.text = lower_case(word.text) == kNoPart ? kNoPart : resolve(word.text, folder).string();
+std::optional<Device> chosen_device(const Word& word) {
+  return device_named(word.one_of("device", device_choices()));
+}
+
+Word library_prefix(Word word, const fs::path& folder) {
+  word.text = lower_case(word.text) == kNoLibrary ? kNoLibrary : resolve(word.text, folder).string();
   return word;
 }
 
 std::string scratch_folder(const Word& word, const fs::path& folder) {
   std::string path = resolve(word.text, folder);
-  if (std::error_code ignored; !fs::is_directory(path, ignored)) word.reject("there is no folder " + path);
+  if (!is_folder(path)) word.reject("there is no folder " + path);
   if (access(path.c_str(), W_OK) != 0) word.reject("the folder " + path + " cannot be written");
   return path;
 }
 
-Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strings& suites) {
+Matrix read_matrix(const fs::path& file, const DataFiles& data, const Strings& suites) {
   const TomlTable root = TomlTable::load(file);
   root.allow_only({"run", "stack", "launcher"});
   if (!root.has("run") && !root.has("stack") && !root.has("launcher"))
     root.reject("stack", "the file is empty: it has no [[stack]] and no [run]");
   const fs::path folder = fs::absolute(file).parent_path();
-  Matrix matrix = implicit_matrix("", knowledge, suites);
-  matrix.launchers = with_launchers_of(root, folder, knowledge.launchers);
+  Matrix matrix = implicit_matrix("", data, suites);
+  matrix.launchers = with_launchers_of(root, folder, data.launchers);
   matrix.origin = {fs::absolute(file)};
   read_run(root.table("run"), folder, matrix);
   if (root.has("stack")) matrix.stacks.clear();
   std::set<std::string> names;
   for (const TomlTable& entry : root.tables("stack")) {
-    for (StackSpec& stack : multiply_by_kokkos(
-             multiply_by_ucx(read_stack(entry, knowledge, matrix, folder), entry), entry, folder)) {
+    for (StackSpec& stack :
+         multiply_by_kokkos(multiply_by_ucx(read_stack(entry, data, matrix, folder), entry), entry, folder)) {
       if (!names.insert(lower_case(stack.name)).second)
         entry.reject("name", "there is already a stack named '" + stack.name + "'");
       matrix.stacks.push_back(std::move(stack));
@@ -237,9 +243,9 @@ Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strin
   return matrix;
 }
 
-Matrix implicit_matrix(const std::string& mpicxx, const Knowledge& knowledge, const Strings& suites) {
+Matrix implicit_matrix(const std::string& mpicxx, const DataFiles& data, const Strings& suites) {
   Matrix matrix;
-  matrix.launchers = knowledge.launchers;
+  matrix.launchers = data.launchers;
   matrix.suites = suites;
   StackSpec& stack = matrix.stacks.emplace_back();
   stack.entry = stack.name = "system";

@@ -1,27 +1,25 @@
-// The matrix file. docs/matrix.md describes each key.
+// docs/matrix.md describes each key of the matrix file. Paths have been made absolute.
 #pragma once
 
-#include "harness/knowledge/knowledge.h"
-#include "harness/plan/plan.h"
-#include "harness/support/toml_table.h"
+#include "harness/data_files/data_files.h"
+#include "harness/model/plan.h"
 
 namespace gamut {
 
-// In place of the prefix of HDF5 or Kokkos.
-constexpr const char* kNoPart = "none";
+constexpr const char* kNoLibrary = "none";
 
 struct StackSpec {
   std::string name;
-  std::string entry;  // its name in the file, before lists multiplied it
+  std::string entry;  // This is the name in the file, before lists multiplied the stack.
   std::string where;
   std::vector<Word> conda;
-  std::vector<Word> headers;  // conda specs of another MPI with the same ABI
+  std::vector<Word> headers;  // These conda specs name another MPI with the same ABI.
   std::vector<Word> modules;
-  std::optional<Word> prefix;  // absolute
-  std::optional<Word> mpicxx;  // absolute, or a name to look up
+  std::optional<Word> prefix;
+  std::optional<Word> mpicxx;  // This may also be a name to look up.
   std::optional<Word> mpirun;
-  std::optional<Word> prebuilt;  // absolute
-  std::optional<Word> hdf5;      // these two are absolute, or kNoPart
+  std::optional<Word> prebuilt;
+  std::optional<Word> hdf5;  // These two may be kNoLibrary.
   std::optional<Word> kokkos;
   Strings transports;
   Strings launchers{"mpirun"};
@@ -31,25 +29,25 @@ struct StackSpec {
   Environment environment;
   Strings cxxflags;
   Strings ldflags;
-  std::vector<Word> library_path;  // absolute
+  std::vector<Word> library_path;
   Strings must_load;
-  std::map<std::string, fs::path> own_suites;  // programs that another project has built for it
-  bool is_gpu_aware = false;                   // whatever it says itself
+  std::map<std::string, fs::path> own_suites;  // Another project has built these programs.
+  bool is_gpu_aware = false;                   // The user says so, whatever the MPI says.
   bool optional = false;
 };
 
 struct Matrix {
-  Strings origin;  // the arguments that give this matrix again
-  std::string device = "auto";
-  std::string level = kStandard;
+  Strings origin;                // These arguments give this matrix again.
+  std::optional<Device> device;  // With none, Gamut looks for a GPU.
+  Level level = Level::standard;
   Strings suites;
-  std::vector<Word> exclude;  // with those of --exclude
-  Strings placements;         // none for the usual ones
-  Strings faults{"none"};
+  std::vector<Word> exclude;
+  std::vector<Placement> placements;  // An empty list means the usual placements.
+  std::vector<Fault> faults{Fault::none};
   std::optional<unsigned> gpus_per_node;
   unsigned seed = 1;
   std::optional<unsigned> nodes;
-  std::vector<Launcher> launchers;  // the file's, and then all that are known
+  std::vector<Launcher> launchers;  // The file's launchers come before the known ones.
   Strings launcher_arguments;
   Strings wrapper;
   std::vector<fs::path> known_issue_files;
@@ -57,7 +55,6 @@ struct Matrix {
   std::vector<StackSpec> stacks;
 
   bool is_in_allocation() const { return std::ranges::any_of(launchers, &Launcher::has_allocation); }
-  // Whether any rank may run on another node than this one.
   bool leaves_node() const;
   Strings mpi_suites() const {
     Strings names = suites;
@@ -67,15 +64,18 @@ struct Matrix {
 };
 
 Strings device_choices();
+// The word "auto" gives no device.
+std::optional<Device> chosen_device(const Word& word);
 
-// For the keys `hdf5` and `kokkos`, and their flags.
-Word part_prefix(Word word, const fs::path& folder);
-// Throws InputError unless it is a folder that can be written.
+Word library_prefix(Word word, const fs::path& folder);
 std::string scratch_folder(const Word& word, const fs::path& folder);
 
-Matrix read_matrix(const fs::path& file, const Knowledge& knowledge, const Strings& suites);
+Matrix read_matrix(const fs::path& file, const DataFiles& data, const Strings& suites);
 
-// What is tested when there is no file: the MPI of this wrapper, or else the one on PATH.
-Matrix implicit_matrix(const std::string& mpicxx, const Knowledge& knowledge, const Strings& suites);
+Matrix implicit_matrix(const std::string& mpicxx, const DataFiles& data, const Strings& suites);
+
+inline std::string device_choice(const Matrix& matrix) {
+  return matrix.device ? name(*matrix.device) : "auto";
+}
 
 }  // namespace gamut

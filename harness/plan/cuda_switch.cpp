@@ -5,10 +5,6 @@
 namespace gamut {
 namespace {
 
-std::string cuda_assignments(const Stack& stack) {
-  return join(assignments(stack.family->cuda_environment), " ");
-}
-
 bool chooses_cuda(const Strings& words, const Stack& stack) {
   const std::optional<Regex>& sign = stack.family->cuda_chosen_by;
   return sign && std::ranges::any_of(words, [&](const std::string& word) { return sign->found_in(word); });
@@ -16,35 +12,32 @@ bool chooses_cuda(const Strings& words, const Stack& stack) {
 
 }  // namespace
 
-Environment cuda_switches(const Configuration& configuration, const Stack& stack) {
-  const bool is_forced = configuration.transport != kDefaultTransport;
-  if (!is_forced || configuration.device == "none" || !stack.built_with_cuda.value_or(false)) return {};
+Environment cuda_switches(const Identity& identity, const Stack& stack) {
+  const bool is_forced = identity.transport != kDefaultTransport;
+  if (!is_forced || !identity.device.has_gpu() || !stack.built_with_cuda.value_or(false)) return {};
   return stack.family->cuda_environment;
 }
 
-void note_cuda_off(Configuration& configuration, const Stack& stack, const StackSpec& spec) {
-  if (!stack.has_cuda_off() || configuration.device == "none") return;
+ProbeFacts with_cuda_notices(ProbeFacts facts, const Identity& identity, const LaunchRecipe& recipe,
+                             const Stack& stack, const StackSpec& spec) {
+  if (!stack.has_cuda_off() || !identity.device.has_gpu()) return facts;
   // These two override what Gamut sets, while the variables of the shell and of modules do not.
-  if (chooses_cuda(assignments(spec.environment), stack) ||
-      chooses_cuda(configuration.launch.launcher, stack))
-    return;
-  const bool is_forced = configuration.transport != kDefaultTransport;
+  if (chooses_cuda(assignments(spec.environment), stack) || chooses_cuda(recipe.launcher, stack))
+    return facts;
+  const std::string switches = join(assignments(stack.family->cuda_environment), " ");
+  const bool is_forced = identity.transport != kDefaultTransport;
   if (!chooses_cuda(assignments(merged(own_environment(), stack.environment)), stack)) {
-    configuration.ships_with_cuda_off = !is_forced;
-    configuration.notices.push_back(fmt::format("{} was built with CUDA but ships with CUDA off; set {}.",
-                                                configuration.stack, cuda_assignments(stack)));
+    facts.ships_with_cuda_off = !is_forced;
+    facts.notices.push_back(
+        fmt::format("{} was built with CUDA but ships with CUDA off; set {}.", identity.stack, switches));
   }
-  if (is_forced) {
-    configuration.notices.push_back(
-        fmt::format("Gamut set {} to turn CUDA on for the forced transports of {}.", cuda_assignments(stack),
-                    configuration.stack));
-  }
-}
-
-void rule_out_device_cases(Configuration& configuration, const Stack& stack) {
-  if (!configuration.ships_with_cuda_off || configuration.device_transfer == "works") return;
-  configuration.no_device_cases =
-      "this MPI was built with CUDA but ships with CUDA off; set " + cuda_assignments(stack);
+  if (is_forced)
+    facts.notices.push_back(fmt::format("Gamut set {} to turn CUDA on for the forced transports of {}.",
+                                        switches, identity.stack));
+  // An MPI that has CUDA off may still claim to support it, so only the probe's message counts.
+  if (facts.ships_with_cuda_off && !spec.is_gpu_aware && facts.device_transfer != DeviceTransfer::works)
+    facts.no_device_cases = "this MPI was built with CUDA but ships with CUDA off; set " + switches;
+  return facts;
 }
 
 }  // namespace gamut

@@ -5,14 +5,11 @@
 
 namespace gamut {
 
-// The variables by which Gamut turns CUDA on. The transport `default` gets none.
-Environment cuda_switches(const Configuration& configuration, const Stack& stack);
+// Returns the variables by which Gamut turns CUDA on. The transport `default` gets none.
+Environment cuda_switches(const Identity& identity, const Stack& stack);
 
-// Adds the notices for a stack that has CUDA off.
-void note_cuda_off(Configuration& configuration, const Stack& stack, const StackSpec& spec);
-
-// After the probe. An MPI that has CUDA off may still claim to support it, so only the probe's message
-// counts.
-void rule_out_device_cases(Configuration& configuration, const Stack& stack);
+// Returns the facts with what the user has to know of a stack that has CUDA off.
+ProbeFacts with_cuda_notices(ProbeFacts facts, const Identity& identity, const LaunchRecipe& recipe,
+                             const Stack& stack, const StackSpec& spec);
 
 }  // namespace gamut

@@ -1,18 +1,19 @@
 #include "harness/plan/device_files.h"
 
+#include "harness/launch/supervised_job.h"
 #include "harness/support/errors.h"
 
 namespace gamut {
 namespace {
 
-// Its arguments are two lists of globs: device files, and descriptions. A launcher may add a prefix to each
+// The script takes two lists of globs: device files, and descriptions. A launcher may add a prefix to each
 // line.
 constexpr const char* kListDevices =
     R"sh(for f in $1; do [ -e "$f" ] && echo "gamut-device $f"; done; )sh"
     R"sh(for f in $2; do [ -r "$f" ] && echo "gamut-description $f $(tr '\n' ' ' <"$f")"; done; )sh"
     R"sh(echo gamut-looked)sh";
 
-// As much as a suite's launch gets for its start, and a little more for a busy machine.
+// The shell gets as long as a suite gets for its start, and a little more for a busy machine.
 constexpr double kStartFactor = 3;
 constexpr double kSpareSeconds = 5;
 
@@ -35,7 +36,7 @@ Strings list_devices(LaunchRecipe& recipe, const std::vector<GpuKind>& kinds, co
   try {
     listing = capture(recipe.command(1, {"sh", script}), patience);
   } catch (const SetupError&) {
-    recipe.cancel_job();
+    cancel_job(recipe);
     throw;
   }
   if (listing.out.find("gamut-looked") == std::string::npos) {

@@ -1,8 +1,7 @@
-// Whether the ranks' node has a compute GPU, whatever state its driver is in.
 #pragma once
 
-#include "harness/knowledge/gpu_kind.h"
-#include "harness/plan/plan.h"
+#include "harness/data_files/gpu_kind.h"
+#include "harness/model/plan.h"
 
 namespace gamut {
 

@@ -10,7 +10,6 @@ namespace gamut {
 namespace {
 
 constexpr std::size_t kSoftGpus = 2;
-constexpr const char* kVisible = "CUDA_VISIBLE_DEVICES";
 
 Strings numbered(std::size_t count) {
   Strings names;
@@ -18,120 +17,118 @@ Strings numbered(std::size_t count) {
   return names;
 }
 
-Gpus real_gpus(const GpusSeen& seen, const LaunchRecipe& recipe, const Matrix& matrix) {
-  Gpus gpus{"cuda", split(variable(kVisible, recipe.environment), ','), true};
+Gpus real_gpus(const GpusSeen& seen, const LaunchRecipe& recipe, const PlanInputs& inputs) {
+  const std::optional<unsigned>& wanted = inputs.matrix.gpus_per_node;
+  const std::string visible =
+      variable(inputs.data.interface_of(kRealCuda).visible_devices, recipe.environment);
+  Gpus gpus{kRealCuda, split(visible, ','), true};
   if (gpus.names.size() < seen.count) gpus.names = numbered(seen.count);
-  gpus.names.resize(std::min<std::size_t>(seen.count, matrix.gpus_per_node.value_or(seen.count)));
+  gpus.names.resize(std::min<std::size_t>(seen.count, wanted.value_or(seen.count)));
   if (seen.count == 0) {
-    gpus.missing = "the device is to be 'cuda', but a rank has no GPU: " + seen.why_none +
-                   "\nTo test without one, use --device soft.";
-  } else if (seen.count < matrix.gpus_per_node) {
-    gpus.missing = fmt::format("gpus_per_node is {}, but a rank sees {}", *matrix.gpus_per_node, seen.count);
+    gpus.missing = fmt::format(
+        "the device is to be '{}', but a rank has no GPU: {}\nTo test without one, use --device soft.",
+        name(gpus.device), seen.why_none);
+  } else if (seen.count < wanted) {
+    gpus.missing = fmt::format("gpus_per_node is {}, but a rank sees {}", *wanted, seen.count);
   }
   return gpus;
 }
 
-// This process's CUDA_VISIBLE_DEVICES is about real ones, so only the stack's counts.
-Gpus soft_gpus(const LaunchRecipe& recipe, const Matrix& matrix, const Installation& installation) {
-  Gpus gpus{"soft", numbered(matrix.gpus_per_node.value_or(kSoftGpus)), matrix.gpus_per_node.has_value()};
-  if (recipe.environment.contains(kVisible)) gpus.names = split(recipe.environment.at(kVisible), ',');
-  gpus.softgpu = installation.softgpu;
-  if (gpus.softgpu.empty())
+// The shell's choice of visible GPUs is about real ones, so only the stack's choice counts.
+Gpus soft_gpus(const LaunchRecipe& recipe, const PlanInputs& inputs) {
+  const std::optional<unsigned>& wanted = inputs.matrix.gpus_per_node;
+  const std::string& visible = inputs.data.interface_of(kSoftCuda).visible_devices;
+  Gpus gpus{kSoftCuda, numbered(wanted.value_or(kSoftGpus)), wanted.has_value()};
+  if (recipe.environment.contains(visible)) gpus.names = split(recipe.environment.at(visible), ',');
+  if (inputs.installation.softgpu.empty())
     gpus.missing = "the device 'soft' needs a Gamut that was built with CUDA's headers";
-  if (gpus.names.empty()) gpus.missing = "the stack's CUDA_VISIBLE_DEVICES hides every GPU";
-  gpus.soft_settings["SOFTGPU_SEED"] = std::to_string(matrix.seed);
-  if (matrix.gpus_per_node) gpus.soft_settings["SOFTGPU_DEVICES"] = std::to_string(*matrix.gpus_per_node);
+  if (gpus.names.empty()) gpus.missing = "the stack's " + visible + " hides every GPU";
   return gpus;
 }
 
-Gpus unusable_gpu(const DeviceFile& file, const std::string& cuda_error) {
-  Gpus gpus{"cuda"};
-  gpus.missing = fmt::format(
-      "a rank sees {}'s {}, but cannot use that GPU: {}\n"
-      "To test on softgpu instead, use --device soft; to test host memory only, --device none.",
-      file.kind->vendor, file.path, file.kind->runs_cuda ? cuda_error : "Gamut runs only on CUDA GPUs");
-  return gpus;
+Gpus unusable_gpu(const DeviceFile& file, const std::string& driver_error) {
+  const std::string reason = file.kind->api == GpuApi::none ? "Gamut runs only on CUDA GPUs" : driver_error;
+  return {.device = kRealCuda,
+          .missing = fmt::format(
+              "a rank sees {}'s {}, but cannot use that GPU: {}\n"
+              "To test on softgpu instead, use --device soft; to test host memory only, --device none.",
+              file.kind->vendor, file.path, reason)};
+}
+
+LaunchRecipe on_softgpu(LaunchRecipe recipe, Fault fault, const PlanInputs& inputs) {
+  const Matrix& matrix = inputs.matrix;
+  recipe.use_softgpu(inputs.installation.softgpu);
+  recipe.environment.emplace("SOFTGPU_SEED", std::to_string(matrix.seed));
+  if (matrix.gpus_per_node)
+    recipe.environment.emplace("SOFTGPU_DEVICES", std::to_string(*matrix.gpus_per_node));
+  if (fault != Fault::none) recipe.environment["SOFTGPU_FAULTS"] = name(fault);
+  // The program's own buffers must exist, or nothing would be asked of the MPI.
+  if (fault == Fault::out_of_memory) recipe.environment.emplace("SOFTGPU_STARVE", "libmpi");
+  return recipe;
+}
+
+// Each rank chooses its GPU by its local rank.
+LaunchRecipe with_ranks_bound(LaunchRecipe recipe, const GpuShare& gpus, Placement placement) {
+  if (recipe.local_rank_variable.empty())
+    throw SetupError("the placement " + name(placement) + " needs a launcher with 'local_rank'");
+  if (placement == Placement::same_node) {
+    recipe.environment["GAMUT_GPU_BY"] = recipe.local_rank_variable;
+    return recipe;
+  }
+  // A batch system does the same when it gives each task one GPU.
+  const std::string hide_others =
+      fmt::format(R"({0}=$(echo "${0}" | cut -d, -f$(({1} % {2} + 1))) exec "$@")", gpus.variable,
+                  recipe.local_rank_variable, gpus.used);
+  append(recipe.launcher, {"sh", "-c", hide_others, "sh"});
+  return recipe;
 }
 
 }  // namespace
 
-Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary, const Matrix& matrix,
-               const Knowledge& knowledge, const Installation& installation) {
-  if (matrix.device == "none") return {"none"};
-  if (matrix.device == "soft") return soft_gpus(recipe, matrix, installation);
-  const bool has_cuda = !installation.softgpu.empty();
+Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary, const PlanInputs& inputs) {
+  const Matrix& matrix = inputs.matrix;
+  if (matrix.device == kHostOnly) return {kHostOnly};
+  if (matrix.device == kSoftCuda) return soft_gpus(recipe, inputs);
+  const bool has_cuda = !inputs.installation.softgpu.empty();
   const GpusSeen seen =
       has_cuda ? count_gpus(recipe, binary, matrix.limits) : GpusSeen{0, "this Gamut was built without CUDA"};
-  if (seen.count != 0 || matrix.device == "cuda") return real_gpus(seen, recipe, matrix);
-  std::string unknown;
+  if (seen.count != 0 || matrix.device) return real_gpus(seen, recipe, inputs);
+
+  Gpus gpus = is_batch || !has_cuda ? Gpus{kHostOnly} : soft_gpus(recipe, inputs);
   try {
-    if (const auto file = find_device_file(recipe, knowledge.gpus, matrix.limits))
+    if (const auto file = find_device_file(recipe, inputs.data.gpus, matrix.limits))
       return unusable_gpu(*file, seen.why_none);
   } catch (const SetupError& error) {
-    unknown = error.what();
+    gpus.unconfirmed = error.what();
   }
-  Gpus gpus = is_batch || !has_cuda ? Gpus{"none"} : soft_gpus(recipe, matrix, installation);
-  gpus.unconfirmed = unknown;
   return gpus;
 }
 
-Strings Gpus::placements(const Matrix& matrix, const std::string& fault) const {
-  Strings chosen = matrix.placements;
-  if (chosen.empty()) {
-    chosen = {fault == "no-peer-access" ? "same-node" : "same-gpu"};
-    if (device == "cuda" && names.size() > 1) chosen.emplace_back("same-node");
-    if (matrix.nodes > 1) chosen.emplace_back(kCrossNode);
+LaunchSetup with_gpus(LaunchSetup launch, const Identity& identity, const Gpus& gpus, std::size_t most_ranks,
+                      const PlanInputs& inputs) {
+  if (!gpus.missing.empty()) throw SetupError(gpus.missing);
+  if (!gpus.device.has_gpu()) {
+    for (const GpuInterface& interface : inputs.data.gpu_interfaces)
+      launch.recipe.rank_environment[interface.visible_devices] = "";
+    return launch;
   }
-  // Without GPUs, all placements on one node are the same.
-  if (device == "none" &&
-      std::erase_if(chosen, [](const std::string& each) { return each != kCrossNode; }) != 0)
-    chosen.insert(chosen.begin(), "same-node");
-  return chosen;
-}
-
-void Gpus::give_to(Configuration& configuration, std::size_t most_ranks) const {
-  if (!missing.empty()) throw SetupError(missing);
-  LaunchRecipe& launch = configuration.launch;
-  if (device == "none") {
-    launch.rank_environment[kVisible] = "";
-    return;
-  }
-  const bool spread = configuration.placement != "same-gpu" && configuration.placement != kCrossNode;
-  if (spread && names.size() < 2 && configuration.has_mpi())
-    throw SetupError("the placement " + configuration.placement + " needs two GPUs, and there is one");
-  configuration.gpus = names;
-  configuration.gpus_used = spread ? std::min(names.size(), most_ranks) : 1;
-  configuration.shares_gpus = are_shared;
-  launch.environment[kVisible] =
-      join({names.begin(), names.begin() + static_cast<std::ptrdiff_t>(configuration.gpus_used)}, ",");
-  if (device != "soft") return;
-  launch.use_softgpu(softgpu);
-  launch.environment = merged(soft_settings, launch.environment);
-  if (!configuration.fault.empty()) launch.environment["SOFTGPU_FAULTS"] = configuration.fault;
-  // The program's own buffers must exist, or nothing would be asked of the MPI.
-  if (configuration.fault == "out-of-memory") launch.environment.emplace("SOFTGPU_STARVE", "libmpi");
+  const bool is_spread = identity.placement != Placement::same_gpu && !identity.crosses_nodes();
+  if (is_spread && gpus.names.size() < 2 && identity.has_mpi())
+    throw SetupError("the placement " + name(identity.placement) + " needs two GPUs, and there is one");
+  const std::size_t used = is_spread ? std::min(gpus.names.size(), most_ranks) : 1;
+  launch.gpus = {inputs.data.interface_of(gpus.device).visible_devices, gpus.names, used, gpus.are_shared};
+  Strings visible = gpus.names;
+  visible.resize(used);
+  launch.recipe.environment[launch.gpus.variable] = join(visible, ",");
+  if (gpus.device.is_simulated) launch.recipe = on_softgpu(launch.recipe, identity.fault, inputs);
+  if (used > 1 && identity.has_mpi())
+    launch.recipe = with_ranks_bound(launch.recipe, launch.gpus, identity.placement);
+  return launch;
 }
 
 void Gpus::check_confirmed() const {
-  if (unconfirmed.empty()) return;
-  throw SetupError("Gamut cannot tell whether the ranks have a GPU; choose with --device: " + unconfirmed);
-}
-
-void bind_ranks(Configuration& configuration) {
-  const std::string& local_rank_variable = configuration.launch.local_rank_variable;
-  if (configuration.gpus_used < 2) return;
-  if (local_rank_variable.empty())
-    throw SetupError("the placement " + configuration.placement + " needs a launcher with 'local_rank'");
-  if (configuration.placement == "same-node") {
-    configuration.launch.environment["GAMUT_GPU_BY"] = local_rank_variable;
-    return;
-  }
-  // What a batch system does for one GPU a task.
-  append(configuration.launch.launcher,
-         {"sh", "-c",
-          fmt::format(R"({0}=$(echo "${0}" | cut -d, -f$(({1} % {2} + 1))) exec "$@")", kVisible,
-                      local_rank_variable, configuration.gpus_used),
-          "sh"});
+  if (!unconfirmed.empty())
+    throw SetupError("Gamut cannot tell whether the ranks have a GPU; choose with --device: " + unconfirmed);
 }
 
 }  // namespace gamut

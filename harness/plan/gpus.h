@@ -1,34 +1,27 @@
-// Which device a stack's ranks get, and how they are spread over it.
 #pragma once
 
-#include "harness/matrix/matrix.h"
+#include "harness/plan/inputs.h"
 
 namespace gamut {
 
+// The GPUs that a stack's ranks can get.
 struct Gpus {
-  std::string device;
-  Strings names{};          // as CUDA_VISIBLE_DEVICES takes them
-  bool are_shared = false;  // between jobs that run side by side
-  std::string missing{};    // why the device that was asked for cannot be had
-  fs::path softgpu{};
-  Environment soft_settings{};
-  std::string unconfirmed{};  // why `auto` could not make sure that the ranks have no real GPU
+  Device device;
+  Strings names{};            // The GPUs are named as the vendor's variable takes them.
+  bool are_shared = false;    // Jobs that run side by side share them.
+  std::string missing{};      // Why the device that was asked for cannot be had.
+  std::string unconfirmed{};  // Why `auto` could not make sure that the ranks have no real GPU.
 
-  // Those that were asked for, or else the usual ones.
-  Strings placements(const Matrix& matrix, const std::string& fault) const;
-
-  // Makes as many visible as the configuration's placement calls for. Throws SetupError.
-  void give_to(Configuration& configuration, std::size_t most_ranks) const;
-  // Throws SetupError if this device may be standing in for a real GPU.
+  // This throws SetupError if the device may be taking the place of a real GPU.
   void check_confirmed() const;
 };
 
-// Launches `binary` once, unless the matrix rules a real GPU out.
-// `auto` means softgpu only where the ranks see no compute GPU's device file, and never under a batch system.
-Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary, const Matrix& matrix,
-               const Knowledge& knowledge, const Installation& installation);
+// Launches `binary` once, unless the matrix rules a real GPU out. `auto` means softgpu only where the ranks
+// see no compute GPU's device file, and never under a batch system.
+Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary, const PlanInputs& inputs);
 
-// Has each rank take its GPU by the launcher's variable of this name. Throws SetupError.
-void bind_ranks(Configuration& configuration);
+// Returns the launch with as many GPUs in sight as its placement calls for. Throws SetupError.
+LaunchSetup with_gpus(LaunchSetup launch, const Identity& identity, const Gpus& gpus, std::size_t most_ranks,
+                      const PlanInputs& inputs);
 
 }  // namespace gamut

@@ -3,24 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/plan/cuda_switch.h"
-#include "harness/support/secrets.h"
+#include "harness/support/errors.h"
 
 namespace gamut {
-namespace {
-
-const Transport& find_transport(const Configuration& configuration, const Stack& stack, const StackSpec& spec,
-                                const Knowledge& knowledge) {
-  for (const Transport& transport : knowledge.transports) {
-    // Another node's hardware cannot be seen from here, and no stand-in is sent there.
-    const bool serves =
-        configuration.launch.is_remote ? transport.stand_in.empty() : transport.has_hardware();
-    if (transport.name == configuration.transport && stack.offers(transport) && serves) return transport;
-  }
-  throw SetupError(fmt::format("{}: this MPI has no transport '{}'; it has {}", spec.where,
-                               configuration.transport, join(stack.transports(knowledge), ", ")));
-}
-
-}  // namespace
 
 FoundLauncher find_launcher(const std::string& name, const Stack& stack, const StackSpec& spec,
                             const Matrix& matrix) {
@@ -47,15 +32,15 @@ FoundLauncher find_launcher(const std::string& name, const Stack& stack, const S
 }
 
 LaunchRecipe launch_recipe(const FoundLauncher& launcher, const Stack& stack, const Matrix& matrix,
-                           const std::string& placement, const std::string& device) {
+                           Placement placement, Device device) {
   const Launcher& kind = *launcher.kind;
-  const bool crosses = placement == kCrossNode;
+  const bool crosses = placement == Placement::cross_node;
   if (crosses && kind.across_nodes.empty())
     throw SetupError("the placement cross-node needs a launcher with 'across_nodes'");
   LaunchRecipe recipe{{launcher.program}, merged(stack.environment, kind.environment), {}};
   append(recipe.launcher, kind.arguments);
   append(recipe.launcher, crosses ? kind.across_nodes : kind.one_node);
-  if (device == "cuda" && matrix.gpus_per_node) {
+  if (device.is_real_gpu() && matrix.gpus_per_node) {
     for (const std::string& word : kind.gpu_arguments)
       recipe.launcher.push_back(replaced(word, "{gpus}", std::to_string(*matrix.gpus_per_node)));
   }
@@ -73,39 +58,43 @@ LaunchRecipe launch_recipe(const FoundLauncher& launcher, const Stack& stack, co
   return recipe;
 }
 
-const Transport& choose_transport(Configuration& configuration, const Stack& stack, const StackSpec& spec,
-                                  const Knowledge& knowledge, const Installation& installation) {
-  const Transport& transport = find_transport(configuration, stack, spec, knowledge);
-  const fs::path stand_ins = installation.root / "lib" / "standins";
-  Environment& switches = configuration.switches;
-  switches = cuda_switches(configuration, stack);
-  for (const auto& [name, value] : transport.environment)
-    switches[name] = replaced(value, "{standins}", stand_ins.string());
-  if (configuration.placement != kCrossNode) switches = merged(switches, transport.one_node_environment);
-  switches = merged(switches, spec.environment);
-  note_cuda_off(configuration, stack, spec);
-  configuration.launch.set(switches);
-  for (const auto& [name, value] : without_secrets(merged(own_environment(), stack.environment))) {
-    if (knowledge.matters(name) && !switches.contains(name)) configuration.inherited[name] = value;
+const Transport& find_transport(const std::string& name, bool is_remote, const Stack& stack,
+                                const StackSpec& spec, const DataFiles& data) {
+  for (const Transport& transport : data.transports) {
+    // Another node's hardware cannot be seen from here, and no emulator is sent there.
+    const bool serves = is_remote ? transport.emulation.empty() : transport.has_hardware();
+    if (transport.name == name && stack.offers(transport) && serves) return transport;
   }
-  configuration.stand_in = transport.stand_in;
-  if (!transport.stand_in_library.empty()) {
-    const fs::path library = stand_ins / transport.stand_in_library;
-    if (!fs::exists(library)) throw SetupError("there is no stand-in " + library.string());
-    Strings preloads = split(configuration.launch.preloads(), ':');
-    preloads.insert(preloads.begin(), library);
-    configuration.launch.rank_environment["LD_PRELOAD"] = join(preloads, ":");
-  }
-  return transport;
+  throw SetupError(fmt::format("{}: this MPI has no transport '{}'; it has {}", spec.where, name,
+                               join(stack.transports(data), ", ")));
 }
 
-void admit_programs(Configuration& configuration, const Transport& transport, const StackSpec& spec) {
-  Environment loosened = transport.program_environment;
-  std::erase_if(loosened, [&](const auto& setting) { return spec.environment.contains(setting.first); });
-  if (loosened.empty()) return;
-  configuration.switches = merged(configuration.switches, loosened);
-  configuration.launch.set(loosened);
-  configuration.notices.push_back(transport.program_notice);
+LaunchSetup with_switches(LaunchSetup launch, const Environment& switches) {
+  launch.switches = merged(launch.switches, switches);
+  launch.recipe.set(switches);
+  return launch;
+}
+
+LaunchSetup with_transport(LaunchSetup launch, const Transport& transport, const Identity& identity,
+                           const Stack& stack, const StackSpec& spec, const PlanInputs& inputs) {
+  const fs::path emulators = inputs.installation.root / "lib" / "standins";
+  Environment switches = cuda_switches(identity, stack);
+  for (const auto& [name, value] : transport.environment)
+    switches[name] = replaced(value, "{standins}", emulators.string());
+  if (!identity.crosses_nodes()) switches = merged(switches, transport.one_node_environment);
+  launch = with_switches(launch, merged(switches, spec.environment));
+  for (const auto& [name, value] : without_secrets(merged(own_environment(), stack.environment))) {
+    if (inputs.data.matters(name) && !launch.switches.contains(name)) launch.inherited[name] = value;
+  }
+  launch.emulation = transport.emulation;
+  if (transport.emulator_library.empty()) return launch;
+
+  const fs::path library = emulators / transport.emulator_library;
+  if (!fs::exists(library)) throw SetupError("there is no emulator " + library.string());
+  Strings preloads = split(launch.recipe.preloads(), ':');
+  preloads.insert(preloads.begin(), library);
+  launch.recipe.rank_environment["LD_PRELOAD"] = join(preloads, ":");
+  return launch;
 }
 
 }  // namespace gamut

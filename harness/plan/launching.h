@@ -1,6 +1,6 @@
-// From a launcher's name and a transport's to the recipe that starts a stack's ranks.
 #pragma once
 
+#include "harness/plan/inputs.h"
 #include "harness/stacks/stack.h"
 
 namespace gamut {
@@ -10,21 +10,22 @@ struct FoundLauncher {
   fs::path program;
 };
 
-// Throws SetupError.
 FoundLauncher find_launcher(const std::string& name, const Stack& stack, const StackSpec& spec,
                             const Matrix& matrix);
 
-// With neither the stack's switches nor its GPUs. Throws SetupError.
+// The recipe has neither the stack's switches nor its GPUs. Throws SetupError.
 LaunchRecipe launch_recipe(const FoundLauncher& launcher, const Stack& stack, const Matrix& matrix,
-                           const std::string& placement, const std::string& device);
+                           Placement placement, Device device);
 
-// Sets the configuration's switches, in its recipe too, and returns the transport that they force. Throws
-// SetupError.
-const Transport& choose_transport(Configuration& configuration, const Stack& stack, const StackSpec& spec,
-                                  const Knowledge& knowledge, const Installation& installation);
+// Returns the entry of the data files that serves for this transport. Throws SetupError.
+const Transport& find_transport(const std::string& name, bool is_remote, const Stack& stack,
+                                const StackSpec& spec, const DataFiles& data);
 
-// After the probe, which has confirmed the transport: loosens the switches that would break an ordinary
-// program.
-void admit_programs(Configuration& configuration, const Transport& transport, const StackSpec& spec);
+// Returns the launch with these variables on top of its switches.
+LaunchSetup with_switches(LaunchSetup launch, const Environment& switches);
+
+// Returns the launch with the switches that force the transport, and with the user's. Throws SetupError.
+LaunchSetup with_transport(LaunchSetup launch, const Transport& transport, const Identity& identity,
+                           const Stack& stack, const StackSpec& spec, const PlanInputs& inputs);
 
 }  // namespace gamut

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/plan/case_globs.h"
+#include "harness/model/case_names.h"
+#include "harness/support/errors.h"
 
 namespace gamut {
 namespace {
@@ -26,14 +27,14 @@ bool matches_any(const std::string& pattern, const Strings& names) {
   return std::ranges::any_of(names, [&](const std::string& name) { return glob_matches(pattern, name); });
 }
 
-void check_filters(const Strings& filters, const RunCases& cases, const std::string& level) {
+void check_filters(const Strings& filters, const RunCases& cases, Level level) {
   if (!cases.stack.failure.empty()) return;
   for (const std::string& filter : filters) {
     if (matches_chosen(filter, cases.stack) || matches_chosen(filter, cases.driver)) continue;
     const std::string problem = fmt::format("--filter '{}' matches no case", filter);
     if (matches_any(filter, cases.stack.deeper_cases) || matches_any(filter, cases.driver.deeper_cases))
-      throw InputError(fmt::format("{} of the level {}; add --level {}", problem, level,
-                                   level == kStandard ? kFull : "standard, or full"));
+      throw InputError(fmt::format("{} of the level {}; add --level {}", problem, name(level),
+                                   level == Level::standard ? "full" : "standard, or full"));
     throw InputError(problem + "; `gamut list --cases` prints their names");
   }
 }
@@ -67,7 +68,7 @@ Strings unmatched_requirements(const StackSpec& spec, const RunCases& cases, con
   Strings problems;
   for (const Word& pattern : spec.require) {
     const std::string suite = lower_case(pattern.text.substr(0, pattern.text.find('/')));
-    const bool is_of_driver = suite.starts_with(kDriverSuite);
+    const bool is_of_driver = is_about_driver_suite(pattern.text);
     if (const auto excluded = excluded_requirement(pattern, is_of_driver ? cases.driver : cases.stack)) {
       problems.push_back(*excluded);
       continue;
@@ -78,12 +79,17 @@ Strings unmatched_requirements(const StackSpec& spec, const RunCases& cases, con
     std::string& problem = problems.emplace_back(
         fmt::format("{}: require '{}' matches no case of this run", pattern.where, printable(pattern.text)));
     if (is_blocked) problem += ", because " + spec.name + " is blocked";
-    if (matches_any(pattern.text, cases.stack.deeper_cases)) problem += ", whose level is " + matrix.level;
+    if (matches_any(pattern.text, cases.stack.deeper_cases))
+      problem += ", whose level is " + name(matrix.level);
     if (is_left_out) problem += ", which leaves out " + suite;
     if (!is_left_out && !names.empty()) problem += "; the nearest is '" + nearest(pattern.text, names) + "'";
     if (is_left_out || is_filtered) problem += "; --no-require waives it for a narrowed run";
   }
   return problems;
+}
+
+bool is_about_driver_suite(const std::string& pattern) {
+  return lower_case(pattern).starts_with(kDriverSuite);
 }
 
 }  // namespace gamut

@@ -1,7 +1,7 @@
-// Holds the user's patterns against the cases of a run, so that one which matches nothing is never silent.
+// These functions compare the user's patterns with a run's cases, so that one which matches nothing is never
+// silent.
 #pragma once
 
-#include "harness/plan/plan.h"
 #include "harness/plan/prepared.h"
 
 namespace gamut {
@@ -16,15 +16,15 @@ struct RunCases {
 
 bool matches_any(const std::string& pattern, const Strings& names);
 
-// Throws InputError.
-void check_filters(const Strings& filters, const RunCases& cases, const std::string& level);
+bool is_about_driver_suite(const std::string& pattern);
+
+void check_filters(const Strings& filters, const RunCases& cases, Level level);
 
 // These throw InputError for a pattern that matches no case of any level. A pattern that may match in a suite
 // whose cases were not listed is let through.
 void check_excludes(const std::vector<Word>& excludes, const RunCases& cases, const Strings& all_suites);
 void check_own_excludes(const StackSpec& spec, const Prepared& prepared, Strings all_suites);
 
-// A sentence for each pattern of the stack's `require` that matches no case, or a case that is excluded.
 Strings unmatched_requirements(const StackSpec& spec, const RunCases& cases, const Matrix& matrix,
                                const Strings& all_suites, bool is_filtered);
 

@@ -2,19 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <sstream>
-
-#include "harness/plan/case_globs.h"
+#include "harness/model/case_names.h"
+#include "harness/record/plan_file.h"
 #include "harness/stacks/packages.h"
-#include "harness/support/progress.h"
+#include "harness/support/errors.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
-
-bool is_within(const std::string& level, const std::string& limit) {
-  const Strings levels = level_choices();
-  return std::ranges::find(levels, level) <= std::ranges::find(levels, limit);
-}
 
 // Filters spare the compiling of suites whose cases they cannot match.
 bool may_match(const Strings& filters, const std::string& suite) {
@@ -22,13 +17,13 @@ bool may_match(const Strings& filters, const std::string& suite) {
   return filters.empty() || std::ranges::any_of(filters, may_match_here);
 }
 
-void sort_case(const PlannedCase& planned, const std::string& level, Prepared& prepared) {
+void sort_case(const PlannedCase& planned, Prepared& prepared) {
   const CaseChoice& choice = prepared.choice;
   const std::string suite = suite_of(planned.name);
   prepared.listed_cases.push_back(planned.name);
   const auto excludes_it = [&](const Word& pattern) { return glob_matches(pattern.text, planned.name); };
   if (choice.filters.empty() || any_glob_matches(choice.filters, planned.name)) {
-    if (!is_within(level, choice.level)) {
+    if (planned.level > choice.level) {
       prepared.deeper_cases.push_back(planned.name);
     } else if (std::ranges::any_of(choice.excludes, excludes_it)) {
       prepared.excluded_cases.push_back(planned.name);
@@ -37,7 +32,7 @@ void sort_case(const PlannedCase& planned, const std::string& level, Prepared& p
       return;
     }
   }
-  if (is_within(level, choice.whole_level())) prepared.unchosen[suite].push_back(planned);
+  if (planned.level <= choice.whole_level()) prepared.unchosen[suite].push_back(planned);
 }
 
 void list_cases(Prepared& prepared, const std::string& suite, const Environment& environment,
@@ -55,23 +50,17 @@ void list_cases(Prepared& prepared, const std::string& suite, const Environment&
   prepared.unchosen.try_emplace(suite);
   int number = 0;
   for (const std::string& line : split(listing.out, '\n')) {
-    std::istringstream words(line);
-    PlannedCase planned;
-    std::string level;
-    if (!(words >> planned.ranks >> planned.name >> level >> planned.gpus >> planned.owns_launch >>
-          planned.advice >> planned.is_unsupported >> planned.needs_gpu_aware_mpi >> planned.leaves_file >>
-          planned.section))
-      continue;  // the stack's own chatter
-    if (!planned.name.starts_with(suite + "/"))
+    std::optional<PlannedCase> planned = parse_listed_case(line);
+    if (!planned) continue;
+    if (!planned->name.starts_with(suite + "/"))
       throw SetupError(fmt::format("the name of the case '{}' has to start with its suite's: '{}/'",
-                                   printable(planned.name), suite));
-    planned.number = ++number;
-    if (planned.section == "-") planned.section.clear();
-    for (std::string call; words >> call && !call.starts_with('+');) planned.calls.push_back(call);
-    sort_case(planned, level, prepared);
+                                   printable(planned->name), suite));
+    planned->number = ++number;
+    sort_case(*planned, prepared);
   }
   if (number == 0)
-    throw SetupError(prepared.built.at(suite).binary.string() + " lists no cases; is it a suite of Gamut's?");
+    throw SetupError(prepared.built.at(suite).binary.string() +
+                     " lists no cases; is it a suite that was built with this Gamut?");
 }
 
 }  // namespace
@@ -84,17 +73,17 @@ Strings Prepared::case_names() const {
   return names;
 }
 
-Prepared prepare_stack(const StackSpec& spec, Strings suites, const CaseChoice& choice,
-                       const Knowledge& knowledge, const Installation& installation, unsigned parallel_jobs) {
+Prepared prepare_stack(const StackSpec& spec, Strings suites, const CaseChoice& choice, const DataFiles& data,
+                       const Installation& installation, unsigned parallel_jobs) {
   Prepared prepared;
   prepared.choice = choice;
   std::ranges::copy(spec.exclude, std::back_inserter(prepared.choice.excludes));
   for (const std::string& suite : suites) prepared.cases[suite] = {};
   std::erase_if(suites, [&](const std::string& suite) { return !may_match(choice.filters, suite); });
   try {
-    prepared.stack = find_stack(spec, knowledge, installation);
-    prepared.built = build_suites(suites, *prepared.stack, spec, installation, parallel_jobs);
-    prepared.packages = package_builds(prepared.stack->prefix, prepared.built.at("probe").libmpi);
+    prepared.stack = find_stack(spec, data, installation);
+    prepared.built = build_suites(suites, *prepared.stack, spec, data, installation, parallel_jobs);
+    prepared.packages = package_builds(prepared.stack->prefix, prepared.built.at(kProbeSuite).libmpi);
     const Environment environment = prepared.stack->loader_environment(spec);
     for (const std::string& suite : suites)
       list_cases(prepared, suite, environment, spec.where, installation);

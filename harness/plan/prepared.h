@@ -5,24 +5,23 @@
 namespace gamut {
 
 struct CaseChoice {
-  Strings filters;  // none means all
-  std::string level;
+  Strings filters;
+  Level level = Level::standard;
   std::vector<Word> excludes{};
 
-  // The level of a run that leaves nothing out. A smoke run is a standard one that was cut down.
-  std::string whole_level() const { return level == kFull ? kFull : kStandard; }
+  // A run that leaves nothing out has this level. A smoke run is a standard one that was cut down.
+  Level whole_level() const { return std::max(level, Level::standard); }
 };
 
-// Suites that are built and have listed their cases, or the reason why that failed.
 struct Prepared {
-  std::optional<Stack> stack;  // none for the driver suite
+  std::optional<Stack> stack;  // The driver suite has no stack.
   std::map<std::string, BuiltSuite> built;
-  std::map<std::string, std::vector<PlannedCase>> cases;  // those that are to run
+  std::map<std::string, std::vector<PlannedCase>> cases;
   std::string failure;
-  Strings deeper_cases;    // that the filters match, but the level leaves out
-  Strings excluded_cases;  // that would run, but for an exclude
-  Strings listed_cases;    // all, of any level
-  // For each suite that has listed its cases, those of the whole level that are not to run.
+  Strings deeper_cases;    // The filters match these cases, but the level leaves them out.
+  Strings excluded_cases;  // Only an exclude keeps these cases from running.
+  Strings listed_cases;
+  // Each suite that has listed its cases has here those of the whole level that are not to run.
   std::map<std::string, std::vector<PlannedCase>> unchosen;
   CaseChoice choice;
   Strings packages;
@@ -33,8 +32,8 @@ struct Prepared {
 };
 
 // The stack's own `exclude` is added to the choice. Throws AbsentStack.
-Prepared prepare_stack(const StackSpec& spec, Strings suites, const CaseChoice& choice,
-                       const Knowledge& knowledge, const Installation& installation, unsigned parallel_jobs);
+Prepared prepare_stack(const StackSpec& spec, Strings suites, const CaseChoice& choice, const DataFiles& data,
+                       const Installation& installation, unsigned parallel_jobs);
 
 Prepared prepare_driver_suite(const CaseChoice& choice, const Installation& installation);
 

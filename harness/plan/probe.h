@@ -1,7 +1,6 @@
 #pragma once
 
-#include "harness/knowledge/knowledge.h"
-#include "harness/plan/plan.h"
+#include "harness/plan/inputs.h"
 
 namespace gamut {
 
@@ -10,17 +9,16 @@ struct GpusSeen {
   std::string why_none;
 };
 
-// The real ones that a rank finds when it is launched this way. Any suite's binary will do.
 GpusSeen count_gpus(LaunchRecipe recipe, const fs::path& binary, const Limits& limits);
 
-enum class Start {
-  started,
-  refused,    // the ranks ended with an error, or are not what the configuration asks for
-  fell_over,  // they hung, or died by SIGSEGV or SIGBUS
+struct ProbeOutcome {
+  ProbeFacts facts;
+  bool crashed_or_hung = false;  // The ranks did not start, and did not merely refuse to.
 };
 
-// Launches two ranks, and fills in what the configuration has, claims and does, or why it is blocked.
-Start probe(Configuration& configuration, const Transport& transport, const fs::path& probe_binary,
-            const Limits& limits);
+// Launches two ranks. Returns the configuration's facts with what it has, claims and does, or why it is
+// blocked.
+ProbeOutcome run_probe(const Configuration& configuration, const Transport& transport, const fs::path& binary,
+                       const PlanInputs& inputs);
 
 }  // namespace gamut

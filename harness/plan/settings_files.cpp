@@ -6,9 +6,9 @@ namespace gamut {
 namespace {
 
 // UCX and PMIx often have prefixes of their own.
-std::set<fs::path> prefixes_of(const Configuration& configuration, const Stack& stack) {
-  Strings files = configuration.loaded_files;
-  append(files, {configuration.libmpi, stack.mpirun});
+std::set<fs::path> prefixes_of(const ProbeFacts& facts, const Stack& stack) {
+  Strings files = facts.loaded_files;
+  append(files, {facts.libmpi, stack.mpirun});
   std::set<fs::path> prefixes;
   for (const fs::path file : files) {
     if (file.is_absolute()) prefixes.insert(file.parent_path().parent_path());
@@ -37,31 +37,30 @@ Strings files_listed_in(const std::string& list) {
 
 }  // namespace
 
-Strings settings_files(const Configuration& configuration, const Stack& stack, const Knowledge& knowledge) {
-  const LaunchRecipe& launch = configuration.launch;
+Strings settings_files(const LaunchRecipe& launch, const ProbeFacts& facts, const Stack& stack,
+                       const DataFiles& data) {
   const Environment environment = merged(own_environment(), launch.environment);
-  const std::set<fs::path> prefixes = prefixes_of(configuration, stack);
+  const std::set<fs::path> prefixes = prefixes_of(facts, stack);
   Strings candidates;
-  for (const std::string& glob : knowledge.settings.globs)
+  for (const std::string& glob : data.settings.globs)
     append(candidates, matches_of(glob, prefixes, variable("HOME", environment)));
   for (const auto& [name, value] : environment) {
-    for (const Regex& sign : knowledge.settings.named_by) {
+    for (const Regex& sign : data.settings.named_by) {
       if (sign.found_in(name)) append(candidates, files_listed_in(value));
     }
   }
   for (const std::string& line : split(stack.info, '\n')) {
-    for (const Regex& sign : knowledge.settings.listed_by) {
+    for (const Regex& sign : data.settings.listed_by) {
       if (const auto list = sign.capture(line)) append(candidates, files_listed_in(*list));
     }
   }
-  // These hold the launcher and the wrapper themselves, and files such as that of `mpirun --tune`.
+  // The words name the launcher and the wrapper themselves, and files such as that of `mpirun --tune`.
   append(candidates, launch.launcher);
   append(candidates, launch.wrapper);
 
   std::set<std::string> files;
   for (const fs::path file : candidates) {
-    std::error_code ignored;
-    if (file.is_absolute() && fs::is_regular_file(file, ignored)) files.insert(file.lexically_normal());
+    if (file.is_absolute() && is_file(file)) files.insert(file.lexically_normal());
   }
   return {files.begin(), files.end()};
 }

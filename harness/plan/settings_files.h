@@ -4,7 +4,7 @@
 
 namespace gamut {
 
-// The files from which a probed configuration's libraries and launcher may read settings. Sorted.
-Strings settings_files(const Configuration& configuration, const Stack& stack, const Knowledge& knowledge);
+Strings settings_files(const LaunchRecipe& launch, const ProbeFacts& facts, const Stack& stack,
+                       const DataFiles& data);
 
 }  // namespace gamut

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "harness/judge/result.h"
+#include "harness/model/result.h"
 #include "harness/support/secrets.h"
 
 namespace gamut {
 
-// What the launches of a job printed, beside its journal.
 constexpr const char* kLogName = "output.log";
 
-// One job's results, a line each, written as they come so that no death of the writer loses one.
+// A journal has one job's results, a line each. They are written as they come, so that none is lost if the
+// writer dies.
 class Journal {
  public:
   struct Contents {
@@ -16,15 +16,14 @@ class Journal {
     bool finished = false;
     bool out_of_time = false;
     bool resumes = false;
-    std::map<std::string, CaseResult> results;  // the last of each case
+    std::map<std::string, CaseResult> results;
   };
 
   explicit Journal(const fs::path& job_folder, Secrets secrets = Secrets())
       : file_(job_folder / "journal.jsonl"), secrets_(std::move(secrets)) {}
 
-  // With these results from before, and no others.
+  // The journal then holds only the kept results.
   void start(const std::vector<CaseResult>& kept = {}) const;
-  // Tells the next worker to go on from what is here.
   void resume() const;
   void append(const CaseResult& result) const;
   void finish() const;
@@ -36,8 +35,5 @@ class Journal {
   fs::path file_;
   Secrets secrets_;
 };
-
-// Withholds them from all that a journal keeps of the result.
-void hide_secrets(CaseResult& result, const Secrets& secrets);
 
 }  // namespace gamut

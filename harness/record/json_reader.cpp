@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <rapidjson/error/en.h>
-#include <zlib.h>
 
 #include <algorithm>
 
@@ -11,32 +10,29 @@
 namespace gamut {
 namespace {
 
-constexpr std::size_t kBufferSize = 1 << 18;
+constexpr std::size_t kArenaSize = 1 << 18;
 constexpr const char* kCutOff =
     "the file is cut off here; a `gamut run --resume` into its folder writes it again";
 
 // A file with this many cases is counted to its end, before its cases have filled the memory.
 constexpr std::size_t kCasesBeforeCounting = 200'000;
 
-// A quick count of a key that each case has once. It can only be too low.
+// This counts a key that each case has once. The count is quick, and can only be too low.
 bool has_more_cases_than(std::size_t limit, const fs::path& file) {
   constexpr std::string_view kKey = R"("suite":)";
-  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return false;
-  const std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> input(gzopen(file.c_str(), "rbe"), gzclose);
-  std::vector<char> buffer(kBufferSize);
+  if (!is_file(file)) return false;
+  TextFile input(file);
   std::size_t cases = 0;
-  for (std::size_t passed = 0; input && cases <= limit && passed <= JsonReader::kLargestFile;
-       passed += kBufferSize) {
-    const int count = gzread(input.get(), buffer.data(), kBufferSize);
-    if (count <= 0) break;
-    const std::string_view text(buffer.data(), static_cast<std::size_t>(count));
+  std::size_t passed = 0;
+  for (std::string_view text = input.read(); !text.empty(); text = input.read()) {
     for (std::size_t at = text.find(kKey); at != std::string_view::npos; at = text.find(kKey, at + 1))
       ++cases;
+    passed += text.size();
+    if (cases > limit || passed > JsonReader::kLargestFile) break;
   }
   return cases > limit;
 }
 
-// Passes a value on to a document, unless it is nested too deeply.
 struct DepthGuard {
   rapidjson::Document& to;
   int depth = 0;
@@ -53,49 +49,43 @@ struct DepthGuard {
   bool Key(const char* text, unsigned size, bool copy) { return to.Key(text, size, copy); }
   bool StartObject() { return ++depth <= JsonReader::kDeepestValue && to.StartObject(); }
   bool StartArray() { return ++depth <= JsonReader::kDeepestValue && to.StartArray(); }
-  bool EndObject(unsigned size) { return --depth, to.EndObject(size); }
-  bool EndArray(unsigned size) { return --depth, to.EndArray(size); }
+  bool EndObject(unsigned size) {
+    --depth;
+    return to.EndObject(size);
+  }
+  bool EndArray(unsigned size) {
+    --depth;
+    return to.EndArray(size);
+  }
 };
 
 }  // namespace
 
 JsonReader::JsonReader(fs::path file)
     : file_(std::move(file)),
-      input_(gzopen(file_.c_str(), "rbe"), gzclose),
-      buffer_(kBufferSize + 1),
-      next_(buffer_.data()),
-      end_(next_),
-      arena_(kBufferSize),
+      input_(file_),
+      arena_(kArenaSize),
       pool_(arena_.data(), arena_.size()),
       document_(&pool_) {
-  if (!input_) throw InputError(fmt::format("{}: cannot read it: {}", file_.string(), std::strerror(errno)));
   refill();
-  const std::string_view start(next_, end_);
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
-    reject("this is UTF-16; save it as UTF-8");
-  if (start.empty()) reject("the file is empty");
-  for (int byte = 0; byte < 3 && start.starts_with("\xef\xbb\xbf"); ++byte) Take();
+  if (is_at_end_) reject("the file is empty");
 }
 
 void JsonReader::refill() {
-  const char* begin = buffer_.data();
-  lines_passed_ += static_cast<std::size_t>(std::count(begin, end_, '\n'));
-  passed_ += static_cast<std::size_t>(end_ - begin);
-  next_ = end_ = begin;
+  lines_passed_ += static_cast<std::size_t>(std::count(begin_, end_, '\n'));
+  passed_ += static_cast<std::size_t>(end_ - begin_);
+  next_ = begin_;
   if (passed_ - value_start_ > kLargestValue) reject("a value is larger than the limit of 64 MiB");
   if (passed_ > kLargestFile) reject("the file is larger than the limit of 4 GiB");
-  const int count = gzread(input_.get(), buffer_.data(), kBufferSize);
-  int error = Z_OK;
-  const char* cause = gzerror(input_.get(), &error);
-  if (count <= 0 && error != Z_OK)
-    reject(error == Z_BUF_ERROR ? kCutOff : std::string("cannot read it: ") + cause);
-  is_at_end_ = count <= 0;
-  end_ += std::max(count, 0);
-  buffer_[std::max(count, 0)] = '\0';
+  const std::string& piece = input_.read();
+  is_at_end_ = piece.empty();
+  begin_ = piece.c_str();
+  next_ = begin_;
+  end_ = begin_ + piece.size();
 }
 
 void JsonReader::reject(const std::string& cause) const {
-  const auto line = lines_passed_ + static_cast<std::size_t>(std::count(buffer_.data(), next_, '\n')) + 1;
+  const auto line = lines_passed_ + static_cast<std::size_t>(std::count(begin_, next_, '\n')) + 1;
   throw InputError(fmt::format("{}:{}: {}", file_.string(), line, printable(cause)));
 }
 

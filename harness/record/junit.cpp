@@ -1,11 +1,12 @@
-// junit.xml. A case is red exactly when it was unexpected, and green only when it passed.
+#include "harness/record/junit.h"
+
 #include <fmt/format.h>
 
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "harness/judge/status.h"
 #include "harness/record/provenance.h"
-#include "harness/record/results.h"
 
 namespace gamut {
 namespace {
@@ -19,11 +20,11 @@ const char* outcome_element(const CaseResult& result) {
   return result.verdict == Verdict::blocked ? "error" : "failure";
 }
 
-std::string explanation(const CaseResult& result, const Knowledge& knowledge) {
+std::string explanation(const CaseResult& result, const DataFiles& data) {
   Strings lines{result.detail};
   append(lines, result.output);
   for (const std::string& id : result.diagnoses) {
-    if (const Diagnosis* diagnosis = knowledge.find_diagnosis(id)) {
+    if (const Diagnosis* diagnosis = data.find_diagnosis(id)) {
       append(lines, {fmt::format("cause ({}): {}", id, diagnosis->cause), "fix: " + diagnosis->fix});
     }
   }
@@ -34,7 +35,7 @@ std::string explanation(const CaseResult& result, const Knowledge& knowledge) {
 }
 
 void add_case(pugi::xml_node suite, const std::string& class_name, const CaseResult& result,
-              const Knowledge& knowledge) {
+              const DataFiles& data) {
   pugi::xml_node test = suite.append_child("testcase");
   set(test, "classname", class_name);
   set(test, "name", result.name);
@@ -44,7 +45,7 @@ void add_case(pugi::xml_node suite, const std::string& class_name, const CaseRes
   set(outcome, "message",
       fmt::format("{} ({}): {}", name(result.verdict), standing(result), first_lines(result.detail, 1)));
   if (!result.expected()) set(outcome, "type", name(result.verdict));
-  outcome.text() = explanation(result, knowledge).c_str();
+  outcome.text() = explanation(result, data).c_str();
 }
 
 void add_counts(pugi::xml_node node) {
@@ -73,11 +74,12 @@ void add_run_properties(pugi::xml_node root, const Results& results) {
   add_properties(root.first_child(), provenance_of_parts(results));
 }
 
-// What fails a run without being any one case's verdict.
 void add_run_failures(pugi::xml_node root, const Results& results) {
   Strings problems = results.unmet_requirements;
-  if (!results.conclusion().has_pass) problems.emplace_back("no case passed");
-  for (const Judgement& each : results.judgements()) {
+  if (!conclusion_of(results).has_pass) problems.emplace_back("no case passed");
+  std::vector<Judgement> judgements = results.acceptance;
+  if (results.baseline) judgements.push_back(*results.baseline);
+  for (const Judgement& each : judgements) {
     if (!each.is_met) problems.push_back(each.name + ": " + each.detail);
   }
   if (problems.empty()) return;
@@ -94,17 +96,17 @@ void add_run_failures(pugi::xml_node root, const Results& results) {
 
 }  // namespace
 
-std::string junit_xml(const Results& results, const Knowledge& knowledge) {
+std::string junit_xml(const Results& results, const DataFiles& data) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", "gamut");
-  for (const auto& [configuration, suites] : results.configurations) {
+  for (const auto& [configuration, suites, stamps] : results.configurations) {
     for (const SuiteResults& suite : suites) {
       pugi::xml_node node = root.append_child("testsuite");
       set(node, "name", test_name(configuration, suite.job));
-      add_properties(node, {{"device", configuration.device}});
+      add_properties(node, {{"device", name(configuration.device)}});
       add_properties(node, provenance_of(configuration));
-      for (const CaseResult& result : suite.cases) add_case(node, configuration.id, result, knowledge);
+      for (const CaseResult& result : suite.cases) add_case(node, configuration.id, result, data);
       add_counts(node);
     }
   }

@@ -9,15 +9,15 @@
 namespace gamut {
 namespace {
 
-// Nothing that fails a run is outranked by anything that does not.
-std::pair<bool, int> gravity(const CaseResult& result) {
+// A result that fails a run is always worse than one that does not.
+std::pair<bool, int> badness(const CaseResult& result) {
   const int of_verdict = is_failure(result.verdict) ? 2 : static_cast<int>(result.verdict == Verdict::pass);
   return {!result.expected(), of_verdict};
 }
 
-void keep_graver(CaseResult other, CaseResult& kept) {
+void keep_worse(CaseResult other, CaseResult& kept) {
   const bool is_required = kept.required || other.required;
-  if (gravity(other) > gravity(kept)) kept = std::move(other);
+  if (badness(other) > badness(kept)) kept = std::move(other);
   // What one run requires, another's excuse does not waive.
   kept.required = is_required;
   if (is_required) kept.excuse = Excuse::none;
@@ -32,7 +32,7 @@ void add_suite(SuiteResults from, SuiteResults& to) {
     if (is_new) {
       to.cases.push_back(std::move(result));
     } else {
-      keep_graver(std::move(result), to.cases[place->second]);
+      keep_worse(std::move(result), to.cases[place->second]);
     }
   }
 }
@@ -69,27 +69,22 @@ void add_judgements(const std::vector<StoredRun>& runs, Results& all) {
   }
 }
 
-void add_once(Strings& list, const Strings& more) {
-  for (const std::string& text : more) {
-    if (!contains(list, text)) list.push_back(text);
-  }
-}
-
-// Without their folders, since shards may install the same stack in different places.
+// Folders are left out, since shards may install the same stack in different places.
 std::multiset<fs::path> names_of_settings(const Configuration& configuration) {
   std::multiset<fs::path> names;
-  for (const std::string& file : configuration.settings_files) names.insert(fs::path(file).filename());
+  for (const std::string& file : configuration.probe.settings_files) names.insert(fs::path(file).filename());
   return names;
 }
 
 // A pass says nothing of a stack that has changed since, even if its versions have not.
-void add_stamps(const Configuration& from, Configuration& to, const fs::path& file) {
+void add_stamps(const ConfigurationResults& from, ConfigurationResults& to, const fs::path& file) {
   const auto refuse = [&](const std::string& difference) {
     throw InputError(
         printable(fmt::format("{}: {} is not the stack of an earlier run: {}; `gamut compare` is for that",
-                              file.string(), from.id, difference)));
+                              file.string(), from.configuration.id, difference)));
   };
-  if (!from.stamps.empty() && !to.stamps.empty() && names_of_settings(from) != names_of_settings(to))
+  if (!from.stamps.empty() && !to.stamps.empty() &&
+      names_of_settings(from.configuration) != names_of_settings(to.configuration))
     refuse("it has other files of settings");
   for (const auto& [path, stamp] : from.stamps) {
     if (to.stamps.emplace(path, stamp).first->second != stamp) refuse(path + " has changed");
@@ -98,28 +93,27 @@ void add_stamps(const Configuration& from, Configuration& to, const fs::path& fi
 
 // Which libraries are loaded, and so have a version, depends on the suites that ran.
 void add_setting(const Configuration& from, Configuration& to, const fs::path& file) {
-  for (const auto& [part, version] : from.versions) {
-    if (const std::string& other = to.versions.emplace(part, version).first->second; other != version) {
+  for (const auto& [component, version] : from.probe.versions) {
+    if (const std::string& other = to.probe.versions.emplace(component, version).first->second;
+        other != version) {
       throw InputError(printable(
           fmt::format("{}: {} has {} {} here, and {} in an earlier run; `gamut compare` is for that",
-                      file.string(), from.id, part, version, other)));
+                      file.string(), from.id, component, version, other)));
     }
   }
-  add_once(to.modules, from.modules);
-  add_once(to.packages, from.packages);
-  if (!from.blocked.empty()) return;
-  if (to.blocked.empty() && from.switches != to.switches)
+  append_new(to.modules, from.modules);
+  append_new(to.packages, from.packages);
+  if (from.is_blocked()) return;
+  if (!to.is_blocked() && from.launch.switches != to.launch.switches)
     throw InputError(
         printable(fmt::format("{}: {} has another 'env' than in an earlier run", file.string(), from.id)));
-  if (!to.blocked.empty()) to = from;
-  add_stamps(from, to, file);
+  if (to.is_blocked()) to = from;
 }
 
-// A suite is known once any run has listed it. What a deeper run leaves out is not made up for by a shallower
-// one's list.
+// A suite is known once any run has listed it. Only runs of the deepest level count.
 void add_left_out(const LeftOut& from, LeftOut& to) {
   if (from.level != to.level) {
-    if (from.level == kFull) to = from;
+    if (from.level == Level::full) to = from;
     return;
   }
   std::erase_if(to.suites, [&](const std::string& suite) { return !from.suites.contains(suite); });
@@ -136,7 +130,7 @@ void merge_left_out(const std::vector<StoredRun>& runs, Results& all) {
       if (!is_new) add_left_out(own, shared->second);
     }
   }
-  for (const auto& [configuration, suites] : all.configurations) {
+  for (const auto& [configuration, suites, stamps] : all.configurations) {
     const auto left_out = all.left_out.find(configuration.id);
     if (left_out == all.left_out.end()) continue;
     for (const SuiteResults& suite : suites) {
@@ -145,18 +139,9 @@ void merge_left_out(const std::vector<StoredRun>& runs, Results& all) {
   }
 }
 
-// Of a run that was itself merged, its parts are what made the results.
 void add_origins(const Results& from, Results& all) {
   std::ranges::copy(from.merged_from, std::back_inserter(all.merged_from));
   if (from.origin && from.merged_from.empty()) all.merged_from.push_back(*from.origin);
-}
-
-std::string deeper_level(const std::string& one, const std::string& other) {
-  std::string deepest;
-  for (const std::string& level : level_choices()) {
-    if (level == one || level == other) deepest = level;
-  }
-  return deepest;
 }
 
 }  // namespace
@@ -186,16 +171,18 @@ Results merged_runs(std::vector<StoredRun> runs, const fs::path& out) {
   add_judgements(runs, all);
   std::map<std::string, std::size_t> places;
   for (StoredRun& run : runs) {
-    add_once(all.unmet_requirements, run.results.unmet_requirements);
-    add_once(all.absent_stacks, run.results.absent_stacks);
-    all.level = deeper_level(all.level, run.results.level);
+    append_new(all.unmet_requirements, run.results.unmet_requirements);
+    append_new(all.absent_stacks, run.results.absent_stacks);
+    all.level = std::max(all.level, run.results.level);
     add_origins(run.results, all);
-    for (auto& [configuration, suites] : run.results.configurations) {
+    for (ConfigurationResults& from : run.results.configurations) {
+      const Configuration& configuration = from.configuration;
       const auto [place, is_new] = places.emplace(configuration.id, all.configurations.size());
-      if (is_new) all.configurations.push_back({configuration, {}});
+      if (is_new) all.configurations.push_back({configuration});
       ConfigurationResults& to = all.configurations[place->second];
       add_setting(configuration, to.configuration, run.file);
-      for (SuiteResults& suite : suites) {
+      if (!configuration.is_blocked()) add_stamps(from, to, run.file);
+      for (SuiteResults& suite : from.suites) {
         suite.job.folder = fs::proximate(fs::absolute(run.file).parent_path() / suite.job.folder, out);
         SuiteResults& known = to.suite(suite.job.suite);
         add_suite(std::move(suite), known);

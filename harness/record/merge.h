@@ -4,11 +4,11 @@
 
 namespace gamut {
 
-// What is wrong with these as all the shards of one run, or "". Runs that are no shards do not count.
+// Says which shards are missing from these runs, or returns "". Runs that are not shards do not count.
 std::string missing_shards(const std::vector<StoredRun>& runs);
 
-// One run from several, with its logs named relative to `out`. Of two results of one case, the graver stands.
-// Throws InputError if a configuration was another stack in one than in another.
+// Makes one run of several, with its logs named relative to `out`. Of two results of one case, the worse
+// stands. Throws InputError if a configuration's stack differs between the runs.
 Results merged_runs(std::vector<StoredRun> runs, const fs::path& out);
 
 }  // namespace gamut

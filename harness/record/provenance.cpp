@@ -1,9 +1,28 @@
 #include "harness/record/provenance.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <sys/utsname.h>
+#include <system_error>
+
+#include "harness/support/markdown.h"
+#include "harness/support/regex.h"
 
 namespace gamut {
 namespace {
+
+std::string first_variable_set(const Strings& names) {
+  for (const std::string& name : names) {
+    if (std::string value = variable(name); !value.empty()) return value;
+  }
+  return "";
+}
+
+std::string distribution() try {
+  return Regex(R"re((?m)^PRETTY_NAME="?([^"\n]*))re").capture(read_file("/etc/os-release")).value_or("");
+} catch (const std::system_error&) {
+  return "";  // A minimal container has no such file.
+}
 
 constexpr std::size_t kMostPartsShown = 100;
 
@@ -65,18 +84,51 @@ Strings stack_versions(const Results& results) {
   std::map<std::string, std::map<std::string, std::string>> by_stack;
   for (const ConfigurationResults& each : results.configurations) {
     const Configuration& configuration = each.configuration;
-    for (const auto& [part, version] : configuration.versions) {
-      const bool is_family = part == "mpi" && !configuration.mpi.empty();
-      by_stack[configuration.stack].emplace(is_family ? configuration.mpi : part, version);
+    for (const auto& [component, version] : configuration.probe.versions) {
+      const bool is_family = component == "mpi" && !configuration.mpi.empty();
+      by_stack[configuration.stack].emplace(is_family ? configuration.mpi : component, version);
     }
   }
   Strings stacks;
   for (const auto& [stack, versions] : by_stack) {
     Strings parts;
-    for (const auto& [part, version] : versions) parts.push_back(fmt::format("{} {}", part, version));
+    for (const auto& [component, version] : versions)
+      parts.push_back(fmt::format("{} {}", component, version));
     stacks.push_back(stack + ": " + join(parts, ", "));
   }
   return stacks;
+}
+
+std::string provenance_text(const Results& results) {
+  std::string lines;
+  for (const auto& [label, text] : provenance_of(results))
+    lines += fmt::format("{}: {}\n", label, replaced(text, "\n", " "));
+  return printable(lines) + "\n";
+}
+
+std::string provenance_markdown(const Results& results) {
+  Rows rows{{"this run", ""}};
+  for (const auto& [label, text] : provenance_of(results)) rows.push_back({label, text});
+  return "\n" + markdown_table(rows);
+}
+
+Origin this_origin(const std::string& version, const Strings& arguments, const Secrets& secrets) {
+  const auto recordable = [&](const std::string& text) { return printable(secrets.hidden_in(text)); };
+  Origin origin;
+  origin.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
+  origin.version = version;
+  origin.command = recordable("gamut " + Command{arguments}.shell_line());
+  origin.modules = split(recordable(variable("LOADEDMODULES")), ':');
+  origin.job = recordable(
+      first_variable_set({"FLUX_ENCLOSING_ID", "FLUX_JOB_ID", "SLURM_JOB_ID", "LSB_JOBID", "PBS_JOBID"}));
+  origin.cluster = recordable(first_variable_set({"SLURM_CLUSTER_NAME", "LMOD_SYSTEM_NAME"}));
+  origin.host = recordable(host_name());
+  origin.os = distribution();
+  if (utsname system{}; uname(&system) == 0) {
+    origin.kernel = fmt::format("{} {}", std::data(system.sysname), std::data(system.release));
+    origin.architecture = std::data(system.machine);
+  }
+  return origin;
 }
 
 }  // namespace gamut

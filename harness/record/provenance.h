@@ -1,7 +1,6 @@
-// Where results come from, as the labelled lines that every record shows.
 #pragma once
 
-#include "harness/record/results.h"
+#include "harness/model/results.h"
 
 namespace gamut {
 
@@ -11,15 +10,17 @@ struct ProvenanceLine {
 };
 using Provenance = std::vector<ProvenanceLine>;
 
-// What is not known has no line.
 Provenance provenance_of(const Origin& origin);
 Provenance provenance_of(const Configuration& configuration);
-// A line for each run that was merged into these results.
 Provenance provenance_of_parts(const Results& results);
-// All three, with each stack once.
 Provenance provenance_of(const Results& results);
 
-// "ours: openmpi 5.0.8, ucx 1.20.1" for each stack.
 Strings stack_versions(const Results& results);
+
+std::string provenance_text(const Results& results);
+std::string provenance_markdown(const Results& results);
+
+// Returns the origin of this process, whose command line is `arguments`. It holds none of the secrets.
+Origin this_origin(const std::string& version, const Strings& arguments, const Secrets& secrets);
 
 }  // namespace gamut

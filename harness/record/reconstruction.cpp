@@ -1,7 +1,5 @@
 #include "harness/record/reconstruction.h"
 
-#include "harness/support/regex.h"
-
 namespace gamut {
 namespace {
 
@@ -33,7 +31,7 @@ Failures failures_in_detail(const CaseResult& result) {
   return failures;
 }
 
-Excuse excuse_by_flags(const CaseResult& result, const StoredFlags& flags) {
+Excuse excuse_by_flags(const CaseResult& result, const CaseSummary& flags) {
   if (flags.as_in_baseline) return Excuse::baseline;
   if (flags.reported_fault) return Excuse::fault_reported;
   if (result.verdict == Verdict::unsupported) return Excuse::unsupported;
@@ -43,7 +41,7 @@ Excuse excuse_by_flags(const CaseResult& result, const StoredFlags& flags) {
 
 }  // namespace
 
-void reconstruct(CaseResult& result, const StoredFlags& flags) {
+void reconstruct(CaseResult& result, const CaseSummary& flags) {
   if (!flags.is_expected) result.excuse = Excuse::none;
   const bool lacks_excuse = flags.is_expected && !result.expected();
   const bool lacks_failures = is_failure(result.verdict) && result.failures.empty();

@@ -1,18 +1,10 @@
-// Results whose file lists neither failures nor excuses have them worked out from what it does hold.
+// If a file of results lists neither failures nor excuses, both are worked out from what it does hold.
 #pragma once
 
-#include "harness/judge/result.h"
+#include "harness/record/summaries.h"
 
 namespace gamut {
 
-// The members of a stored case that `Excuse` sums up.
-struct StoredFlags {
-  bool is_expected = false;
-  bool as_in_baseline = false;
-  bool reported_fault = false;
-};
-
-// It leaves a result alone that lacks neither.
-void reconstruct(CaseResult& result, const StoredFlags& flags);
+void reconstruct(CaseResult& result, const CaseSummary& flags);
 
 }  // namespace gamut

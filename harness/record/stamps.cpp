@@ -11,7 +11,7 @@ constexpr std::size_t kStampedChunk = 1 << 18;
 }  // namespace
 
 std::string content_stamp(const fs::path& file) {
-  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return "";
+  if (!is_file(file)) return "";
   std::ifstream in(file, std::ios::binary);
   if (!in) return "";
   Digest digest;

@@ -1,19 +1,12 @@
-// The files that a job's results rest on, and what each held at the time. They are listed beside its journal.
+// Beside its journal, a job lists the files that its results rest on, and a stamp of each.
 #pragma once
 
-#include <map>
-
-#include "harness/support/files.h"
-#include "harness/support/secrets.h"
+#include "harness/model/results.h"
 
 namespace gamut {
 
-// By the file's path.
-using Stamps = std::map<std::string, std::string>;
-
-// Changes with the file's bytes, since a package manager or `cp -p` may leave its size and its date as they
-// were.
-// "" for a file that cannot be read.
+// The stamp is of the file's bytes, since a package manager or `cp -p` may keep its size and date. It is ""
+// for a file that cannot be read.
 std::string content_stamp(const fs::path& file);
 
 Stamps read_stamps(const fs::path& job_folder);

@@ -2,12 +2,28 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/columns.h"
-#include "harness/report/exclusions.h"
-#include "harness/report/table.h"
+#include "harness/record/results_json.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
+
+std::optional<std::string> exclusion_notice(const Results& results) {
+  std::set<std::string> patterns;
+  std::set<std::string> cases;
+  for (const auto& [id, left_out] : results.left_out) {
+    for (const std::string& pattern : left_out.excludes) {
+      for (const std::string& name : left_out.cases) {
+        if (!glob_matches(pattern, name)) continue;
+        patterns.insert(pattern);
+        cases.insert(name);
+      }
+    }
+  }
+  if (cases.empty()) return std::nullopt;
+  return fmt::format("Excluded: {}, by {}.", counted(cases.size(), "case"),
+                     some_of({patterns.begin(), patterns.end()}, 3));
+}
 
 struct TalliedConfiguration {
   const Configuration* configuration;
@@ -19,9 +35,8 @@ std::string a_few_of(const std::set<std::string>& names) {
   return some_of({names.begin(), names.end()}, 2);
 }
 
-// There softgpu tests itself.
 bool is_softgpus_own(const Configuration& configuration) {
-  return !configuration.has_mpi() && configuration.device == "soft";
+  return !configuration.has_mpi() && configuration.device.is_simulated;
 }
 
 std::string counts_of(const Configurations& all) {
@@ -102,8 +117,8 @@ struct ListedDefect {
 std::vector<ListedDefect> defects_of(const Configurations& stack) {
   std::map<std::string, ListedDefect> by_id;
   for (const auto& [configuration, tally] : stack) {
-    for (const KnownDefect& defect : listed_defects(*configuration)) {
-      ListedDefect& listed = by_id[defect.id];
+    for (const auto& [id, defect] : listed_defects(*configuration)) {
+      ListedDefect& listed = by_id[id];
       listed.title = defect.title;
       listed.gives_wrong_data = listed.gives_wrong_data || defect.has(FailureKind::wrong_data);
       listed.is_inherited = listed.is_inherited && defect.is_inherited;
@@ -133,10 +148,10 @@ void add_known_defects(const Configurations& stack, Answer& answer) {
   const auto count = [&](bool ListedDefect::*property) {
     return std::ranges::count(defects, true, property);
   };
-  Answer::Section section{fmt::format(
-      "{} ({}) has {}: {} can give wrong data silently, and {} showed in this run (*).", first.stack,
-      trimmed(first.mpi + " " + first.version_of("mpi")), counted(defects.size(), "known defect"),
-      count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen))};
+  Answer::Section section{
+      fmt::format("{} ({}) has {}: {} can give wrong data silently, and {} showed in this run (*).",
+                  first.stack, first.mpi_and_version(), counted(defects.size(), "known defect"),
+                  count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen))};
   section.may_be_shortened = true;
   for (const ListedDefect& defect : defects) {
     if (defect.was_seen || section.items.empty()) section.shown_first.insert(section.items.size());
@@ -151,7 +166,7 @@ void add_known_defects(const Configurations& stack, Answer& answer) {
 void add_stale_entries(const Configurations& stack, Answer& answer) {
   std::map<std::string, std::string> stale;
   for (const auto& [configuration, tally] : stack) {
-    for (const KnownDefect& defect : configuration->known_defects) {
+    for (const KnownDefect& defect : configuration->required.known_defects) {
       const auto has_shown = [&](const auto& each) { return each.tally->defects.contains(defect.id); };
       if (!defect.is_inherited && tally->stale.contains(defect.where) &&
           std::ranges::none_of(stack, has_shown))
@@ -167,7 +182,7 @@ void add_stacks(const Configurations& all, Answer& answer) {
   std::map<std::string, Configurations> stacks;
   for (const TalliedConfiguration& each : all) {
     const Configuration& configuration = *each.configuration;
-    if (configuration.blocked.empty())
+    if (!configuration.is_blocked())
       stacks[configuration.stack + " " + configuration.version_of("mpi")].push_back(each);
   }
   for (const auto& [name, stack] : stacks) {
@@ -177,26 +192,26 @@ void add_stacks(const Configurations& all, Answer& answer) {
 }
 
 void add_device_coverage(const Configurations& all, Answer& answer) {
-  std::map<std::string, std::size_t> by_device;
+  std::map<Device, std::size_t> by_device;
   std::map<std::string, bool> stack_has_any;
   std::string why_none;
   for (const auto& [configuration, tally] : all) {
-    if (configuration->blocked.empty()) by_device[configuration->device] += tally->device_cases;
+    if (!configuration->is_blocked()) by_device[configuration->device] += tally->device_cases;
     if (!configuration->has_mpi()) continue;
     stack_has_any[configuration->stack] |= tally->device_cases != 0;
-    if (why_none.empty() && tally->device_cases == 0 && configuration->blocked.empty())
+    if (why_none.empty() && tally->device_cases == 0 && !configuration->is_blocked())
       why_none = tally->why_no_device_case.empty() ? "the run chose none" : tally->why_no_device_case;
   }
   std::set<std::string> without;
   for (const auto& [stack, has_any] : stack_has_any) {
     if (!has_any) without.insert(stack);
   }
-  answer.used_softgpu = by_device.contains("soft");
+  answer.used_softgpu = by_device.contains(kSoftCuda);
   for (const auto& [device, count] : by_device) {
     if (count != 0) {
       answer.sections.push_back(
           {fmt::format("{} ran on {}.", counted(count, "device case"), device_meaning(device))});
-    } else if (device == "soft") {
+    } else if (device.is_simulated) {
       answer.sections.push_back({"The device is " + device_meaning(device) + "."});
     }
   }
@@ -206,23 +221,22 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
                                          why_none.empty() ? "the MPI did not start" : why_none)});
 }
 
-// What Gamut changed or left out, and what stood in for hardware. Each sentence is said once.
 void add_notices(const std::vector<TalliedRun>& runs, const Configurations& all, Answer& answer) {
   Strings notices;
   std::set<std::string> not_started;
   for (const auto& [configuration, tally] : all) {
-    if (!configuration->blocked.empty() && !tally->conclusion.has_unexpected)
+    if (configuration->is_blocked() && !tally->conclusion.has_unexpected)
       not_started.insert(configuration->id);
-    if (!configuration->blocked.empty()) continue;
-    append(notices, configuration->notices);
-    if (!configuration->fault.empty() && !tally->has_fault_struck)
-      notices.push_back("The fault " + configuration->fault + " never struck on " + configuration->stack +
-                        "/" + configuration->transport + ".");
+    if (configuration->is_blocked()) continue;
+    append(notices, configuration->probe.notices);
+    if (configuration->fault != Fault::none && !tally->has_fault_fired)
+      notices.push_back("The fault " + name(configuration->fault) + " never fired on " +
+                        configuration->stack + "/" + configuration->transport + ".");
     if (!tally->conclusion.has_evidence && !tally->why_unsupported.empty())
       notices.push_back("No case could be tested on " + configuration->id + ": " + tally->why_unsupported +
                         ".");
-    if (!configuration->stand_in.empty())
-      notices.push_back("On " + configuration->transport + ", " + configuration->stand_in + ".");
+    if (!configuration->launch.emulation.empty())
+      notices.push_back("On " + configuration->transport + ", " + configuration->launch.emulation + ".");
   }
   if (!not_started.empty())
     notices.push_back("Not asked for, and did not start: " + a_few_of(not_started) + ".");
@@ -255,7 +269,7 @@ std::string next_step(const std::vector<TalliedRun>& runs, const Configurations&
   if (status == kNothingTested) return "Next: choose more cases, since a run needs one that passes.";
   if (status != kAsExpected) return "Next: the lines above say what was not met.";
   if (last.shard && runs.size() == 1) return "Next: join all the shards with `gamut merge`.";
-  if (last.level == level_choices().front())
+  if (last.level == Level::smoke)
     return "Next: check that your program avoids any known defect, and run the level standard.";
   return "Next: check that your program avoids any known defect, and keep this run as the --baseline for an "
          "upgrade.";
@@ -274,7 +288,7 @@ Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems) {
       all.push_back({&results->configurations.at(i).configuration, &tallies[i]});
       of_cases.push_back(tallies[i].conclusion);
     }
-    conclusion.add(results->conclusion(of_cases));
+    conclusion.add(conclusion_of(*results, of_cases));
     acceptance.insert(acceptance.end(), results->acceptance.begin(), results->acceptance.end());
     append(unmet.items, results->unmet_requirements);
     if (results->baseline && !results->baseline->is_met)
@@ -298,9 +312,7 @@ Answer answer_of(const Results& results) {
   TalliedRun run{&results, {}};
   for (const ConfigurationResults& each : results.configurations) {
     Tally& tally = run.tallies.emplace_back();
-    for (const SuiteResults& suite : each.suites) {
-      for (const CaseResult& result : suite.cases) tally.add(result);
-    }
+    for (const CaseResult* result : each.cases()) tally.add(*result);
   }
   return answer_of(std::vector{run});
 }

@@ -1,7 +1,7 @@
-// The few lines that a person can act on. A run ends with them, and the page and summary.md begin with them.
+// The answer is the few lines that a person can act on. A run ends with them, and the page and summary.md
+// begin with them.
 #pragma once
 
-#include "harness/record/results.h"
 #include "harness/report/tally.h"
 
 namespace gamut {
@@ -11,7 +11,7 @@ struct Answer {
     std::string sentence;
     Strings items{};
     bool may_be_shortened = false;
-    std::set<std::size_t> shown_first{};  // the places of the items that a shortened list prefers
+    std::set<std::size_t> shown_first{};
   };
 
   ExitStatus status = kNothingTested;
@@ -25,7 +25,6 @@ struct Answer {
   }
 };
 
-// A run's cases are only in its tallies, one for each configuration.
 struct TalliedRun {
   const Results* results;
   std::vector<Tally> tallies;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/markdown.h"
+#include "harness/support/markdown.h"
 
 namespace gamut {
 namespace {

@@ -4,7 +4,7 @@
 
 namespace gamut {
 
-// For a terminal of 120 columns. A brief one shortens its lists.
+// The text fits a terminal of 120 columns. A brief answer shortens its lists.
 enum class Length { brief, whole };
 std::string answer_text(const Answer& answer, Length length);
 

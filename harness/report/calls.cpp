@@ -2,26 +2,18 @@
 
 #include <fmt/format.h>
 
-#include "harness/report/columns.h"
 #include "harness/report/listing.h"
 #include "harness/report/table.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
 
-constexpr const char* kMixed = "two kinds";
-
 constexpr const char* kLegend =
-    "A cell has the gravest verdict of its cases, and how many had it if others passed.\n"
-    "What is in brackets was not run: a known defect predicts it, and its sample bore that out.\n"
+    "A cell has the worst verdict of its cases, and how many had it if others passed.\n"
+    "What is in brackets was not run: a known defect predicts it, and its sample confirmed that.\n"
     "A dash means no case at this level. In 'two kinds', the two sides have different memory.\n"
     "Advice is not counted.\n";
-
-std::string column_of(const std::string& name) {
-  const Strings kinds = memory_of(name);
-  if (kinds.empty()) return "";
-  return kinds[0] == kinds[1] ? kinds[0] : kMixed;
-}
 
 std::string cell(const std::vector<const CaseResult*>& cases) {
   const auto passes = std::ranges::count(cases, Verdict::pass, &CaseResult::verdict);
@@ -43,15 +35,12 @@ std::string cell(const std::vector<const CaseResult*>& cases) {
 
 std::string table_of(const ConfigurationResults& results) {
   std::map<std::string, std::map<std::string, std::vector<const CaseResult*>>> by_call;
-  for (const SuiteResults& suite : results.suites) {
-    for (const CaseResult& result : suite.cases) {
-      for (const std::string& call : result.advice ? Strings() : result.calls)
-        by_call[call][column_of(result.name)].push_back(&result);
-    }
+  for (const CaseResult* result : results.cases()) {
+    for (const std::string& call : result->advice ? Strings() : result->calls)
+      by_call[call][memory_column(result->memory)].push_back(result);
   }
   if (by_call.empty()) return "";
-  Strings columns = memory_choices();
-  columns.emplace_back(kMixed);
+  const Strings columns = memory_columns();
   Rows rows{{"call"}};
   append(rows[0], columns);
   for (auto& [call, by_column] : by_call) {

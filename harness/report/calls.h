@@ -1,10 +1,9 @@
 #pragma once
 
-#include "harness/record/results.h"
+#include "harness/model/results.h"
 
 namespace gamut {
 
-// For each configuration, which MPI call works on which memory.
 std::string calls_table(const Results& results);
 
 }  // namespace gamut

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "harness/report/columns.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -19,17 +19,17 @@ struct Finding {
   Strings configurations;
 };
 
-std::string describe_ways_round(const Group& group) {
+std::string describe_workarounds(const Group& group) {
   const auto tried =
-      std::ranges::find_if(group, [](const CaseResult* result) { return !result->ways_round.empty(); });
+      std::ranges::find_if(group, [](const CaseResult* result) { return !result->workarounds.empty(); });
   if (tried == group.end()) return "";
   Strings lines;
-  for (const auto& [environment, verdict] : (*tried)->ways_round) {
+  for (const auto& [environment, verdict] : (*tried)->workarounds) {
     lines.push_back(
         join(assignments(environment), " ") +
         (verdict == Verdict::pass ? " worked here" : " did not work here: the verdict was " + name(verdict)));
   }
-  return field("way round:", join(lines, "\n"));
+  return field("workaround:", join(lines, "\n"));
 }
 
 // A traceback of Python's ends with its error, and most others begin with theirs.
@@ -41,7 +41,6 @@ std::string first_and_last_lines(Strings lines) {
   return printable(join(lines, "\n"));
 }
 
-// The library that softgpu names, or "".
 std::string crash_place(const std::string& text) {
   static const Regex library(R"((\S+\.so)[.\d]*)");
   return library.capture(text).value_or("");
@@ -56,7 +55,7 @@ std::string some_names(const Group& group) {
   return some_of(names, kNamesShown);
 }
 
-// A failure that no known defect explains is the news.
+// A failure that no known defect explains tells the reader most.
 const Failure* telling_failure(const CaseResult& result) {
   const auto unknown = std::ranges::find(result.failures, "", &Failure::known_defect);
   if (unknown != result.failures.end()) return &*unknown;
@@ -69,17 +68,18 @@ std::string what_was_seen(const CaseResult& result) {
   return first_lines(describe(*telling_failure(result)), kOutputLinesShown);
 }
 
-// Each cause is spelt out once, and later findings refer to it.
-std::string new_causes(const Strings& diagnoses, const Knowledge& knowledge,
-                       std::set<std::string>& explained) {
+std::string new_causes(const Strings& diagnoses, const DataFiles& data, std::set<std::string>& explained) {
   Strings fresh;
   Strings repeated;
-  for (const std::string& id : diagnoses) (explained.insert(id).second ? fresh : repeated).push_back(id);
+  for (const std::string& id : diagnoses) {
+    Strings& list = explained.insert(id).second ? fresh : repeated;
+    list.push_back(id);
+  }
   return (repeated.empty() ? "" : field("cause:", "[" + join(repeated, "], [") + "], as above")) +
-         causes_and_fixes(fresh, knowledge);
+         causes_and_fixes(fresh, data);
 }
 
-std::string describe(const Finding& finding, const Knowledge& knowledge, std::set<std::string>& explained) {
+std::string describe(const Finding& finding, const DataFiles& data, std::set<std::string>& explained) {
   const Group& group = finding.cases;
   const CaseResult& first = *group.front();
   if (first.excuse == Excuse::unsupported)
@@ -97,7 +97,7 @@ std::string describe(const Finding& finding, const Knowledge& knowledge, std::se
     text += field("standard:", "MPI 4.1, section " + first.section);
   if (first.diagnoses.empty() && !first.output.empty() && !first.expected())
     text += field("output:", first_and_last_lines(first.output));
-  text += new_causes(first.diagnoses, knowledge, explained) + describe_ways_round(group);
+  text += new_causes(first.diagnoses, data, explained) + describe_workarounds(group);
   if (!first.assumed_rules.empty())
     text += field("rests on:",
                   "softgpu's assumed rule " + join(first.assumed_rules, ", ") + "; a GPU may differ");
@@ -112,17 +112,14 @@ std::string describe(const Finding& finding, const Knowledge& knowledge, std::se
   return text;
 }
 
-// What is worth saying of a configuration besides its results.
 std::string remarks(const ConfigurationResults& results) {
   std::map<std::string, Group> stale;
   std::set<std::string> unmodelled;
   std::string text;
-  for (const SuiteResults& suite : results.suites) {
-    for (const CaseResult& result : suite.cases) {
-      if (!result.stale_known_issue.empty()) stale[result.stale_known_issue].push_back(&result);
-      unmodelled.insert(result.unmodelled.begin(), result.unmodelled.end());
-      if (result.facts.contains("summary")) text += "  " + result.facts.at("summary") + "\n";
-    }
+  for (const CaseResult* result : results.cases()) {
+    if (!result->stale_known_issue.empty()) stale[result->stale_known_issue].push_back(result);
+    unmodelled.insert(result->unmodelled.begin(), result->unmodelled.end());
+    if (result->facts.contains("summary")) text += "  " + result->facts.at("summary") + "\n";
   }
   for (const auto& [where, group] : stale)
     text += fmt::format("  the known defect at {} did not show in {}\n", where, some_names(group));
@@ -131,8 +128,8 @@ std::string remarks(const ConfigurationResults& results) {
             join({unmodelled.begin(), unmodelled.end()}, ", ") + "\n";
 
   const Configuration& configuration = results.configuration;
-  if (!configuration.stand_in.empty()) text += "  " + configuration.stand_in + "\n";
-  if (configuration.device_transfer == "works" && !configuration.is_gpu_aware()) {
+  if (!configuration.launch.emulation.empty()) text += "  " + configuration.launch.emulation + "\n";
+  if (configuration.probe.device_transfer == DeviceTransfer::works && !configuration.is_gpu_aware()) {
     text +=
         "  the probe's message from device memory did arrive, although the MPI does not claim CUDA support\n";
   }
@@ -142,19 +139,17 @@ std::string remarks(const ConfigurationResults& results) {
 std::vector<Finding> gather(const std::vector<ConfigurationResults>& results, Shown shown) {
   std::vector<Finding> all;
   std::map<std::string, std::size_t> places;
-  for (const auto& [configuration, suites] : results) {
-    for (const SuiteResults& suite : suites) {
-      for (const CaseResult& result : suite.cases) {
-        if (result.verdict == Verdict::pass || (shown == Shown::unexpected && result.expected())) continue;
-        const auto [place, is_new] = places.emplace(likeness(result), all.size());
-        Finding& finding = is_new ? all.emplace_back() : all[place->second];
-        finding.cases.push_back(&result);
-        if (finding.configurations.empty() || finding.configurations.back() != configuration.id)
-          finding.configurations.push_back(configuration.id);
-      }
+  for (const ConfigurationResults& each : results) {
+    for (const CaseResult* result : each.cases()) {
+      if (result->verdict == Verdict::pass || (shown == Shown::unexpected && result->expected())) continue;
+      const auto [place, is_new] = places.emplace(likeness(*result), all.size());
+      Finding& finding = is_new ? all.emplace_back() : all[place->second];
+      finding.cases.push_back(result);
+      if (finding.configurations.empty() || finding.configurations.back() != each.configuration.id)
+        finding.configurations.push_back(each.configuration.id);
     }
   }
-  // The unexpected come last, where they are in sight.
+  // The unexpected findings come last, where they stay in sight.
   std::stable_partition(all.begin(), all.end(),
                         [](const Finding& each) { return each.cases.front()->expected(); });
   return all;
@@ -177,11 +172,11 @@ std::string likeness(const CaseResult& result) {
   return join({name(result.verdict), standing(result), cause}, "\n");
 }
 
-std::string causes_and_fixes(const Strings& diagnoses, const Knowledge& knowledge) {
+std::string causes_and_fixes(const Strings& diagnoses, const DataFiles& data) {
   std::string text;
   Strings shown;
   for (const std::string& id : diagnoses) {
-    const Diagnosis* diagnosis = knowledge.find_diagnosis(id);
+    const Diagnosis* diagnosis = data.find_diagnosis(id);
     if (diagnosis == nullptr) continue;
     const bool is_rival = std::ranges::any_of(
         diagnosis->rivals, [&](const std::string& other) { return contains(shown, other); });
@@ -193,15 +188,14 @@ std::string causes_and_fixes(const Strings& diagnoses, const Knowledge& knowledg
   return text;
 }
 
-std::string findings(const std::vector<ConfigurationResults>& results, const Knowledge& knowledge,
-                     Shown shown) {
+std::string findings(const std::vector<ConfigurationResults>& results, const DataFiles& data, Shown shown) {
   std::string text;
   if (shown == Shown::all) {
     for (const ConfigurationResults& each : results) text += remarks(each);
   }
   std::set<std::string> explained;
   const std::vector<Finding> all = gather(results, shown);
-  for (const Finding& finding : all) text += describe(finding, knowledge, explained);
+  for (const Finding& finding : all) text += describe(finding, data, explained);
   return all.empty() ? text : text + "\n";
 }
 

@@ -2,7 +2,6 @@
 
 #include "harness/judge/excuse.h"
 #include "harness/launch/transcript.h"
-#include "harness/plan/plan.h"
 
 namespace gamut {
 namespace {
@@ -15,12 +14,12 @@ bool hands_over_device_memory(const CaseResult& result) {
   const auto is_on_device = [](const std::string& kind) {
     return contains({"device", "async", "pool", "vmm"}, kind);
   };
-  return result.uses_device || std::ranges::any_of(memory_of(result.name), is_on_device);
+  return result.uses_device || std::ranges::any_of(result.memory, is_on_device);
 }
 
 std::string memory_words(const CaseResult& result) {
   if (hands_over_device_memory(result)) return "device memory";
-  const Strings kinds = memory_of(result.name);
+  const Strings kinds = result.memory;
   if (kinds.empty()) return "";
   return contains(kinds, "managed") ? "managed memory" : "host memory";
 }
@@ -58,7 +57,6 @@ int urgency_of(FailureKind kind) {
   return kind == FailureKind::printed_error ? 2 : 1;
 }
 
-// The worst of those that have nothing to excuse them.
 const Failure& chief_failure(const CaseResult& result) {
   return *std::ranges::min_element(result.failures, {}, [&](const Failure& failure) {
     const bool is_explained =
@@ -107,7 +105,7 @@ void Tally::add(const CaseResult& result) {
   }
   if (result.verdict == Verdict::unsupported && why_unsupported.empty())
     why_unsupported = first_lines(result.detail, 1);
-  has_fault_struck = has_fault_struck || std::ranges::any_of(result.notes, is_strike);
+  has_fault_fired = has_fault_fired || std::ranges::any_of(result.notes, says_fault_fired);
   if (hands_over_device_memory(result)) {
     if (was_tested(result.verdict)) ++device_cases;
     if (!was_tested(result.verdict) && why_no_device_case.empty())

@@ -1,5 +1,5 @@
-// What the answer needs to know of a configuration's cases. It is gathered a case at a time, since a stored
-// run may be too large to hold.
+// A tally is what the answer needs of a configuration's cases. It takes a case at a time, since a stored run
+// may be too large to hold.
 #pragma once
 
 #include <set>
@@ -8,13 +8,12 @@
 
 namespace gamut {
 
-// Unexpected results that read alike.
 struct Breakage {
-  std::string effect;              // as in "delivers wrong data"
-  std::string memory;              // "device memory", "host memory" or ""
-  std::set<std::string> subjects;  // MPI calls, or else the names of cases
+  std::string effect;  // An example is "delivers wrong data".
+  std::string memory;
+  std::set<std::string> subjects;  // These are MPI calls, or else the names of cases.
   std::size_t cases = 0;
-  int urgency = 0;  // the lowest comes first
+  int urgency = 0;  // The lowest comes first.
 };
 
 struct DefectSighting {
@@ -27,14 +26,15 @@ struct Tally {
   std::size_t passed = 0;
   std::size_t unexpected = 0;
   std::map<Excuse, std::size_t> excused_failures;
-  std::size_t not_run = 0;       // and excused for it, but not `unsupported`
-  std::size_t device_cases = 0;  // that came to a verdict
+  std::size_t not_run = 0;       // These cases were excused for not running, and are not `unsupported`.
+  std::size_t device_cases = 0;  // These cases came to a verdict.
   std::string why_no_device_case;
-  std::string why_unsupported;  // the first such case
-  bool has_fault_struck = false;
+  std::string why_unsupported;
+  bool has_fault_fired = false;
   std::map<std::string, Breakage> breakages;
-  std::map<std::string, DefectSighting> defects;  // by id
-  std::map<std::string, std::string> stale;       // by an entry's place, a case that passed despite it
+  std::map<std::string, DefectSighting> defects;
+  // The key is an entry's place, and the value a case that passed despite it.
+  std::map<std::string, std::string> stale;
 
   void add(const CaseResult& result);
 };

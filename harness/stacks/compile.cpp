@@ -6,17 +6,16 @@
 #include <future>
 #include <set>
 
-#include "harness/stacks/part.h"
-#include "harness/support/progress.h"
+#include "harness/stacks/optional_library.h"
+#include "harness/support/errors.h"
 #include "harness/support/seal.h"
-#include "harness/support/secrets.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
 
 constexpr Seconds kCompileLimit{900};
 
-// One run of the wrapper.
 struct Step {
   fs::path output;
   Strings arguments;
@@ -30,7 +29,7 @@ Strings files_in(const fs::path& folder, std::string_view extension) {
   return files;
 }
 
-// Naming one of these would put the system's MPI ahead of the stack's.
+// Naming a system folder would put the system's MPI ahead of the stack's.
 bool is_system_folder(const std::string& folder) {
   return Regex("^(/usr)?/(include|lib(64)?(/[^/]+-linux-gnu)?)$").found_in(folder);
 }
@@ -67,7 +66,7 @@ fs::path seal_of(const fs::path& output) {
   return output.string() + ".seal";
 }
 
-// Holds the path of the MPI library that a suite was linked with.
+// This file holds the path of the MPI library that a suite was linked with.
 fs::path libmpi_note_of(const fs::path& output) {
   return output.string() + ".libmpi";
 }
@@ -84,8 +83,7 @@ class Builder {
     objects_ = installation.cache() / "objects" / shared.hex();
   }
 
-  // With `part` in each, if it is usable.
-  std::map<std::string, BuiltSuite> build(const Strings& suites, const Part& part,
+  std::map<std::string, BuiltSuite> build(const Strings& suites, const LibraryBuild& build,
                                           unsigned parallel_jobs) const {
     const FileLock lock(objects_ / "lock");
     Strings shared = files_in(sources_ / "support", ".cpp");
@@ -94,10 +92,10 @@ class Builder {
     std::vector<Step> links;
     for (const std::string& suite : suites) {
       std::vector<Step> objects{compiles.front(), compile_step(files_in(sources_ / suite, ".cpp"))};
-      if (!part.compile_flags.empty())
-        objects.push_back(compile_step(files_in(sources_ / suite / part.facts.name, ".cpp"), part));
+      if (!build.compile_flags.empty())
+        objects.push_back(compile_step(files_in(sources_ / suite / build.facts.name, ".cpp"), build));
       compiles.insert(compiles.end(), objects.begin() + 1, objects.end());
-      links.push_back(link_step(suite, objects, part));
+      links.push_back(link_step(suite, objects, build));
     }
     run("compiling", compiles, parallel_jobs);
     run("linking", links, parallel_jobs);
@@ -112,7 +110,7 @@ class Builder {
   Strings compile_flags() const {
     Strings flags{
         "-std=c++17",
-        "-O0",  // the work is in the libraries
+        "-O0",  // The suites spend their time in libraries.
         "-fPIC",      "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX", "-I" + installation_.share.string()};
     for (const std::string& folder : installation_.include_dirs) {
       if (!is_system_folder(folder)) append(flags, {"-isystem", folder});
@@ -122,11 +120,11 @@ class Builder {
     return flags;
   }
 
-  Strings link_flags(const Part& part) const {
+  Strings link_flags(const LibraryBuild& build) const {
     Strings flags = spec_.ldflags;
     Strings folders;
     if (!stack_.prefix.empty()) folders = {stack_.prefix / "lib", stack_.prefix / "lib64"};
-    Strings libraries = part.link_words;
+    Strings libraries = build.link_words;
     append(libraries, installation_.libraries);
     for (const std::string& library : libraries) {
       flags.push_back(library);
@@ -135,10 +133,10 @@ class Builder {
           fs::path(library).parent_path().filename() != "stubs")
         folders.push_back(fs::path(library).parent_path());
     }
-    // The stack's own comes first, so only what that lacks is taken from the archive.
+    // The stack's own libstdc++ comes first, so only what it lacks is taken from the archive.
     if (!installation_.cxx_runtime.empty()) append(flags, {"-lstdc++", installation_.cxx_runtime});
-    // What a part's libraries need in turn, they find by themselves, and not in the stack's folders.
-    if (!part.link_words.empty()) flags.emplace_back("-Wl,--allow-shlib-undefined");
+    // An optional library finds its own dependencies by itself, and not in the stack's folders.
+    if (!build.link_words.empty()) flags.emplace_back("-Wl,--allow-shlib-undefined");
     for (const std::string& folder : folders) {
       if (fs::is_directory(folder) && !is_system_folder(folder))
         append(flags, {"-L" + folder, "-Xlinker", "-rpath", "-Xlinker", folder});
@@ -152,7 +150,7 @@ class Builder {
   }
 
   // The files of a folder are compiled as one, since most of a small file's time goes to its headers.
-  Step compile_step(const Strings& files, const Part& part = {}) const {
+  Step compile_step(const Strings& files, const LibraryBuild& build = {}) const {
     const fs::path folder = fs::path(files.at(0)).parent_path();
     Digest own;
     std::string includes;
@@ -163,26 +161,27 @@ class Builder {
     }
     add_files(own, folder, ".h");
     if (names_release(files)) own.add(stack_.interface);
-    if (!part.compile_flags.empty())
-      add_files(own.add(part.compile_flags).add(stamps_of(part.inputs)), folder.parent_path(), ".h");
+    if (!build.compile_flags.empty())
+      add_files(own.add(build.compile_flags).add(stamps_of(build.inputs)), folder.parent_path(), ".h");
     const fs::path source = objects_ / fmt::format("{}-{}.cpp", folder.filename().string(), own.hex());
     if (!fs::exists(source) || read_file(source) != includes) replace_file(source, includes);
     Step step{fs::path(source).replace_extension(".o"), compile_flags()};
-    append(step.arguments, part.compile_flags);
+    append(step.arguments, build.compile_flags);
     append(step.arguments, {"-c", source});
     return step;
   }
 
-  Step link_step(const std::string& suite, const std::vector<Step>& objects, const Part& part) const {
+  Step link_step(const std::string& suite, const std::vector<Step>& objects,
+                 const LibraryBuild& build) const {
     Strings arguments;
     for (const Step& object : objects) arguments.push_back(object.output);
-    append(arguments, link_flags(part));
+    append(arguments, link_flags(build));
     Digest digest;
     digest.add(arguments)
         .add(file_stamp(stack_.mpicxx))
         .add(fs::canonical(stack_.mpicxx).string())
         .add(assignments(stack_.environment));
-    digest.add(stamps_of(installation_.libraries)).add(stamps_of(part.inputs));
+    digest.add(stamps_of(installation_.libraries)).add(stamps_of(build.inputs));
     const fs::path folder = installation_.cache() / "suites" / digest.hex();
     fs::create_directories(folder);
     return {folder / suite, arguments};
@@ -209,8 +208,7 @@ class Builder {
     replace_file(log_of(step.output), secrets.hidden_in(result.out + result.err));
     if (!result.exit.ok()) {
       Strings lines = split(result.err, '\n');
-      std::erase_if(lines,
-                    [](const std::string& line) { return line.ends_with(" PMPI_Comm_rank"); });  // asked for
+      std::erase_if(lines, [](const std::string& line) { return line.ends_with(" PMPI_Comm_rank"); });
       throw SetupError(fmt::format("{}: {} cannot build {} (see {}):\n{}", spec_.where,
                                    stack_.mpicxx.string(), step.output.filename().string(),
                                    log_of(step.output).string(), first_lines(join(lines, "\n"), 8)));
@@ -240,24 +238,24 @@ class Builder {
   const Installation& installation_;
   mutable std::set<std::string> announced_;
   fs::path sources_;
-  fs::path objects_;  // shared by all stacks with the same ABI, compiler and flags
+  fs::path objects_;  // All stacks with the same ABI, compiler and flags share this folder.
 };
 
-// A part that cannot be built with leaves the suite's other cases to run.
-BuiltSuite build_with(Part part, const std::string& suite, const PartSearch& search, const Builder& builder,
-                      unsigned parallel_jobs) {
+// If the suite cannot be built with its optional library, its other cases still run.
+BuiltSuite build_with(LibraryBuild build, const std::string& suite, const LibrarySearch& search,
+                      const Builder& builder, unsigned parallel_jobs) {
   BuiltSuite built;
   try {
-    if (part.facts.is_usable()) {
-      built = builder.build({suite}, part, parallel_jobs).at(suite);
+    if (build.facts.is_usable()) {
+      built = builder.build({suite}, build, parallel_jobs).at(suite);
       search.check_loads(built.binary);
     }
   } catch (const SetupError& error) {
-    part.facts.problem = printable(error.what());
+    build.facts.problem = printable(error.what());
   }
-  if (!part.facts.problem.empty()) announce(part.facts.cases + " is blocked: " + part.facts.problem);
-  if (!part.facts.is_usable()) built = builder.build({suite}, {}, parallel_jobs).at(suite);
-  built.part = part.facts;
+  if (!build.facts.problem.empty()) announce(build.facts.cases + " is blocked: " + build.facts.problem);
+  if (!build.facts.is_usable()) built = builder.build({suite}, {}, parallel_jobs).at(suite);
+  built.library = build.facts;
   return built;
 }
 
@@ -276,14 +274,16 @@ std::map<std::string, BuiltSuite> find_prebuilt(const Strings& suites, const Wor
 }  // namespace
 
 std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stack, const StackSpec& spec,
-                                               const Installation& installation, unsigned parallel_jobs) {
+                                               const DataFiles& data, const Installation& installation,
+                                               unsigned parallel_jobs) {
   const auto is_own = [&](const std::string& suite) { return spec.own_suites.contains(suite); };
   if (std::erase_if(suites, is_own) != 0) {
-    std::map<std::string, BuiltSuite> built = build_suites(suites, stack, spec, installation, parallel_jobs);
+    std::map<std::string, BuiltSuite> built =
+        build_suites(suites, stack, spec, data, installation, parallel_jobs);
     for (const auto& [suite, program] : spec.own_suites) built[suite].binary = program;
     return built;
   }
-  suites.emplace_back("probe");
+  suites.emplace_back(kProbeSuite);
   if (spec.prebuilt) return find_prebuilt(suites, *spec.prebuilt, stack);
   if (installation.libraries.empty())
     throw SetupError(spec.where +
@@ -291,12 +291,12 @@ std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stac
                      "can build them");
   const Builder builder(stack, spec, installation);
   Strings plain = suites;
-  std::erase_if(plain, has_part);
+  std::erase_if(plain, [&](const std::string& suite) { return needs_library(suite, data); });
   std::map<std::string, BuiltSuite> built = builder.build(plain, {}, parallel_jobs);
-  const PartSearch search{stack, spec, installation, built.at("probe").libmpi};
+  const LibrarySearch search{stack, spec, data, installation, built.at(kProbeSuite).libmpi};
   for (const std::string& suite : suites) {
-    if (has_part(suite))
-      built[suite] = build_with(part_for(suite, search), suite, search, builder, parallel_jobs);
+    if (needs_library(suite, data))
+      built[suite] = build_with(library_for(suite, search), suite, search, builder, parallel_jobs);
   }
   return built;
 }

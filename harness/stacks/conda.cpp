@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/support/errors.h"
-#include "harness/support/progress.h"
 #include "harness/support/seal.h"
 #include "harness/support/secrets.h"
+#include "harness/support/terminal.h"
 #include "harness/support/version.h"
 
 namespace gamut {
@@ -16,7 +16,7 @@ namespace {
 
 constexpr Seconds kInstallLimit{1800};
 
-// micromamba insists on writing to $HOME, which may be read-only. If so it gets another, and the user's
+// micromamba insists on writing to $HOME. If that is read-only, it gets another home, with the user's
 // settings.
 Environment micromamba_environment(const fs::path& cache) {
   const fs::path home = cache / "mamba";
@@ -26,8 +26,7 @@ Environment micromamba_environment(const fs::path& cache) {
   if (variable("MAMBA_ROOT_PREFIX").empty()) environment["MAMBA_ROOT_PREFIX"] = home;
   for (const char* name : {"CONDARC", "MAMBARC"}) {
     const fs::path settings = variable("HOME") + "/." + lower_case(name);
-    if (std::error_code ignored; variable(name).empty() && fs::exists(settings, ignored))
-      environment[name] = settings;
+    if (variable(name).empty() && path_exists(settings)) environment[name] = settings;
   }
   return environment;
 }
@@ -38,7 +37,6 @@ Captured micromamba(Strings words, const fs::path& cache) {
   return capture({words, micromamba_environment(cache)}, kInstallLimit);
 }
 
-// Nothing if the search itself failed.
 std::optional<Strings> available_versions(const std::string& spec, const fs::path& cache) {
   const auto answer =
       nlohmann::json::parse(micromamba({"search", "--json", spec}, cache).out, nullptr, false);
@@ -49,7 +47,6 @@ std::optional<Strings> available_versions(const std::string& spec, const fs::pat
   return versions;
 }
 
-// Finds the spec that is wrong by itself, if one is.
 std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, const fs::path& cache) {
   const Strings usual_packages{"openmpi", "mpich",     "mvapich",     "impi-devel",
                                "ucx",     "libfabric", "cuda-version"};
@@ -62,7 +59,7 @@ std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, cons
     const std::string corrected = versions.empty()
                                       ? nearest(package, usual_packages) + spec.text.substr(package.size())
                                       : package + "=" + nearest(wanted, versions);
-    if (corrected == spec.text) continue;  // then it is the channel that cannot be reached
+    if (corrected == spec.text) continue;  // The spec is right, so it is the channel that cannot be reached.
     return fmt::format("{}: conda-forge has no '{}'; did you mean '{}'?", spec.where, spec.text, corrected);
   }
   return std::nullopt;
@@ -86,7 +83,8 @@ fs::path installed_environment(const std::vector<Word>& specs, const fs::path& c
   const fs::path specs_file = prefix / "gamut-specs";
   const fs::path seal = prefix / "gamut-seal";
   const FileLock lock(prefix.string() + ".lock");
-  // An older Gamut left no seal, and this machine may have no network to install the environment again.
+  // An environment without a seal is taken as it is, since this machine may have no network to install it
+  // again.
   if (fs::exists(specs_file) && !fs::exists(seal)) seal_environment(prefix, seal);
   if (is_intact(seal)) return prefix;
 

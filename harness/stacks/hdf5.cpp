@@ -1,7 +1,9 @@
-// Finding the HDF5 that goes with a stack. FindHDF5 would take the first, whichever MPI it was built against.
+// CMake's FindHDF5 would take the first HDF5, whichever MPI it was built against, so Gamut searches by
+// itself.
 #include <fmt/format.h>
 
-#include "harness/stacks/part.h"
+#include "harness/stacks/optional_library.h"
+#include "harness/support/errors.h"
 
 namespace gamut {
 namespace {
@@ -9,13 +11,13 @@ namespace {
 struct Hdf5 {
   fs::path prefix;
   fs::path library;
-  std::string configuration;  // H5pubconf.h
+  std::string configuration;
 
   bool is_parallel() const { return Regex(R"((?m)^#define H5_HAVE_PARALLEL 1)").found_in(configuration); }
   bool is_static() const { return library.extension() == ".a"; }
 };
 
-// The parallel ones first. Debian keeps one for each MPI below /usr.
+// Parallel builds come first. Debian keeps one for each MPI below /usr.
 std::vector<Hdf5> installed_in(const fs::path& top) {
   Strings prefixes = files_matching(top, "lib/*/hdf5/*");
   prefixes.insert(prefixes.begin(), top);
@@ -34,7 +36,7 @@ std::vector<Hdf5> installed_in(const fs::path& top) {
   return found;
 }
 
-void check_mpi(const Hdf5& hdf5, const PartSearch& search) {
+void check_mpi(const Hdf5& hdf5, const LibrarySearch& search) {
   if (!hdf5.is_parallel()) return;
   if (!hdf5.is_static()) search.check_mpi_of(hdf5.library, "HDF5");
   // Where no library is named, the symbols still tell Open MPI from the others.
@@ -47,7 +49,6 @@ void check_mpi(const Hdf5& hdf5, const PartSearch& search) {
   }
 }
 
-// What a static library needs in turn.
 Strings extra_libraries(const Hdf5& hdf5) {
   const fs::path settings = hdf5.library.parent_path() / "libhdf5.settings";
   Strings words;
@@ -59,24 +60,24 @@ Strings extra_libraries(const Hdf5& hdf5) {
   return words.empty() ? Strings{"-lz"} : words;
 }
 
-void take(const Hdf5& hdf5, Part& part) {
-  part.facts.details = {{"prefix", hdf5.prefix}, {"parallel", hdf5.is_parallel() ? "yes" : "no"}};
-  part.facts.version = Regex(R"(#define H5_VERSION "([^"]*))").capture(hdf5.configuration).value_or("");
-  // By its path, since the wrapper's own folders come first and may hold another HDF5.
-  part.compile_flags = {"-include", hdf5.prefix / "include" / "hdf5.h", "-idirafter",
-                        hdf5.prefix / "include"};
-  part.link_words = {fs::canonical(hdf5.library)};
-  if (hdf5.is_static()) append(part.link_words, extra_libraries(hdf5));
-  part.inputs = {hdf5.library};
+void take(const Hdf5& hdf5, LibraryBuild& build) {
+  build.facts.details = {{"prefix", hdf5.prefix}, {"parallel", hdf5.is_parallel() ? "yes" : "no"}};
+  build.facts.version = Regex(R"(#define H5_VERSION "([^"]*))").capture(hdf5.configuration).value_or("");
+  // The header is named by its path, since the wrapper's own folders come first and may hold another HDF5.
+  build.compile_flags = {"-include", hdf5.prefix / "include" / "hdf5.h", "-idirafter",
+                         hdf5.prefix / "include"};
+  build.link_words = {fs::canonical(hdf5.library)};
+  if (hdf5.is_static()) append(build.link_words, extra_libraries(hdf5));
+  build.inputs = {hdf5.library};
 }
 
-// Returns whether there was one that fits. With `insists`, to find only others is an error.
-bool take_fitting(const fs::path& top, bool insists, const PartSearch& search, Part& part) {
+// Returns whether an HDF5 fits the stack. With `insists`, it is an error to find only others.
+bool take_fitting(const fs::path& top, bool insists, const LibrarySearch& search, LibraryBuild& build) {
   std::string first_problem;
   for (const Hdf5& hdf5 : top.empty() ? std::vector<Hdf5>() : installed_in(top)) {
     try {
       check_mpi(hdf5, search);
-      take(hdf5, part);
+      take(hdf5, build);
       return true;
     } catch (const SetupError& error) {
       if (first_problem.empty()) first_problem = error.what();
@@ -88,24 +89,24 @@ bool take_fitting(const fs::path& top, bool insists, const PartSearch& search, P
 
 }  // namespace
 
-void find_hdf5(const PartSearch& search, Part& part) {
+void find_hdf5(const LibrarySearch& search, LibraryBuild& build) {
   if (search.spec.hdf5) {
-    take_fitting(search.spec.hdf5->text, /*insists=*/true, search, part);
+    take_fitting(search.spec.hdf5->text, /*insists=*/true, search, build);
     return;
   }
-  if (take_fitting(search.stack.prefix, /*insists=*/false, search, part)) return;
+  if (take_fitting(search.stack.prefix, /*insists=*/false, search, build)) return;
   for (const std::string name : {"HDF5_ROOT", "HDF5_DIR"}) {
     try {
-      if (take_fitting(search.first_set({name}), /*insists=*/true, search, part)) return;
+      if (take_fitting(search.first_set({name}), /*insists=*/true, search, build)) return;
     } catch (const SetupError& error) {
       throw SetupError("$" + name + ": " + error.what());
     }
   }
   for (const char* wrapper : {"h5pcc", "h5cc"}) {
     const auto found = find_program(wrapper, search.stack.environment);
-    if (found && take_fitting(found->parent_path().parent_path(), /*insists=*/false, search, part)) return;
+    if (found && take_fitting(found->parent_path().parent_path(), /*insists=*/false, search, build)) return;
   }
-  take_fitting("/usr", /*insists=*/false, search, part);
+  take_fitting("/usr", /*insists=*/false, search, build);
 }
 
 }  // namespace gamut

@@ -1,17 +1,15 @@
-// Finding a stack's Kokkos, and building suites/kokkos/views against it with Kokkos's own CMake package.
 #include <fmt/format.h>
 
-#include "harness/stacks/part.h"
-#include "harness/support/progress.h"
+#include "harness/stacks/optional_library.h"
+#include "harness/support/errors.h"
 #include "harness/support/seal.h"
-#include "harness/support/secrets.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
 
 constexpr Seconds kBuildLimit{1800};
 
-// The folder of KokkosConfig.cmake, or "".
 fs::path package_in(const fs::path& prefix) {
   if (prefix.empty()) return {};
   for (const char* folder : {"", "lib*/cmake/Kokkos/", "lib/*/cmake/Kokkos/", "share/cmake/Kokkos/"}) {
@@ -21,7 +19,7 @@ fs::path package_in(const fs::path& prefix) {
   return {};
 }
 
-fs::path find_package(const PartSearch& search) {
+fs::path find_package(const LibrarySearch& search) {
   if (search.spec.kokkos) return package_in(search.spec.kokkos->text);
   Strings prefixes{search.stack.prefix, search.first_set({"Kokkos_ROOT", "KOKKOS_ROOT", "Kokkos_DIR"})};
   append(prefixes, split(search.first_set({"CMAKE_PREFIX_PATH"}), ':'));
@@ -41,9 +39,9 @@ std::string compiler_for(const fs::path& package, const Installation& installati
   return is_usual || !fs::exists(own) ? installation.compiler.string() : own;
 }
 
-void run_cmake(Strings arguments, const PartSearch& search, const fs::path& folder) {
+void run_cmake(Strings arguments, const LibrarySearch& search, const fs::path& folder) {
   arguments.insert(arguments.begin(), search.installation.cmake);
-  // Within `make`, these would point at a job server that is not there.
+  // Within `make`, the inherited MAKEFLAGS would point at a job server that is not there.
   const Command command{arguments, merged(search.stack.environment, {{"MAKEFLAGS", ""}})};
   const Captured result = capture(command, kBuildLimit);
   append_to_file(folder / "log", Secrets(command).hidden_in(result.out + result.err));
@@ -63,8 +61,7 @@ void run_cmake(Strings arguments, const PartSearch& search, const fs::path& fold
                                (folder / "log").string(), first_lines(join(lines, "\n"), 3), hint));
 }
 
-// The folder that it was built in.
-fs::path build_views(const fs::path& package, const PartSearch& search) {
+fs::path build_views(const fs::path& package, const LibrarySearch& search) {
   const Installation& installation = search.installation;
   const fs::path sources = installation.share / "suites" / "kokkos" / "views";
   const std::string compiler = compiler_for(package, installation);
@@ -96,11 +93,11 @@ std::optional<std::string> cuda_major_of(const std::string& library) {
   return Regex(R"(/libcudart\.so\.(\d+))").capture(fs::weakly_canonical(library).string());
 }
 
-// Within one program, all calls go to the CUDA runtime that is linked first, and they differ between major
-// versions. So where Kokkos has another than Gamut, Gamut's kernels become a shared library, which keeps to
-// its own.
+// Within one program, all calls go to the CUDA runtime that is linked first, and calls differ between major
+// versions. So if Kokkos has another runtime than Gamut, Gamut's kernels become a shared library with their
+// own.
 std::optional<fs::path> kernels_apart_from(const std::string& runtime, const fs::path& folder,
-                                           const PartSearch& search) {
+                                           const LibrarySearch& search) {
   const Strings& libraries = search.installation.libraries;
   const auto own = std::ranges::find_if(
       libraries, [](const std::string& file) { return cuda_major_of(file).has_value(); });
@@ -127,30 +124,30 @@ std::optional<fs::path> kernels_apart_from(const std::string& runtime, const fs:
 
 }  // namespace
 
-void find_kokkos(const PartSearch& search, Part& part) {
+void find_kokkos(const LibrarySearch& search, LibraryBuild& build) {
   const fs::path package = find_package(search);
   if (package.empty()) return;
-  part.facts.details["package"] = package;
+  build.facts.details["package"] = package;
   const fs::path folder = build_views(package, search);
   const std::string facts = read_file(folder / "facts.txt");
-  part.facts.version = Regex("version (.*)").capture(facts).value_or("");
-  const std::string& options = part.facts.details["options"] =
+  build.facts.version = Regex("version (.*)").capture(facts).value_or("");
+  const std::string& options = build.facts.details["options"] =
       Regex("options (.*)").capture(facts).value_or("");
-  part.facts.needs_device = contains(split(options, ' '), "CUDA");
+  build.facts.needs_device = contains(split(options, ' '), "CUDA");
   if (options.find("RELOCATABLE_DEVICE_CODE") != std::string::npos)
     throw SetupError("this Kokkos has relocatable device code, which an MPI's compiler wrapper cannot link");
   Strings last;
   for (std::string word : split(read_file(folder / "link-words.txt"), '\n')) {
     if (Regex("^-(D|-?(cuda-gpu-|offload-)?arch[= ]|-?expt-|-?extended-lambda|gencode)").found_in(word))
-      continue;  // nvcc's
+      continue;
     if (!word.starts_with('-')) {
-      word = part.inputs.emplace_back(folder / word);
+      word = build.inputs.emplace_back(folder / word);
       if (const auto kernels = kernels_apart_from(word, folder, search)) last = {*kernels};
       if (word.find("kokkoscore.so") != std::string::npos) search.check_mpi_of(word, "Kokkos");
     }
-    part.link_words.push_back(word);
+    build.link_words.push_back(word);
   }
-  append(part.link_words, last);
+  append(build.link_words, last);
 }
 
 }  // namespace gamut

@@ -19,7 +19,6 @@ done
 type module >/dev/null 2>&1 || exit 100
 )";
 
-// On failure it prints the position of the module that failed.
 constexpr const char* kLoad = R"(
 position=0
 for name in "$@"; do
@@ -40,7 +39,7 @@ std::string explain_failure(const Word& module, const std::string& complaint) {
   Strings available = split(printable(listing.out), '\n');
   std::erase_if(available,
                 [](const std::string& line) { return line.ends_with(':') || line.ends_with('/'); });
-  for (std::string& name : available) name = trimmed(name.substr(0, name.find('(')));  // "(default)"
+  for (std::string& name : available) name = trimmed(name.substr(0, name.find('(')));
   return fmt::format("{}: cannot load the module '{}'{}\n{}", module.where, module.text,
                      suggestion(module.text, available), first_lines(complaint, 6));
 }

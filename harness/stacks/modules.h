@@ -5,11 +5,11 @@
 namespace gamut {
 
 struct LoadedModules {
-  Environment environment;  // the variables that loading them changes
-  Strings names;            // with their versions, and with those that they or the shell have loaded
+  Environment environment;  // Loading the modules changes these variables.
+  Strings names;            // These are all loaded modules, with their versions.
 };
 
-// Under Lmod or Environment Modules. Throws SetupError.
+// This works with Lmod and with Environment Modules. Throws SetupError.
 LoadedModules load_modules(const std::vector<Word>& modules);
 
 }  // namespace gamut

@@ -1,7 +1,6 @@
 #include "harness/stacks/packages.h"
 
 #include "harness/support/errors.h"
-#include "harness/support/process.h"
 #include "harness/support/regex.h"
 
 namespace gamut {
@@ -19,7 +18,7 @@ Strings conda_builds(const fs::path& prefix) {
   return builds;
 }
 
-// The first line of the answer. A package manager that is absent or slow must not stop a run.
+// A package manager that is absent or slow must not stop a run.
 std::string ask_package_manager(const Strings& words) try {
   const Captured answer = capture({words, {{"LC_ALL", "C"}}}, kLongestQuery);
   return answer.exit.ok() ? trimmed(first_lines(answer.out, 1)) : "";

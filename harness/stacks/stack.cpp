@@ -6,6 +6,7 @@
 
 #include "harness/stacks/conda.h"
 #include "harness/stacks/modules.h"
+#include "harness/support/errors.h"
 
 namespace gamut {
 namespace {
@@ -16,12 +17,9 @@ namespace {
   throw SetupError(message);
 }
 
-// "; did you mean ...?" for the first part of `path` that does not exist.
 std::string suggest_path(const fs::path& path) {
-  std::error_code ignored;
   fs::path missing = path;
-  while (!fs::exists(missing.parent_path(), ignored) && missing.has_relative_path())
-    missing = missing.parent_path();
+  while (!path_exists(missing.parent_path()) && missing.has_relative_path()) missing = missing.parent_path();
   return suggestion(missing.filename().string(), names_in(missing.parent_path()),
                     (missing.parent_path() / "").string());
 }
@@ -81,7 +79,7 @@ fs::path find_launcher(const StackSpec& spec, const Stack& stack, const Environm
                                stack.mpicxx.string()));
 }
 
-void read_interface(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation,
+void read_interface(const StackSpec& spec, const DataFiles& data, const Installation& installation,
                     Stack& stack) {
   Strings words{stack.mpicxx, "-x", "c++", "-E", "-P", "-dD", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"};
   append(words, stack.compile_flags);
@@ -91,15 +89,15 @@ void read_interface(const StackSpec& spec, const Knowledge& knowledge, const Ins
   Captured header = capture({words, stack.compile_environment});
   if (!header.exit.ok()) {
     // conda-forge's wrappers name a compiler that their packages do not bring.
-    for (const MpiFamily& family : knowledge.mpis) {
+    for (const MpiFamily& family : data.mpis) {
       if (!family.compiler_variable.empty())
         stack.compile_environment[family.compiler_variable] = installation.compiler;
     }
     header = capture({words, stack.compile_environment});
   }
-  const auto family = std::ranges::find_if(
-      knowledge.mpis, [&](const MpiFamily& mpi) { return mpi.header.found_in(header.out); });
-  if (!header.exit.ok() || family == knowledge.mpis.end()) {
+  const auto family =
+      std::ranges::find_if(data.mpis, [&](const MpiFamily& mpi) { return mpi.header.found_in(header.out); });
+  if (!header.exit.ok() || family == data.mpis.end()) {
     throw SetupError(trimmed(fmt::format("{}: {} cannot compile mpi.h\n{}", spec.where, stack.mpicxx.string(),
                                          first_lines(header.err, 8))));
   }
@@ -115,14 +113,12 @@ Environment within(const fs::path& prefix, Environment environment) {
   return environment;
 }
 
-// For a stack that was moved here with its suites, and has no compiler.
-void read_prebuilt(const StackSpec& spec, const Knowledge& knowledge, const Environment& search,
-                   Stack& stack) {
+void read_prebuilt(const StackSpec& spec, const DataFiles& data, const Environment& search, Stack& stack) {
   const fs::path header = fs::path(spec.prebuilt->text) / kInterfaceFile;
   if (fs::exists(header)) stack.interface = read_file(header);
   const auto family = std::ranges::find_if(
-      knowledge.mpis, [&](const MpiFamily& mpi) { return mpi.header.found_in(stack.interface); });
-  if (family == knowledge.mpis.end())
+      data.mpis, [&](const MpiFamily& mpi) { return mpi.header.found_in(stack.interface); });
+  if (family == data.mpis.end())
     throw SetupError(fmt::format("{}: '{}' holds no suites from `gamut bundle`", spec.prebuilt->where,
                                  spec.prebuilt->text));
   stack.family = &*family;
@@ -131,15 +127,14 @@ void read_prebuilt(const StackSpec& spec, const Knowledge& knowledge, const Envi
 }
 
 // Some MPIs have another's mpi.h, and show what they are only in what their programs print.
-void refine_family(const Knowledge& knowledge, Stack& stack) {
-  for (const MpiFamily& family : knowledge.mpis) {
+void refine_family(const DataFiles& data, Stack& stack) {
+  for (const MpiFamily& family : data.mpis) {
     if (!family.announced_by || !family.announced_by->found_in(stack.info + stack.launcher_version)) continue;
     stack.family = &family;
     stack.version = family.announced_by->capture(stack.info + stack.launcher_version).value_or("");
   }
 }
 
-// For an MPI that comes with neither headers nor a wrapper.
 void borrow_headers(const StackSpec& spec, const Installation& installation, Stack& stack) {
   stack.mpicxx = find_named({installation.compiler, spec.where}, spec, {});
   stack.compile_flags = {"-I" + (conda_environment(spec.headers, installation.cache()) / "include").string()};
@@ -150,7 +145,7 @@ void add_library_path(const StackSpec& spec, Stack& stack) {
   if (spec.library_path.empty()) return;
   Strings folders;
   for (const Word& folder : spec.library_path) {
-    if (std::error_code ignored; !fs::is_directory(folder.text, ignored))
+    if (!is_folder(folder.text))
       throw_missing(spec, fmt::format("{}: there is no folder '{}'{}", folder.where, folder.text,
                                       suggest_path(folder.text)));
     folders.push_back(folder.text);
@@ -199,10 +194,10 @@ bool Stack::offers(const Transport& transport) const {
          std::ranges::all_of(transport.offered_if, [&](const Regex& sign) { return sign.found_in(info); });
 }
 
-Strings Stack::transports(const Knowledge& knowledge) const {
+Strings Stack::transports(const DataFiles& data) const {
   Strings names;
-  for (const Transport& transport : knowledge.transports) {
-    if (offers(transport) && transport.has_hardware() && transport.stand_in.empty() &&
+  for (const Transport& transport : data.transports) {
+    if (offers(transport) && transport.has_hardware() && transport.emulation.empty() &&
         !contains(names, transport.name))
       names.push_back(transport.name);
   }
@@ -214,7 +209,7 @@ std::string version_text(const fs::path& program, const Environment& environment
   return version.out + version.err;
 }
 
-Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation) {
+Stack find_stack(const StackSpec& spec, const DataFiles& data, const Installation& installation) {
   Stack stack;
   if (!spec.modules.empty()) {
     const LoadedModules loaded = load_modules(spec.modules);
@@ -225,7 +220,7 @@ Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Instal
   if (!spec.conda.empty()) stack.prefix = conda_environment(spec.conda, installation.cache());
   if (spec.prefix) {
     stack.prefix = spec.prefix->text;
-    if (std::error_code ignored; !fs::is_directory(stack.prefix, ignored)) {
+    if (!is_folder(stack.prefix)) {
       throw_missing(spec, fmt::format("{}: there is no folder '{}'{}", spec.prefix->where, spec.prefix->text,
                                       suggest_path(stack.prefix)));
     }
@@ -233,19 +228,19 @@ Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Instal
   const Environment search =
       stack.prefix.empty() ? stack.environment : Environment{{"PATH", stack.prefix / "bin"}};
   if (spec.prebuilt) {
-    read_prebuilt(spec, knowledge, search, stack);
+    read_prebuilt(spec, data, search, stack);
   } else {
     if (spec.headers.empty()) {
       stack.mpicxx = find_wrapper(spec, stack, search);
     } else {
       borrow_headers(spec, installation, stack);
     }
-    read_interface(spec, knowledge, installation, stack);
+    read_interface(spec, data, installation, stack);
     stack.mpirun = find_launcher(spec, stack, search);
   }
   read_info(installation, stack);
   if (!stack.mpirun.empty()) stack.launcher_version = version_text(stack.mpirun, stack.environment);
-  refine_family(knowledge, stack);
+  refine_family(data, stack);
   if (!spec.conda.empty())
     stack.environment = merged(stack.environment, within(stack.prefix, stack.family->conda_environment));
   return stack;

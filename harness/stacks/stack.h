@@ -1,49 +1,42 @@
 #pragma once
 
 #include "harness/matrix/matrix.h"
-#include "harness/support/errors.h"
 
 namespace gamut {
 
-// An MPI installation that has been found and asked about itself. Nothing has been launched.
 struct Stack {
-  fs::path prefix;  // empty for one that a wrapper or modules led to
+  fs::path prefix;  // This is empty if a wrapper or modules led to the stack.
   fs::path mpicxx;
-  fs::path mpirun;          // empty for one that only a batch system can start
-  Environment environment;  // what its programs need
+  fs::path mpirun;  // This is empty if only a batch system can start the stack.
+  Environment environment;
   Environment compile_environment;
-  Strings modules;  // all that are loaded for it, if the matrix names any
-  // Where `mpicxx` is a plain compiler, what a wrapper would add.
+  Strings modules;  // These are known only if the matrix names modules.
+  // If `mpicxx` is a plain compiler, these flags are what a wrapper would add.
   Strings compile_flags;
   Strings link_flags;
-  std::string interface;  // mpi.h as its compiler sees it
+  std::string interface;  // This is mpi.h as the stack's compiler sees it.
   const MpiFamily* family = nullptr;
-  std::string info;  // what its info command printed
+  std::string info;
   std::string version;
   std::optional<bool> built_with_cuda;
   std::string launcher_version;
 
-  // `environment`, with the matrix's LD_LIBRARY_PATH.
   Environment loader_environment(const StackSpec& spec) const;
-  // It was built with CUDA, and its settings turn CUDA off.
   bool has_cuda_off() const;
   bool offers(const Transport& transport) const;
-  // The names of those that it offers, and that this node has the hardware for.
-  Strings transports(const Knowledge& knowledge) const;
+  Strings transports(const DataFiles& data) const;
 };
 
-// In a folder of prebuilt suites, what stands in for a compiler wrapper: the stack's `interface`.
+// In a folder of prebuilt suites, this file holds the stack's `interface`, in place of a compiler wrapper.
 constexpr const char* kInterfaceFile = "mpi.ii";
 
-// An optional stack is not on this machine.
 class AbsentStack : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What a program prints for --version.
 std::string version_text(const fs::path& program, const Environment& environment);
 
-// Installs it first if it comes from conda-forge. Throws SetupError or AbsentStack.
-Stack find_stack(const StackSpec& spec, const Knowledge& knowledge, const Installation& installation);
+// A stack from conda-forge is installed first. Throws SetupError or AbsentStack.
+Stack find_stack(const StackSpec& spec, const DataFiles& data, const Installation& installation);
 
 }  // namespace gamut

@@ -5,7 +5,7 @@
 
 namespace gamut {
 
-// Bad usage or a bad file. The command ends with status 2.
+// The usage or a file is bad. The command ends with status 2.
 class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };

@@ -8,14 +8,9 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "harness/support/interrupt.h"
-
-#include <cstring>
-#include <fstream>
-
-#include "harness/support/errors.h"
+#include "harness/support/wait.h"
 
 namespace gamut {
 namespace {
@@ -74,19 +69,19 @@ void replace_file(const fs::path& file, std::string_view text) {
   }
 }
 
-std::string read_small_file(const fs::path& file) {
-  constexpr std::size_t kLargest = 1 << 20;
+bool path_exists(const fs::path& path) {
   std::error_code ignored;
-  if (fs::is_directory(file, ignored)) throw InputError(file.string() + ": this is a folder, not a file");
-  std::ifstream in(file, std::ios::binary);
-  if (!in) throw InputError(file.string() + ": cannot read it: " + std::strerror(errno));
-  std::string text(kLargest + 1, '\0');
-  in.read(text.data(), static_cast<std::streamsize>(text.size()));
-  text.resize(static_cast<std::size_t>(in.gcount()));
-  if (text.size() > kLargest) throw InputError(file.string() + ": larger than the limit of 1 MiB");
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    throw InputError(file.string() + ":1: this is UTF-16; save it as UTF-8");
-  return text;
+  return fs::exists(path, ignored);
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
 }
 
 bool is_within(const fs::path& file, const fs::path& folder) {
@@ -129,11 +124,12 @@ FileLock::FileLock(const fs::path& file) {
   fs::create_directories(file.parent_path());
   descriptor_ = Descriptor(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (descriptor_.number() < 0) fail("write", file);
-  // Any other error means a file system without locks, which leaves nothing to wait for.
-  while (flock(descriptor_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  wait_until([&] {
+    // Any other error means a file system without locks, which leaves nothing to wait for.
+    if (flock(descriptor_.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
     throw_if_interrupted();
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  }
+    return false;
+  });
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

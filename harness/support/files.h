@@ -35,22 +35,22 @@ void append_to_file(const fs::path& file, std::string_view text);
 // A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& file, std::string_view text);
 
-// A user's file of up to 1 MiB. Throws InputError.
-std::string read_small_file(const fs::path& file);
+// These three give false for a path that cannot be looked at, and do not throw.
+bool path_exists(const fs::path& path);
+bool is_file(const fs::path& path);
+bool is_folder(const fs::path& path);
 
-// Whether `file` is somewhere in `folder`. Links are not followed.
 bool is_within(const fs::path& file, const fs::path& folder);
 
-// Sorted; none if it cannot be read.
+// The names are sorted. A folder that cannot be read has none.
 Strings names_in(const fs::path& folder);
 
-// Sorted. `pattern` is a shell's, and `folder` is taken as it is.
+// The paths are sorted. `pattern` is a shell's glob, and `folder` is taken as it is.
 Strings files_matching(const fs::path& folder, const std::string& pattern);
 
-// The size and the CRC-32 of `contents`, as one word.
+// The checksum has the size and the CRC-32 of `contents`, as one word.
 std::string checksum(std::string_view contents);
 
-// Changes whenever the file is rebuilt or replaced.
 std::string file_stamp(const fs::path& file);
 
 // Waits until no other process holds `file`, which it creates.

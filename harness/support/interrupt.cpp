@@ -10,11 +10,18 @@ void hold_interrupts() {
   sigemptyset(&held);
   sigaddset(&held, SIGINT);
   sigaddset(&held, SIGTERM);
-  sigaddset(&held, SIGPIPE);  // a reader that has gone must not cost the results
+  sigaddset(&held, SIGPIPE);  // A reader that has gone must not cost the results.
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaddset(&held, SIGHUP);  // unless under nohup
+  if (hangup.sa_handler != SIG_IGN) sigaddset(&held, SIGHUP);  // Under nohup, the signal stays ignored.
   pthread_sigmask(SIG_BLOCK, &held, nullptr);
+}
+
+void release_interrupts() {
+  sigset_t only_broken_pipe;
+  sigemptyset(&only_broken_pipe);
+  sigaddset(&only_broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_SETMASK, &only_broken_pipe, nullptr);
 }
 
 int pending_interrupt() {

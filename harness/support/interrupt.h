@@ -1,5 +1,5 @@
-// Ctrl-C and its kin are held pending rather than handled, and every wait looks for them. That way each
-// step can end its processes and save its results, with no handler and no flag.
+// Ctrl-C and like signals are held pending and not handled, and every wait looks for them. That way each step
+// can end its processes and save its results, with no handler and no flag.
 #pragma once
 
 #include <exception>
@@ -11,7 +11,9 @@ class Interrupted : public std::exception {};
 // Call once, before any thread starts.
 void hold_interrupts();
 
-// The signal that is pending, or 0.
+// A command that has nothing to end or to save may let the signals act at once again.
+void release_interrupts();
+
 int pending_interrupt();
 
 void throw_if_interrupted();

@@ -7,13 +7,12 @@
 
 namespace gamut {
 
-// Appends what one launch prints to a file, without its secrets. Of a flood it keeps the start and the end.
+// Appends what one launch prints to a file, without its secrets. It keeps the start and the end of a flood.
 class LogFile {
  public:
   static constexpr std::size_t kLargestStart = std::size_t{768} << 10;
   static constexpr std::size_t kLargestEnd = std::size_t{255} << 10;
 
-  // With an empty `file`, nothing is kept.
   LogFile(fs::path file, Secrets secrets);
 
   void add_line(std::string_view line);

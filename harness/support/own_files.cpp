@@ -7,7 +7,7 @@
 namespace gamut {
 namespace {
 
-// Far more than the writes of two runs, whose files are all that a folder holds.
+// This is far more than the writes of two runs, whose files are all that a folder holds.
 constexpr std::size_t kMostChecksums = 2000;
 
 bool is_plain_file(const fs::path& file) {

@@ -2,19 +2,19 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
+
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
 
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
+#include "harness/support/regex.h"
 #include "harness/support/secrets.h"
 
 namespace gamut {
@@ -42,8 +42,7 @@ std::vector<char*> pointers_to(Strings& words) {
 }
 
 bool is_program(const fs::path& file) {
-  std::error_code ignored;
-  return fs::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0;
+  return is_file(file) && access(file.c_str(), X_OK) == 0;
 }
 
 }  // namespace
@@ -128,15 +127,6 @@ Strings Stream::read_lines() {
   return lines;
 }
 
-void wait_briefly(const std::vector<int>& descriptors) {
-  std::vector<pollfd> watched;
-  for (const int descriptor : descriptors) {
-    if (descriptor >= 0) watched.push_back({descriptor, POLLIN, 0});
-  }
-  // With nothing left open, the caller is waiting for an exit that is about to come.
-  poll(watched.data(), watched.size(), watched.empty() ? 1 : 20);
-}
-
 Process::Process(const Command& command) {
   const auto program = find_program(command.words.at(0), command.environment);
   if (!program) throw SetupError("cannot find the program " + command.words[0]);
@@ -151,7 +141,7 @@ Process::Process(const Command& command) {
   Pipe out;
   Pipe err;
 
-  // Not posix_spawn, which cannot ask for a signal at the parent's death.
+  // posix_spawn would not do, since it cannot ask for a signal at the parent's death.
   id_ = fork();
   if (id_ < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (id_ == 0) {
@@ -168,7 +158,7 @@ Process::Process(const Command& command) {
     [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, complaint.data(), complaint.size());
     _exit(127);
   }
-  setpgid(id_, id_);  // the child may not have got that far when it is first signalled
+  setpgid(id_, id_);  // The child may not have got that far when it is first signalled.
   out_ = Stream(std::move(out.reading));
   err_ = Stream(std::move(err.reading));
 }
@@ -194,24 +184,27 @@ void Process::signal_group(int signal) const {
 Captured capture(const Command& command, Seconds limit) {
   Process process(command);
   Captured captured;
-  const auto start = Clock::now();
-  for (;;) {
+  const auto has_said_all = [&] {
     throw_if_interrupted();
-    if (Clock::now() - start > limit) {
-      throw SetupError(fmt::format("{} did not finish within {} s", command.words[0], limit.count()));
-    }
-    const std::optional<Exit> exit = process.exit();
+    const bool had_exited = process.exit().has_value();
     const std::string out = process.out().read();
     const std::string err = process.err().read();
     captured.out += out;
     captured.err += err;
-    if (!out.empty() || !err.empty()) continue;
-    if (exit) {
-      captured.exit = *exit;
-      return captured;
-    }
-    wait_briefly({process.out().descriptor(), process.err().descriptor()});
-  }
+    return had_exited && out.empty() && err.empty();
+  };
+  if (!process.wait_for(has_said_all, limit))
+    throw SetupError(fmt::format("{} did not finish within {} s", command.words[0], limit.count()));
+  captured.exit = process.exit().value();
+  return captured;
+}
+
+std::map<std::string, fs::path> needed_libraries(const fs::path& binary, const Environment& environment) {
+  const Regex entry(R"((?m)^\s*([^/\s]+) => (?:(/.*) \(0x|not found))");
+  std::map<std::string, fs::path> libraries;
+  for (const Strings& groups : entry.groups_of_all(capture({{"ldd", binary}, environment}).out))
+    libraries[groups[0]] = groups[1];
+  return libraries;
 }
 
 }  // namespace gamut

@@ -2,50 +2,47 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <map>
 #include <optional>
 
 #include "harness/support/files.h"
-#include "harness/support/text.h"
+#include "harness/support/wait.h"
 
 namespace gamut {
 
 using Environment = std::map<std::string, std::string>;
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
 Environment own_environment();
-// `over` wins.
 Environment merged(Environment under, const Environment& over);
 Strings assignments(const Environment& environment);
-// From `environment` if it is there, else from this process's; "" if unset.
+// The value comes from `environment`, or else from this process. It is "" if the variable is unset.
 std::string variable(const std::string& name, const Environment& environment = {});
 
 std::string host_name();
 
-// Looks as a shell would, with the PATH of `environment`.
 std::optional<fs::path> find_program(const std::string& name, const Environment& environment = {});
 
 struct Command {
   Strings words;
-  Environment environment{};  // on top of this process's
+  Environment environment{};
   fs::path folder{};
-  Strings not_inherited{};  // globs of this process's variables that it does not get
+  Strings not_inherited{};  // The command does not inherit the variables that match these globs.
 
-  // A secret is left to the shell that runs it.
+  // The line takes each secret from a variable of the shell that runs it.
   std::string shell_line() const;
 };
+
+// A shell or a launcher reports a death by a signal as this number plus the signal's.
+constexpr int kKilledBySignal = 128;
 
 struct Exit {
   int code = 0;
   int signal = 0;
 
   bool ok() const { return code == 0 && signal == 0; }
-  std::string describe() const;  // "exited with status 1"
+  std::string describe() const;
 };
 
-// The reading end of a pipe or a socket. It never blocks.
 class Stream {
  public:
   explicit Stream(Descriptor descriptor = Descriptor());
@@ -53,9 +50,8 @@ class Stream {
   int descriptor() const { return descriptor_.number(); }
   bool is_open() const { return descriptor() >= 0; }
 
-  // What has arrived. Closes the stream at its end.
   std::string read();
-  // The lines that have been completed. One that outgrows 64 KiB is cut there.
+  // Returns the lines that have been completed. A line that outgrows 64 KiB is cut there.
   Strings read_lines();
 
  private:
@@ -63,14 +59,10 @@ class Stream {
   std::string unfinished_line_;
 };
 
-// Until one of them can be read, or for a moment at most, so that callers can watch clocks and signals too.
-void wait_briefly(const std::vector<int>& descriptors);
-
-// A child in a process group of its own. It gets SIGTERM if this process dies, and SIGKILL if it outlives
-// this object.
+// A process is a child in a process group of its own. It gets SIGTERM if this process dies, and SIGKILL if it
+// outlives this object.
 class Process {
  public:
-  // Throws SetupError if there is no such program.
   explicit Process(const Command& command);
   ~Process();
   Process(const Process&) = delete;
@@ -80,7 +72,13 @@ class Process {
   Stream& out() { return out_; }
   Stream& err() { return err_; }
 
-  // Nothing while it runs.
+  Descriptors descriptors() const { return {out_.descriptor(), err_.descriptor()}; }
+  // This waits as `wait_until` does, and wakes whenever the process prints.
+  bool wait_for(const std::function<bool()>& is_done, Seconds limit = kNoLimit) const {
+    return wait_until(is_done, limit, [this] { return descriptors(); });
+  }
+
+  // There is no exit while the process runs.
   std::optional<Exit> exit();
   void signal_group(int signal) const;
 
@@ -97,7 +95,9 @@ struct Captured {
   std::string err;
 };
 
-// Runs a command to its end. Throws SetupError past `limit`, and Interrupted.
 Captured capture(const Command& command, Seconds limit = Seconds(60));
+
+// Returns the file of each library that `binary` needs, by the library's name. A missing library has no file.
+std::map<std::string, fs::path> needed_libraries(const fs::path& binary, const Environment& environment);
 
 }  // namespace gamut

@@ -25,7 +25,7 @@ Publication::Publication(Secrets secrets, const Strings& hosts) : secrets_(std::
 
   for (const std::string& name :
        {variable("USER"), variable("LOGNAME"), std::string(user != nullptr ? user->pw_name : "")}) {
-    // This name says nothing about who it is, and is a word of MPI's.
+    // The name root says nothing about who the user is, and is a word of MPI's.
     if (name != "root") add_word(name, "USER");
   }
   for (const char* name : {"SLURM_JOB_ACCOUNT", "SLURM_ACCOUNT", "SBATCH_ACCOUNT", "SALLOC_ACCOUNT",

@@ -1,4 +1,3 @@
-// For a file that is meant to leave the site, such as a bug report.
 #pragma once
 
 #include "harness/support/regex.h"
@@ -6,20 +5,20 @@
 
 namespace gamut {
 
-// Takes out secrets, the user's name and home, hosts, the account, the job's id and the UUIDs of GPUs.
+// Prepares text for leaving the site. It takes out secrets, the user's name and home, hosts, the account, the
+// job's id and the UUIDs of GPUs.
 class Publication {
  public:
-  // `hosts` are those that are known besides this one.
   Publication(Secrets secrets, const Strings& hosts);
 
   // A shell's variable, such as $HOME, stands for each private word.
   std::string text(std::string_view raw) const;
-  // The same, but quoted so that the command still runs.
+  // This does the same, but quotes the variables so that the command still runs.
   std::string shell_line(std::string_view line) const;
 
  private:
   struct PrivateWord {
-    Regex pattern;  // its first group comes before the word, and its second after it
+    Regex pattern;  // The first group comes before the word, and the second after it.
     std::string variable;
   };
 

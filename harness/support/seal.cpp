@@ -32,7 +32,7 @@ bool is_intact(const fs::path& seal) try {
     return describe_file(folder + line.substr(space + 1), by) == line.substr(0, space);
   });
 } catch (const std::system_error&) {
-  return false;  // the seal or one of its files is missing
+  return false;  // The seal or one of its files is missing.
 }
 
 Strings files_below(const fs::path& folder) {

@@ -12,7 +12,6 @@ enum class SealBy { contents, size };
 void write_seal(const fs::path& seal, const Strings& files, SealBy by);
 bool is_intact(const fs::path& seal);
 
-// The plain files in `folder` and below it.
 Strings files_below(const fs::path& folder);
 
 }  // namespace gamut

@@ -22,7 +22,7 @@ bool is_secret_name(const std::string& name) {
   return secret.found_in(name) && secret.found_in(ordinary_word.replaced_in(name, ""));
 }
 
-// The user and password of a URL, or the token that stands in their place. A password may have a slash,
+// The pattern finds the user and password of a URL, or a token in their place. A password may have a slash,
 // unless it then reads as a port.
 const Regex& url_login() {
   static const Regex login(R"(://([^/\s:]*:[^/\s]+|[^/\s:]+:\d*[^/\s\d]\S*)@|(?i:https?)://([^/\s:@]+)@)");
@@ -47,7 +47,7 @@ bool takes_secret(const std::string& option) {
   return ends_in_secret.found_in(option) && is_secret_name(option) && !option.starts_with("--no-");
 }
 
-// As in `-genv NAME VALUE` and `--mca NAME VALUE`.
+// Such options are `-genv NAME VALUE` and `--mca NAME VALUE`.
 bool takes_name_and_value(const std::string& option) {
   return option == "-env" || option == "-genv" || (option.starts_with('-') && option.ends_with("mca"));
 }
@@ -90,8 +90,7 @@ Strings own_arguments() try {
 bool is_secret(const std::string& name, const std::string& value) {
   if (url_login().found_in(value) || forge_token().found_in(value)) return true;
   // A variable such as KEY_DIR or PBS_O_PWD only says where something is.
-  std::error_code ignored;
-  return is_secret_name(name) && !(value.starts_with('/') && fs::is_directory(value, ignored));
+  return is_secret_name(name) && !(value.starts_with('/') && is_folder(value));
 }
 
 Environment without_secrets(Environment environment) {
@@ -151,7 +150,7 @@ void Secrets::add_within(const std::string& text) {
                             kValue);
   static const Regex member(R"(([A-Za-z_][\w.-]*)(?:["'] *: *|: +))" + kValue);
   if (text.find(':') != std::string::npos) {
-    // As in JSON and YAML.
+    // JSON and YAML write members in this way.
     for (const Strings& groups : member.groups_of_all(text)) {
       const std::string value = unquoted(groups[1]);
       if (takes_secret("--" + groups[0])) add_secret(variable_for(groups[0]), value, "");
@@ -223,11 +222,11 @@ std::vector<Secrets::Place> Secrets::places_in(std::string_view text, std::strin
 }
 
 std::string Secrets::replaced_in(std::string_view text, std::string_view word_before,
-                                 const std::function<std::string(const Secret&)>& stand_in) const {
+                                 const std::function<std::string(const Secret&)>& replacement) const {
   std::string result;
   std::size_t done = 0;
   for (const Place& place : places_in(text, word_before)) {
-    result.append(text.substr(done, place.start - done)).append(stand_in(*place.secret));
+    result.append(text.substr(done, place.start - done)).append(replacement(*place.secret));
     done = place.end();
   }
   return result.append(text.substr(done));
@@ -251,6 +250,13 @@ std::string Secrets::shell_word(std::string_view word, std::string_view word_bef
     done = place.end();
   }
   return done < word.size() || word.empty() ? quoted + shell_quoted(word.substr(done)) : quoted;
+}
+
+Strings Secrets::hidden_in_words(const Strings& words) const {
+  Strings hidden;
+  for (std::size_t i = 0; i < words.size(); ++i)
+    hidden.push_back(hidden_in(words[i], i == 0 ? "" : words[i - 1]));
+  return hidden;
 }
 
 }  // namespace gamut

@@ -1,11 +1,14 @@
 #include "harness/support/text.h"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <numeric>
+
+#include "harness/support/regex.h"
 
 namespace gamut {
 namespace {
@@ -28,7 +31,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-// The length of the printable character that `text` starts with, or 0.
 std::size_t character_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return (lead >= ' ' && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
@@ -90,25 +92,16 @@ void append(Strings& list, const Strings& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
-bool glob_matches(std::string_view pattern, std::string_view text) {
-  std::size_t p = 0;
-  std::size_t star = std::string_view::npos;
-  std::size_t text_at_star = 0;
-  for (std::size_t t = 0; t < text.size();) {
-    if (p < pattern.size() && pattern[p] == '*') {
-      star = p++;
-      text_at_star = t;
-    } else if (p < pattern.size() && (pattern[p] == '?' || lower(pattern[p]) == lower(text[t]))) {
-      ++p;
-      ++t;
-    } else if (star != std::string_view::npos) {
-      p = star + 1;
-      t = ++text_at_star;
-    } else {
-      return false;
-    }
+void append_new(Strings& list, const Strings& more) {
+  for (const std::string& word : more) {
+    if (!contains(list, word)) list.push_back(word);
   }
-  return pattern.find_first_not_of('*', p) == std::string_view::npos;
+}
+
+bool glob_matches(std::string_view pattern, std::string_view text) {
+  // Gamut's globs have no classes of characters, so a bracket stands for itself.
+  const std::string escaped = replaced(std::string(pattern), "[", "[[]");
+  return fnmatch(escaped.c_str(), std::string(text).c_str(), FNM_CASEFOLD | FNM_NOESCAPE) == 0;
 }
 
 bool any_glob_matches(const Strings& patterns, std::string_view text) {
@@ -143,19 +136,19 @@ std::string shell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
+std::string without_colour_codes(std::string text) {
+  static const Regex escape_sequence(R"(\x1b(?:[\[(][ -?]*)?[ -~]?)");
+  return text.find('\x1b') == std::string::npos ? text : escape_sequence.replaced_in(text, "");
+}
+
 std::string printable(std::string_view text) {
+  const std::string plain = without_colour_codes(std::string(text));
   std::string result;
-  while (!text.empty()) {
-    std::size_t length = character_length(text);
-    if (length != 0) {
-      result += text.substr(0, length);
-    } else if (text.starts_with("\x1b[")) {
-      length = std::min(text.find_first_not_of("0123456789;", 2), text.size() - 1) + 1;
-    } else {
-      if (text[0] != '\r') result += '?';
-      length = 1;
-    }
-    text.remove_prefix(length);
+  for (std::string_view rest = plain; !rest.empty();) {
+    const std::size_t length = character_length(rest);
+    result += rest.substr(0, length);
+    if (length == 0 && rest[0] != '\r') result += '?';
+    rest.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
 }
@@ -170,7 +163,7 @@ std::string first_lines(std::string_view text, std::size_t count) {
 Digest& Digest::add(std::string_view text) {
   constexpr std::uint64_t kFnvPrime = 0x100000001b3;
   for (const char c : text) state_ = (state_ ^ static_cast<unsigned char>(c)) * kFnvPrime;
-  state_ = (state_ ^ text.size()) * kFnvPrime;  // so that "ab", "c" differs from "a", "bc"
+  state_ = (state_ ^ text.size()) * kFnvPrime;  // The size makes "ab", "c" differ from "a", "bc".
   return *this;
 }
 

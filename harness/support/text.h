@@ -11,35 +11,35 @@ using Strings = std::vector<std::string>;
 
 std::string lower_case(std::string_view text);
 std::string trimmed(std::string_view text);
-Strings split(std::string_view text, char separator);  // without empty parts
+Strings split(std::string_view text, char separator);  // Empty parts are dropped.
 std::string join(const Strings& parts, std::string_view separator);
-std::string replaced(std::string text, std::string_view part, std::string_view by);  // each time it occurs
+std::string replaced(std::string text, std::string_view part, std::string_view by);
 bool contains(const Strings& list, std::string_view word);
 void append(Strings& list, const Strings& more);
+// This appends only the words that the list does not have yet.
+void append_new(Strings& list, const Strings& more);
 
 // `*` is any run of characters, slashes too, and `?` is any one. Letter case is ignored.
 bool glob_matches(std::string_view pattern, std::string_view text);
 bool any_glob_matches(const Strings& patterns, std::string_view text);
 
-// The one of `candidates` that takes the fewest edits to reach, or "" if there are none.
 std::string nearest(std::string_view word, const Strings& candidates);
 
-// "; did you mean 'PREFIXnearest'?", or "" if even the nearest is unlike `word`.
 std::string suggestion(std::string_view word, const Strings& candidates, std::string_view prefix = "");
 
-// "unknown suite 'pinpong'; did you mean 'pingpong'? (one of: ipc, pingpong)"
 std::string unknown_word(std::string_view what, std::string_view word, const Strings& valid);
 
-// One word of a POSIX shell command.
 std::string shell_quoted(std::string_view word);
 
-// Valid UTF-8 without colour codes or control characters, so safe for JSON, XML and a terminal.
+std::string without_colour_codes(std::string text);
+
+// The result is valid UTF-8 without colour codes or control characters, so it is safe for JSON, XML and a
+// terminal.
 std::string printable(std::string_view text);
 
-// The first `count` lines that are not blank.
 std::string first_lines(std::string_view text, std::size_t count);
 
-// Names the entries of a cache. It is not proof against tampering.
+// A digest names an entry of a cache. It is not proof against tampering.
 class Digest {
  public:
   Digest& add(std::string_view text);

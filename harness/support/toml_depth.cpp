@@ -7,7 +7,6 @@
 namespace gamut {
 namespace {
 
-// The place of the last character of the string that opens at `start`.
 std::size_t end_of_toml_string(std::string_view text, std::size_t start) {
   const char quote = text[start];
   const std::string three_quotes(3, quote);
@@ -28,7 +27,7 @@ std::size_t end_of_toml_string(std::string_view text, std::size_t start) {
 }  // namespace
 
 std::optional<std::size_t> line_nested_beyond(std::string_view text, std::size_t limit) {
-  std::vector<std::size_t> open_levels{0};  // the depth at which the entries of each start
+  std::vector<std::size_t> open_levels{0};  // The entries of each open level start at this depth.
   std::size_t depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];

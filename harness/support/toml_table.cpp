@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/support/errors.h"
+#include "harness/support/text_file.h"
 #include "harness/support/toml_depth.h"
 
 namespace gamut {
@@ -13,7 +14,7 @@ namespace gamut {
 struct TomlTable::Contents {
   std::string file;
   std::shared_ptr<const toml::table> document;
-  const toml::table* table;  // null for an absent one
+  const toml::table* table;
 
   std::string where(const toml::source_region& region) const {
     return fmt::format("{}:{}", file, std::max<std::size_t>(region.begin.line, 1));
@@ -138,9 +139,7 @@ std::vector<Word> TomlTable::words(const std::string& key) const {
 }
 
 Strings TomlTable::texts(const std::string& key) const {
-  Strings list;
-  for (const Word& element : words(key)) list.push_back(element.text);
-  return list;
+  return texts_of(words(key));
 }
 
 Strings TomlTable::choices(const std::string& key, std::string_view what, const Strings& valid) const {
@@ -233,6 +232,12 @@ std::string TomlTable::where(const std::string& key) const {
 
 void TomlTable::reject(const std::string& key, const std::string& cause) const {
   Word{"", where(key)}.reject(cause);
+}
+
+Strings texts_of(const std::vector<Word>& words) {
+  Strings texts;
+  std::ranges::transform(words, std::back_inserter(texts), &Word::text);
+  return texts;
 }
 
 }  // namespace gamut

@@ -1,24 +1,29 @@
-// Reading TOML strictly: each complaint is an InputError that names the file, the line and the cause.
+// TOML is read strictly. Each error is an InputError that names the file, the line and the cause.
 #pragma once
 
 #include <memory>
 #include <optional>
 
-#include "harness/support/process.h"
+#include "harness/support/named_enum.h"
 #include "harness/support/regex.h"
 
 namespace gamut {
 
-// A string from a file, and where it stood.
 struct Word {
   std::string text;
-  std::string where;  // "file:line"
+  std::string where;  // The place is written as "file:line".
 
   [[noreturn]] void reject(const std::string& cause) const;
-  // The text in lower case, which has to be among `valid`.
+  // Returns the text in lower case, which has to be among `valid`.
   std::string one_of(std::string_view what, const Strings& valid) const;
+  template <NamedEnum Enum>
+  Enum as(std::string_view what) const {
+    return value_named<Enum>(one_of(what, all_names<Enum>())).value();
+  }
   Regex regex() const;
 };
+
+Strings texts_of(const std::vector<Word>& words);
 
 // Keys are matched without regard to letter case, except the names of environment variables.
 class TomlTable {
@@ -34,22 +39,23 @@ class TomlTable {
   bool is_list(const std::string& key) const;
   std::optional<Word> word(const std::string& key) const;
   Word required_word(const std::string& key) const;
-  std::string text(const std::string& key) const;  // "" if absent
-  // A list of strings; one string counts as a list of one.
+  std::string text(const std::string& key) const;
   std::vector<Word> words(const std::string& key) const;
   Strings texts(const std::string& key) const;
-  // The distinct words of a list, each of which has to be among `valid`.
   Strings choices(const std::string& key, std::string_view what, const Strings& valid) const;
+  template <NamedEnum Enum>
+  std::vector<Enum> choices(const std::string& key, std::string_view what) const {
+    return values_named<Enum>(choices(key, what, all_names<Enum>()));
+  }
   std::vector<Regex> regexes(const std::string& key) const;
   bool flag(const std::string& key) const;
   std::optional<unsigned> number(const std::string& key, unsigned least, unsigned most) const;
   std::optional<Seconds> seconds(const std::string& key) const;
   std::optional<double> positive(const std::string& key) const;
   Environment environment(const std::string& key) const;
-  TomlTable table(const std::string& key) const;  // empty if absent
+  TomlTable table(const std::string& key) const;
   std::vector<TomlTable> tables(const std::string& key) const;
 
-  // The line of `key`, or else of the table.
   std::string where(const std::string& key = "") const;
   [[noreturn]] void reject(const std::string& key, const std::string& cause) const;
 

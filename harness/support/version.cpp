@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "harness/support/regex.h"
-#include "harness/support/text.h"
 
 namespace gamut {
 namespace {

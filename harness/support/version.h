@@ -8,7 +8,6 @@ namespace gamut {
 // An unknown version, "", is in no range.
 bool version_in_range(std::string_view version, std::string_view range);
 
-// A release candidate is older than its release.
 bool is_older(std::string_view version, std::string_view other);
 
 bool is_version_range(std::string_view range);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "harness/knowledge/knowledge.h"
-#include "harness/plan/plan.h"
+#include "harness/data_files/data_files.h"
+#include "harness/model/plan.h"
 
 namespace gamut {
 
-// Runs one job, journaling its results and logging its launches in `folder`.
-void work(const WorkOrder& order, const fs::path& folder, const Knowledge& knowledge);
+void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data);
 
 }  // namespace gamut

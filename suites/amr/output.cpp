@@ -116,6 +116,7 @@ void define_output_cases(Catalog& catalog, const std::shared_ptr<References>& re
                               lives_on_device(output.memory),
                               [=](Case& c) { run(c, output, *references); }};
     definition.level = level;
+    definition.traits.memory = {kind, kind};
     definition.verify = [=] { return verify(output); };
     catalog.add(definition);
   };

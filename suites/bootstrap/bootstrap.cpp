@@ -91,19 +91,31 @@ std::vector<std::string> texts_of_all(Case& c, const std::string& own) {
 
 void define_cases(Catalog& catalog) {
   const auto add = [&](const std::string& name, int ranks, void (*body)(Case&), Level level,
-                       const Subject& subject, std::optional<Start> start) {
-    catalog.add({"bootstrap/" + name, Ranks{ranks}, {}, false, body, 0, level, subject, start});
+                       std::optional<Start> start, const CaseTraits& traits = {}) {
+    CaseDefinition definition{"bootstrap/" + name, Ranks{ranks}, {}, false, body, 0, level, {}, start};
+    definition.traits = traits;
+    definition.traits.tests_launcher = true;
+    catalog.add(definition);
   };
-  add("start", 2, ring, Level::standard, {}, Start::timed);
-  add("world/of_2", 2, ring, Level::smoke, {}, {});
-  add("world/of_5", 5, ring, Level::standard, {}, {});
-  add("world/of_16", 16, ring, Level::full, {}, {});
+  const auto several_jobs = [](int count, bool at_once) {
+    CaseTraits traits;
+    traits.jobs = count;
+    traits.jobs_at_once = at_once;
+    return traits;
+  };
+  CaseTraits like_the_probe;
+  like_the_probe.tests_start = true;
+
+  add("start", 2, ring, Level::standard, Start::timed, like_the_probe);
+  add("world/of_2", 2, ring, Level::smoke, {}, like_the_probe);
+  add("world/of_5", 5, ring, Level::standard, {});
+  add("world/of_16", 16, ring, Level::full, {});
   define_inheritance_cases(catalog);
-  add("jobs/at_once", 2, among_other_jobs, Level::standard, {}, Start::usual);
-  add("jobs/in_a_row", 2, ring, Level::standard, {}, Start::usual);
-  add("jobs/many_in_a_row", 2, ring, Level::full, {}, Start::usual);
-  add("status/abort", 2, abort_job, Level::standard, {}, Start::usual);
-  add("status/exit", 2, exit_with_status, Level::standard, {}, Start::usual);
+  add("jobs/at_once", 2, among_other_jobs, Level::standard, Start::usual, several_jobs(3, /*at_once=*/true));
+  add("jobs/in_a_row", 2, ring, Level::standard, Start::usual, several_jobs(5, /*at_once=*/false));
+  add("jobs/many_in_a_row", 2, ring, Level::full, Start::usual, several_jobs(100, /*at_once=*/false));
+  add("status/abort", 2, abort_job, Level::standard, Start::usual);
+  add("status/exit", 2, exit_with_status, Level::standard, Start::usual);
 }
 
 }  // namespace gamut

@@ -178,7 +178,12 @@ void check_place(Case& c) {
 void define_inheritance_cases(Catalog& catalog) {
   const Ranks ranks{std::max(2, std::atoi(setting("GAMUT_NODES").c_str()))};
   const auto add = [&](const std::string& name, const Subject& subject, std::function<void(Case&)> body) {
-    catalog.add({"bootstrap/got/" + name, ranks, {}, false, std::move(body), 0, Level::smoke, subject});
+    CaseDefinition definition{"bootstrap/got/" + name, ranks, {},           false,
+                              std::move(body),         0,     Level::smoke, subject};
+    definition.traits.spread = Spread::each_node;
+    definition.traits.compares_with_shell = true;
+    definition.traits.tests_launcher = true;
+    catalog.add(definition);
   };
   const std::vector<Limit> limits{{"stack", RLIMIT_STACK},
                                   {"open files", RLIMIT_NOFILE},

@@ -138,16 +138,23 @@ void against_staging(Case& c, MemoryPair memory) {
 }  // namespace
 
 void define_cases(Catalog& catalog) {
+  const auto family = [](const char* name, int ranks, Spread spread) {
+    CaseTraits traits;
+    traits.spread = spread;
+    traits.times_links = true;
+    return with_traits({name, Ranks{ranks}, {}}, traits);
+  };
   const int nodes = setting("GAMUT_NODES", 1);
   catalog.add(
-      {"fabric/nodes", Ranks{std::max(nodes, 2)}, {}}, host_and_device(Level::smoke),
+      family("fabric/nodes", std::max(nodes, 2), Spread::between_nodes), host_and_device(Level::smoke),
       [](Case& c, MemoryPair memory) { test_pairs(c, memory.from, "node", host_name(), "this fabric"); });
   const Reach device = over(like_pairs_of({Memory::device}), Level::smoke);
-  catalog.add({"fabric/gpus", Ranks{nodes * setting("GAMUT_GPUS_PER_NODE", 2)}, {}}, device,
+  catalog.add(family("fabric/gpus", nodes * setting("GAMUT_GPUS_PER_NODE", 2), Spread::each_gpu), device,
               [](Case& c, MemoryPair memory) {
                 test_pairs(c, memory.from, "GPU", host_name() + "/" + current_gpu().data(), host_name());
               });
-  catalog.add("fabric/direct", Ranks{2}, like_pairs_of({Memory::device}), against_staging);
+  catalog.add(family("fabric/direct", 2, Spread::within_one_node), over(like_pairs_of({Memory::device})),
+              against_staging);
 }
 
 }  // namespace gamut

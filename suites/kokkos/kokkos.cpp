@@ -116,6 +116,7 @@ void define_cases(Catalog& catalog) {
         !is_probe && (lives_on_device(from.memory) || lives_on_device(to.memory)),
         [=](Case& c) { launcher->run(c, row, from, to); }};
     definition.level = level;
+    if (!is_probe) definition.traits.memory = {from.name, to.name};
     catalog.add(definition);
   };
   const auto add_each_space = [&](const Row& row, Level level = Level::standard) {

@@ -185,13 +185,18 @@ void far_in_file(Case& c, MemoryPair memory) {
 }  // namespace
 
 void define_cases(Catalog& catalog) {
+  const auto large = [](const std::string& name, const Subject& subject) {
+    CaseTraits traits;
+    traits.fills_memory = true;
+    return with_traits({name, Ranks{2}, subject}, traits);
+  };
   struct Row {
     const char* call;
     const char* section;
     Driver driver;
   };
   const auto add = [&](const std::string& call, const char* variant, const Row& row, const Reach& reach) {
-    catalog.add({family_name("large", call, variant), Ranks{2}, {row.section, {call}}}, reach,
+    catalog.add(large(family_name("large", call, variant), {row.section, {call}}), reach,
                 [=](Case& c, MemoryPair memory) { move_message(c, memory, call, row.driver); });
   };
 
@@ -204,10 +209,9 @@ void define_cases(Catalog& catalog) {
     add(row.call + std::string("_c"), "", row, host_and_device(Level::full));
   }
   add("MPI_Send", "one_element", {"", "5.1.5", one_large_element}, host_and_device(Level::full));
-  catalog.add({"large/send/far", Ranks{2}, {"5.1.2", {"MPI_Send"}}}, host_and_device(), far_in_type);
-  catalog.add({"large/alltoallv/far", Ranks{2}, {"6.8", {"MPI_Alltoallv"}}}, host_and_device(),
-              far_in_alltoallv);
-  catalog.add({"large/write_at/far", Ranks{2}, {"14.4.2", {"MPI_File_write_at", "MPI_File_read_at"}}},
+  catalog.add(large("large/send/far", {"5.1.2", {"MPI_Send"}}), host_and_device(), far_in_type);
+  catalog.add(large("large/alltoallv/far", {"6.8", {"MPI_Alltoallv"}}), host_and_device(), far_in_alltoallv);
+  catalog.add(large("large/write_at/far", {"14.4.2", {"MPI_File_write_at", "MPI_File_read_at"}}),
               host_and_device(), far_in_file);
 }
 

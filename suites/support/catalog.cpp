@@ -7,15 +7,22 @@ namespace gamut {
 void Catalog::add(const Family& family, const Reach& reach, const Body& body) {
   for (const PairAtLevel& entry : reach) {
     const MemoryPair pair = entry.pair;
-    add({family.name + "/" + std::string(name(pair.from)) + "_to_" + std::string(name(pair.to)),
-         family.ranks,
-         {pair.from, pair.to},
-         !family.asks_the_mpi_itself && (lives_on_device(pair.from) || lives_on_device(pair.to)),
-         [body, pair](Case& c) { body(c, pair); },
-         family.gpus,
-         entry.level,
-         family.subject,
-         family.start});
+    const std::string from(name(pair.from));
+    const std::string to(name(pair.to));
+    CaseDefinition definition{
+        family.name,
+        family.ranks,
+        {pair.from, pair.to},
+        !family.asks_the_mpi_itself && (lives_on_device(pair.from) || lives_on_device(pair.to)),
+        [body, pair](Case& c) { body(c, pair); },
+        family.gpus,
+        entry.level,
+        family.subject,
+        family.start};
+    definition.name.append("/").append(from).append("_to_").append(to);
+    definition.traits = family.traits;
+    definition.traits.memory = {from, to};
+    add(definition);
   }
 }
 

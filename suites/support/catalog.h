@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "kernels/device.h"
+#include "suites/support/protocol.h"
 #include "suites/support/reach.h"
 
 namespace gamut {
 
 class Case;
+using protocol::CaseTraits;
+using protocol::Spread;
 
 struct Ranks {
   int count;
@@ -54,6 +57,7 @@ struct CaseDefinition {
   // MPI.
   std::function<std::string()> verify{};
   std::function<void(DeviceKind)> before_init{};  // for a case with `start`
+  CaseTraits traits{};
 };
 
 // Cases that differ only in their kinds of memory.
@@ -64,7 +68,13 @@ struct Family {
   std::optional<Start> start{};
   int gpus = 0;
   bool asks_the_mpi_itself = false;  // whether it takes device memory, so that no other claim is needed
+  CaseTraits traits{};
 };
+
+inline Family with_traits(Family family, CaseTraits traits) {
+  family.traits = std::move(traits);
+  return family;
+}
 
 class Catalog {
  public:

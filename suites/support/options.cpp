@@ -4,6 +4,7 @@
 #include <array>
 #include <fstream>
 #include <iterator>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 namespace gamut {
@@ -76,15 +77,29 @@ const CaseDefinition* sole_case(const Catalog& catalog, const Options& options,
 
 std::string listing_line(const CaseDefinition& definition, bool lacks_call) {
   const Subject& subject = definition.subject;
-  std::ostringstream line;
-  line << definition.ranks.count << ' ' << definition.name << ' '
-       << kLevels.at(static_cast<std::size_t>(definition.level)) << ' ' << definition.gpus << ' '
-       << definition.start.has_value() << ' ' << subject.is_advice << ' ' << lacks_call << ' '
-       << definition.needs_gpu_aware_mpi << ' ' << static_cast<bool>(definition.verify) << ' '
-       << (subject.section.empty() ? "-" : subject.section);
-  for (const std::string& call : subject.calls) line << ' ' << call;
-  for (const std::string& call : subject.other_calls) line << " +" << call;
-  return line.str();
+  const CaseTraits& traits = definition.traits;
+  const nlohmann::json listing{{"name", definition.name},
+                               {"ranks", definition.ranks.count},
+                               {"level", kLevels.at(static_cast<std::size_t>(definition.level))},
+                               {"section", subject.section},
+                               {"calls", subject.calls},
+                               {"other_calls", subject.other_calls},
+                               {"advice", subject.is_advice},
+                               {"gpus", definition.gpus},
+                               {"owns_launch", definition.start.has_value()},
+                               {"needs_gpu_aware_mpi", definition.needs_gpu_aware_mpi},
+                               {"unsupported", lacks_call},
+                               {"leaves_file", static_cast<bool>(definition.verify)},
+                               {"memory", traits.memory},
+                               {"spread", protocol::kSpreadNames.at(static_cast<std::size_t>(traits.spread))},
+                               {"jobs", traits.jobs},
+                               {"jobs_at_once", traits.jobs_at_once},
+                               {"compares_with_shell", traits.compares_with_shell},
+                               {"tests_launcher", traits.tests_launcher},
+                               {"tests_start", traits.tests_start},
+                               {"times_links", traits.times_links},
+                               {"fills_memory", traits.fills_memory}};
+  return listing.dump();
 }
 
 }  // namespace gamut

@@ -10,11 +10,12 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gamut::protocol {
 
 // Raise this with any change here. The harness blocks a suite that was built with another version.
-constexpr int kVersion = 2;
+constexpr int kVersion = 3;
 
 // In bytes, with the newline. A rank shortens the text of a longer event.
 constexpr std::size_t kLongestEvent = 60000;
@@ -38,15 +39,15 @@ enum class Event {
   signal,       // text: the signal that is ending the rank, and where it struck; function
   last_call,    // the members of MpiCall, from a rank that ends within a case
   unmodelled,   // text. This and the next four are softgpu's.
-  fault,        // text
+  bad_access,   // text
   note,         // text
   misuse,       // text
   kernel,       // text
 };
 inline constexpr std::array kEventNames{
-    "started", "ready",     "libraries",  "barrier", "begin",      "progress",  "failure",
-    "skip",    "fact",      "output",     "end",     "finalizing", "finalized", "shared_file",
-    "signal",  "last_call", "unmodelled", "fault",   "note",       "misuse",    "kernel"};
+    "started", "ready",     "libraries",  "barrier",    "begin",      "progress",  "failure",
+    "skip",    "fact",      "output",     "end",        "finalizing", "finalized", "shared_file",
+    "signal",  "last_call", "unmodelled", "bad_access", "note",       "misuse",    "kernel"};
 
 // How a case ended on one rank.
 enum class Outcome { passed, failed, skipped };
@@ -65,12 +66,59 @@ struct MpiCall {
   std::string operation{};
 };
 
+// How a case spreads its ranks over the machine.
+enum class Spread {
+  as_listed,        // The case takes the ranks that it lists, under any placement.
+  within_one_node,  // The case exists only where the ranks share a node.
+  each_node,        // The case takes a rank on each node.
+  between_nodes,    // The case takes a rank on each node, and exists only under the placement cross-node.
+  each_gpu,         // The case takes a rank on each GPU.
+};
+inline constexpr std::array kSpreadNames{"as_listed", "within_one_node", "each_node", "between_nodes",
+                                         "each_gpu"};
+
+// What the harness has to know in order to launch a case and to report it.
+struct CaseTraits {
+  std::vector<std::string> memory{};  // The case moves data from the first kind of memory to the second.
+  Spread spread = Spread::as_listed;
+  int jobs = 1;                      // The case starts the launcher this many times.
+  bool jobs_at_once = false;         // Those jobs run side by side, and not in a row.
+  bool compares_with_shell = false;  // The ranks are told the limits and the preloads of the user's shell.
+  bool tests_launcher = false;       // A hang in the case gets backtraces of the ranks.
+  bool tests_start = false;          // If the probe cannot start, that is this case's failure.
+  bool times_links = false;          // No other job may run meanwhile.
+  bool fills_memory = false;         // No other such job may run meanwhile.
+};
+
+// With --gamut-list, a suite prints one JSON object for each case, on a line of its own. The object has the
+// members of CaseTraits, and these:
+//
+//   name, ranks, level, section, calls, other_calls, advice
+//   gpus                 how many GPUs one rank has to see, if it needs several
+//   owns_launch          the case runs alone, and answers for MPI_Init and MPI_Finalize too
+//   needs_gpu_aware_mpi  the case hands device memory to the MPI
+//   unsupported          the MPI lacks one of the calls
+//   leaves_file          the case writes a file, which is verified after the launch
+
 // The harness sends these single bytes.
 constexpr char kBeginNoFurtherCase = 's';
 constexpr char kExitNow = 'q';
 
 // A rank prints this if its connection fails, so that the harness does not blame the MPI for the rank's end.
 constexpr std::string_view kNoConnection = "this rank has no connection to Gamut's harness";
+
+constexpr auto enum_names(Event /*unused*/) {
+  return kEventNames;
+}
+constexpr auto enum_names(Outcome /*unused*/) {
+  return kOutcomeNames;
+}
+constexpr auto enum_names(FailureKind /*unused*/) {
+  return kFailureKindNames;
+}
+constexpr auto enum_names(Spread /*unused*/) {
+  return kSpreadNames;
+}
 
 inline const char* name(Event event) {
   return kEventNames.at(static_cast<std::size_t>(event));
@@ -80,15 +128,6 @@ inline const char* name(Outcome outcome) {
 }
 inline const char* name(FailureKind kind) {
   return kFailureKindNames.at(static_cast<std::size_t>(kind));
-}
-
-// The value that has this name in one of the lists above.
-template <typename Enum, std::size_t kSize>
-std::optional<Enum> named(const std::array<const char*, kSize>& names, std::string_view word) {
-  for (std::size_t i = 0; i < kSize; ++i) {
-    if (word == names[i]) return static_cast<Enum>(i);
-  }
-  return std::nullopt;
 }
 
 }  // namespace gamut::protocol

@@ -27,7 +27,8 @@ constexpr std::size_t kLibrariesInEvent = 12;
 std::atomic<const EventStream*> observed_stream{nullptr};
 
 void forward_notice(SoftgpuNotice notice, const char* text) {
-  constexpr std::array kEvents{Event::unmodelled, Event::fault, Event::note, Event::misuse, Event::kernel};
+  constexpr std::array kEvents{Event::unmodelled, Event::bad_access, Event::note, Event::misuse,
+                               Event::kernel};
   const EventStream* stream = observed_stream;
   if (stream == nullptr) return;
   if (notice == kSoftgpuFault) stream->send_last_call();

@@ -7,6 +7,7 @@ Exit status: 0 if so, 1 if not, 2 if the MPI could not be used.
 import argparse
 import fnmatch
 import os
+import json
 import re
 import subprocess
 import sys
@@ -63,8 +64,8 @@ def build_suites():
 
 
 def calls_of_standard_cases(binary):
-    listing = [line.split() for line in output_of(binary, "--gamut-list").splitlines()]
-    return {call.lstrip("+") for words in listing if words[2] != "full" for call in words[10:]}
+    listing = [json.loads(line) for line in output_of(binary, "--gamut-list").splitlines()]
+    return {call for case in listing if case["level"] != "full" for call in case["calls"] + case["other_calls"]}
 
 
 def header_of(binary):

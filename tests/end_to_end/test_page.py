@@ -92,7 +92,7 @@ def test_the_page_holds_every_case_as_it_was_recorded(open_page, tmp_path):
     found = open_page(tmp_path / "report.html").browser.execute_async_script("""
         const report = new Report(await unpack("summary"));
         const all = (await Promise.all(report.configurations.map((each) => report.casesOf(each)))).flat();
-        arguments[0](JSON.stringify(all.map((r) => [r.name, r.verdict, r.output, r.launch + r.selection])));
+        arguments[0](JSON.stringify(all.map((r) => [r.name, r.verdict, r.output.join("\\n"), r.reproduce])));
     """)
     recorded = [
         [case["name"], case["verdict"], "\n".join(case.get("output", [])), case.get("reproduce", "")]

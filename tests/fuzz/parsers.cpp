@@ -4,20 +4,23 @@
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
+#include "tests/unit/shipped.h"
+
 #include "harness/accept/acceptance.h"
-#include "harness/bisect/environment_file.h"
+#include "harness/commands/bisect/environment_file.h"
+#include "harness/commands/diagnose/log_reader.h"
+#include "harness/commands/diagnose/log_report.h"
 #include "harness/compare/compare.h"
+#include "harness/data_files/known_defects.h"
 #include "harness/judge/verdicts.h"
-#include "harness/knowledge/known_defects.h"
-#include "harness/logs/log_reader.h"
-#include "harness/logs/log_report.h"
 #include "harness/matrix/matrix.h"
 #include "harness/record/journal.h"
+#include "harness/record/junit.h"
+#include "harness/record/results_json.h"
 #include "harness/record/stored.h"
 #include "harness/report/table.h"
 #include "harness/support/errors.h"
 #include "harness/support/version.h"
-#include "tests/unit/shipped.h"
 
 namespace gamut {
 namespace {
@@ -25,7 +28,7 @@ namespace {
 struct Input {
   std::string text;
   fs::path file;
-  const Knowledge& knowledge;
+  const DataFiles& data;
 };
 
 void must(bool holds, const char* what) {
@@ -33,7 +36,7 @@ void must(bool holds, const char* what) {
 }
 
 void fuzz_log(const Input& input) {
-  LogScanner scanner(input.knowledge);
+  LogScanner scanner(input.data);
   read_log(input.file, [&](std::uint64_t number, const std::string& line) { scanner.add(number, line); });
   const LogFindings findings = scanner.finish();
   must(log_report(findings).find('\x1b') == std::string::npos, "the report has no escape codes");
@@ -52,15 +55,21 @@ void fuzz_events(const Input& input) {
   judge_finish(transcript);
 }
 
+std::size_t count_cases(const Results& results) {
+  std::size_t count = 0;
+  for (const ConfigurationResults& each : results.configurations) count += each.cases().size();
+  return count;
+}
+
 void fuzz_results(const Input& input) {
   const Results results = load_run(input.file).results;
   must(compare(results, results, {}).exit_status() != kUnexpected, "a run is no worse than itself");
-  must(pugi::xml_document().load_string(junit_xml(results, input.knowledge).c_str()), "junit.xml is XML");
-  results_table(results, input.knowledge);
-  results_markdown(results, input.knowledge);
-  replace_file(input.file, results_json(results, input.knowledge));
+  must(pugi::xml_document().load_string(junit_xml(results, input.data).c_str()), "junit.xml is XML");
+  results_table(results, input.data);
+  results_markdown(results, input.data);
+  replace_file(input.file, results_json(results, input.data));
   try {
-    must(load_run(input.file).results.all_cases().size() == results.all_cases().size(), "no case is lost");
+    must(count_cases(load_run(input.file).results) == count_cases(results), "no case is lost");
   } catch (const InputError& error) {
     throw std::logic_error(std::string("what was written is refused: ") + error.what());
   }
@@ -76,19 +85,19 @@ void fuzz_environment(const Input& input) {
 }
 
 void fuzz_matrix(const Input& input) {
-  read_matrix(input.file, input.knowledge, {"driver", "ipc", "pingpong", "uninit"});
+  read_matrix(input.file, input.data, {"driver", "ipc", "pingpong", "uninit"});
 }
 
 void fuzz_acceptance(const Input& input) {
-  judge_acceptance(read_acceptance(input.file), {});
+  judge_acceptance(read_acceptance(input.file), {}, input.data.cases);
 }
 
 void fuzz_known_issues(const Input& input) {
-  for (const KnownDefectEntry& entry : read_known_defects(input.file, input.knowledge)) entry.on({});
+  for (const KnownDefectEntry& entry : read_known_defects(input.file, input.data)) entry.on({});
 }
 
 void fuzz_site_data(const Input& input) {
-  Knowledge().add_file(input.file);
+  DataFiles().add_file(input.file);
 }
 
 void fuzz_words(const Input& input) {
@@ -113,10 +122,10 @@ void fuzz(std::string text) try {
                                                                      {"known_issues", fuzz_known_issues},
                                                                      {"site_data", fuzz_site_data},
                                                                      {"words", fuzz_words}};
-  static const Knowledge knowledge = shipped_knowledge();
+  static const DataFiles data = shipped_data();
   static const TemporaryFolder folder;
   // Only the journal's reader minds the name.
-  const Input input{std::move(text), folder.path() / "journal.jsonl", knowledge};
+  const Input input{std::move(text), folder.path() / "journal.jsonl", data};
   std::ofstream(input.file) << input.text;
   targets.at(variable("GAMUT_FUZZ"))(input);
 } catch (const InputError&) {

@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "harness/bisect/environment_file.h"
-#include "harness/bisect/search.h"
-#include "harness/bisect/settings.h"
+#include "harness/commands/bisect/environment_file.h"
+#include "harness/commands/bisect/search.h"
+#include "harness/judge/diagnose.h"
 #include "harness/support/errors.h"
 
 namespace gamut {

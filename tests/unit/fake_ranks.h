@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "harness/launch/transcript.h"
-#include "harness/plan/plan.h"
+#include "harness/model/configuration.h"
 
 namespace gamut {
 
@@ -13,7 +13,7 @@ namespace gamut {
 struct FakeRanks {
   static Configuration configuration() {
     Configuration soft;
-    soft.device = "soft";
+    soft.device = kSoftCuda;
     return soft;
   }
 

@@ -1,11 +1,12 @@
 // The files that users write.
 #include <gmock/gmock.h>
 
-#include "harness/bisect/environment_file.h"
-#include "harness/knowledge/known_defects.h"
+#include "tests/unit/shipped.h"
+
+#include "harness/commands/bisect/environment_file.h"
+#include "harness/data_files/known_defects.h"
 #include "harness/matrix/matrix.h"
 #include "harness/support/errors.h"
-#include "tests/unit/shipped.h"
 
 namespace gamut {
 namespace {
@@ -20,15 +21,13 @@ class Input : public testing::Test {
     replace_file(folder_.path() / "f.toml", text);
     return folder_.path() / "f.toml";
   }
-  Matrix matrix(const std::string& text) const {
-    return read_matrix(file(text), knowledge_, {"ipc", "pingpong"});
-  }
+  Matrix matrix(const std::string& text) const { return read_matrix(file(text), data_, {"ipc", "pingpong"}); }
   std::vector<KnownDefectEntry> known_issues(const std::string& text) const {
-    return read_known_defects(file(text), knowledge_);
+    return read_known_defects(file(text), data_);
   }
 
   TemporaryFolder folder_;
-  Knowledge knowledge_ = shipped_knowledge();
+  DataFiles data_ = shipped_data();
 };
 
 TEST_F(Input, AMatrixFromWindowsReadsLikeACleanOne) {
@@ -36,7 +35,7 @@ TEST_F(Input, AMatrixFromWindowsReadsLikeACleanOne) {
       "\xef\xbb\xbf[Run]\r\n\r\nDevice = 'SOFT'\r\nsuites = 'IPC'\r\n[[STACK]]\r\nName = 'A'\r\nprefix = "
       "'mpi'\r\n"
       "Transports = ['TCP', 'tcp']\r\ncxxflags = '-g -O0'\r\nenv = { Mixed_Case = 0 }");
-  EXPECT_EQ(read.device, "soft");
+  EXPECT_EQ(read.device, kSoftCuda);
   EXPECT_THAT(read.suites, ElementsAre("ipc"));
   const StackSpec& stack = read.stacks.at(0);
   EXPECT_EQ(stack.name, "A");
@@ -51,7 +50,7 @@ TEST_F(Input, TheShippedMatricesAndSiteProfilesRead) {
   int read = 0;
   for (const fs::path& each : fs::recursive_directory_iterator(source_dir() / "ci" / "matrices")) {
     if (each.extension() == ".toml")
-      read += static_cast<int>(!read_matrix(each, knowledge_, suites).stacks.empty());
+      read += static_cast<int>(!read_matrix(each, data_, suites).stacks.empty());
   }
   EXPECT_GE(read, 8);
 }
@@ -125,21 +124,21 @@ constexpr const char* kIssue =
 
 TEST_F(Input, AKnownIssueAppliesOnlyWhereItSays) {
   const KnownDefectEntry entry =
-      known_issues(std::string(kIssue) + "unless_env = { WAY_ROUND = '1' }\n" +
+      known_issues(std::string(kIssue) + "unless_env = { WORKAROUND = '1' }\n" +
                    "when = { mpi = 'openmpi', versions = '>=4.1,<5', transport = 'tcp', device = 'soft' }")
           .at(0);
   Configuration base;
   base.mpi = "openmpi";
-  base.versions["mpi"] = "4.1.6";
+  base.probe.versions["mpi"] = "4.1.6";
   base.transport = "tcp";
-  base.device = "soft";
+  base.device = kSoftCuda;
   EXPECT_TRUE(entry.on(base));
   std::vector<Configuration> others(5, base);
   others[0].mpi = "mpich";
-  others[1].versions["mpi"] = "5.0.0";
+  others[1].probe.versions["mpi"] = "5.0.0";
   others[2].transport = "ucx";
-  others[3].device = "cuda";
-  others[4].launch.environment["WAY_ROUND"] = "1";
+  others[3].device = kRealCuda;
+  others[4].launch.recipe.environment["WORKAROUND"] = "1";
   for (const Configuration& other : others) EXPECT_FALSE(entry.on(other));
 }
 

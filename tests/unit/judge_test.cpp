@@ -1,10 +1,11 @@
 #include <gmock/gmock.h>
 
+#include "tests/unit/fake_ranks.h"
+#include "tests/unit/shipped.h"
+
 #include "harness/judge/diagnose.h"
 #include "harness/judge/excuse.h"
 #include "harness/judge/verdicts.h"
-#include "tests/unit/fake_ranks.h"
-#include "tests/unit/shipped.h"
 
 namespace gamut {
 namespace {
@@ -12,11 +13,11 @@ namespace {
 using testing::HasSubstr;
 
 TEST(Diagnoses, ErrorsAreToldFromChatter) {
-  const Knowledge knowledge = shipped_knowledge();
-  EXPECT_TRUE(is_error_line("[n:1] ORTE_ERROR_LOG: Out of resource", knowledge));
-  EXPECT_TRUE(is_error_line("\x1b[31mError\x1b[0m", knowledge));
-  EXPECT_FALSE(is_error_line("rdmacm_cm.c:928  UCX  DIAG  rdma_create_event_channel failed", knowledge));
-  EXPECT_FALSE(is_error_line("host terror01 is ready", knowledge));
+  const DataFiles data = shipped_data();
+  EXPECT_TRUE(is_error_line("[n:1] ORTE_ERROR_LOG: Out of resource", data));
+  EXPECT_TRUE(is_error_line("\x1b[31mError\x1b[0m", data));
+  EXPECT_FALSE(is_error_line("rdmacm_cm.c:928  UCX  DIAG  rdma_create_event_channel failed", data));
+  EXPECT_FALSE(is_error_line("host terror01 is ready", data));
 }
 
 TEST(Judge, SilenceIsNeverAPass) {
@@ -106,8 +107,14 @@ TEST(Judge, RanksThatAreNotWhatWasAskedForBlockTheLaunch) {
   EXPECT_EQ(problem(&RankFacts::library_version), "");
   EXPECT_THAT(problem(&RankFacts::host), HasSubstr("placement"));
   EXPECT_THAT(problem(&RankFacts::gpu), HasSubstr("placement"));
-  EXPECT_THAT(problem(&RankFacts::device), HasSubstr("the device is to be 'soft'"));
+
   EXPECT_THAT(problem(&RankFacts::foreign_cuda), HasSubstr("cannot be mixed"));
+
+  FakeRanks ranks;
+  ranks.begin("a/b");
+  ranks.transcript.ranks.at(1).device = kRealCuda;
+  EXPECT_THAT(judge_start(ranks.transcript, FakeRanks::configuration()).value().detail,
+              HasSubstr("the device is to be 'soft'"));
 }
 
 TEST(Judge, AFloodOfOutputDoesNotHideAnError) {
@@ -121,7 +128,7 @@ TEST(Judge, AFloodOfOutputDoesNotHideAnError) {
 
 TEST(Excuse, BlockedIsExpectedOnlyOnATransportThatNobodyNamed) {
   Configuration configuration;
-  configuration.blocked = "no card";
+  configuration.probe.failure.reason = "no card";
   CaseResult result;
   result.name = "a/b";
   const auto expected = [&] {
@@ -129,9 +136,9 @@ TEST(Excuse, BlockedIsExpectedOnlyOnATransportThatNobodyNamed) {
     return result.expected();
   };
   EXPECT_FALSE(expected());
-  configuration.named = false;
+  configuration.required.must_start = false;
   EXPECT_TRUE(expected());
-  configuration.require = {"a/*"};
+  configuration.required.must_pass = {"a/*"};
   EXPECT_FALSE(expected());
 }
 

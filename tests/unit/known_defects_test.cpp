@@ -1,11 +1,11 @@
-#include "harness/knowledge/known_defects.h"
-
 #include <gmock/gmock.h>
 
+#include "tests/unit/shipped.h"
+
+#include "harness/data_files/known_defects.h"
 #include "harness/judge/excuse.h"
 #include "harness/judge/identify.h"
 #include "harness/support/errors.h"
-#include "tests/unit/shipped.h"
 
 namespace gamut {
 namespace {
@@ -14,18 +14,18 @@ class KnownDefects : public testing::Test {
  protected:
   std::vector<KnownDefectEntry> read(const std::string& text) const {
     replace_file(folder_.path() / "f.toml", text);
-    return read_known_defects(folder_.path() / "f.toml", knowledge_);
+    return read_known_defects(folder_.path() / "f.toml", data_);
   }
 
-  Configuration stack(const std::string& mpi, const std::string& version,
-                      const std::string& device = "soft") const {
+  Configuration stack(const std::string& mpi, const std::string& version, Device device = kSoftCuda) const {
     Configuration configuration;
     configuration.mpi = mpi;
-    configuration.versions["mpi"] = version;
+    configuration.probe.versions["mpi"] = version;
     configuration.transport = "smcuda";
     configuration.device = device;
     for (const KnownDefectEntry& entry : shipped_) {
-      if (const auto defect = entry.on(configuration)) configuration.known_defects.push_back(*defect);
+      if (const auto defect = entry.on(configuration))
+        configuration.required.known_defects.push_back(*defect);
     }
     return configuration;
   }
@@ -35,15 +35,15 @@ class KnownDefects : public testing::Test {
     CaseResult result = passed_case(name);
     result.advice = is_advice;
     for (const Failure& failure : failures) result.add(failure);
-    identify(result, configuration, knowledge_);
+    identify(result, configuration, data_);
     excuse(result, configuration, {});
     return result;
   }
 
   TemporaryFolder folder_;
-  Knowledge knowledge_ = shipped_knowledge();
+  DataFiles data_ = shipped_data();
   std::vector<KnownDefectEntry> shipped_ =
-      read_known_defects(source_dir() / "results/known-issues.toml", knowledge_);
+      read_known_defects(source_dir() / "results/known-issues.toml", data_);
 };
 
 constexpr const char* kDefect =
@@ -72,7 +72,7 @@ TEST_F(KnownDefects, HoldFromTheFirstReleaseSeenUntilTheOneThatFixedThem) {
   }
   Configuration vendors = stack("cray-mpich", "8.1.28");
   EXPECT_FALSE(entry.on(vendors));
-  vendors.versions["openmpi"] = "4.1.1";
+  vendors.probe.versions["openmpi"] = "4.1.1";
   EXPECT_TRUE(entry.on(vendors).value().is_inherited);
 }
 
@@ -108,10 +108,10 @@ TEST_F(KnownDefects, DoNotTakeWhatACrashPrintsForTheSymptomOfWrongData) {
   CaseResult result = passed_case("collectives/reduce_scatter_block/noncommutative_in_place/host_to_host");
   result.output = {"double free or corruption"};
   result.add({FailureKind::crash});
-  identify(result, mpich, knowledge_);
+  identify(result, mpich, data_);
   EXPECT_TRUE(result.is_all_known());
   result.add(wrong_bytes("1"));
-  identify(result, mpich, knowledge_);
+  identify(result, mpich, data_);
   EXPECT_FALSE(result.is_all_known());
 }
 
@@ -120,21 +120,21 @@ TEST_F(KnownDefects, OfTheShortFormExcuseNoOtherCheckThanTheOneThatTheyDescribe)
   const std::vector<KnownDefectEntry> entries = read(
       "[[known_issue]]\ncases = 'a/*'\nverdict = 'fail'\nsymptom = 'the status says'\nreason = 'r'\n"
       "evidence = 'e'\nwhen = { mpi = 'mpich', versions = '5.0.2' }\n");
-  mpich.known_defects = {entries.at(0).on(mpich).value()};
+  mpich.required.known_defects = {entries.at(0).on(mpich).value()};
   CaseResult result = passed_case("a/b");
   result.output = {"the status says 0 bytes"};
   result.add({FailureKind::wrong_status, 0, "the status says 0 bytes"});
-  identify(result, mpich, knowledge_);
+  identify(result, mpich, data_);
   EXPECT_TRUE(result.is_all_known());
   result.add(wrong_bytes("1"));
-  identify(result, mpich, knowledge_);
+  identify(result, mpich, data_);
   EXPECT_FALSE(result.is_all_known());
 }
 
 TEST_F(KnownDefects, HoldOnARealGpuUnlessTheyRestOnARuleOfSoftgpus) {
   const Failure fault{FailureKind::crash, 0,
                       "rank 0 died in this case, of signal 11 (segmentation fault, invalid permissions)"};
-  const Configuration on_gpu = stack("openmpi", "4.1.6", "cuda");
+  const Configuration on_gpu = stack("openmpi", "4.1.6", kRealCuda);
   EXPECT_TRUE(judged(on_gpu, "collectives/iallreduce/device_to_device", {fault}).expected());
   EXPECT_FALSE(judged(on_gpu, "pingpong/offsets/hostvmm_to_hostvmm", {fault}).expected());
 }
@@ -152,7 +152,7 @@ TEST_F(KnownDefects, OfTheFirstReleaseOpenWholeAndKeepTheirVersionsAndDevice) {
   EXPECT_EQ(entries.size(), 156U);
   EXPECT_TRUE(entries.at(0).on(stack("openmpi", "4.1.6")));
   EXPECT_FALSE(entries.at(0).on(stack("openmpi", "4.1.7")));
-  EXPECT_FALSE(entries.at(0).on(stack("openmpi", "4.1.6", "cuda")));
+  EXPECT_FALSE(entries.at(0).on(stack("openmpi", "4.1.6", kRealCuda)));
 }
 
 }  // namespace

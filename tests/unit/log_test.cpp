@@ -4,11 +4,13 @@
 
 #include <random>
 
-#include "harness/judge/diagnose.h"
-#include "harness/logs/log_reader.h"
-#include "harness/logs/log_report.h"
-#include "harness/support/errors.h"
 #include "tests/unit/shipped.h"
+
+#include "harness/commands/diagnose/log_reader.h"
+#include "harness/commands/diagnose/log_report.h"
+#include "harness/compare/compare.h"
+#include "harness/judge/diagnose.h"
+#include "harness/support/errors.h"
 
 namespace gamut {
 namespace {
@@ -27,7 +29,7 @@ class Logs : public testing::Test {
 
   LogFindings scan(const std::string& bytes) const {
     replace_file(folder_.path() / "log", bytes);
-    LogScanner scanner(knowledge_);
+    LogScanner scanner(data_);
     read_log(folder_.path() / "log",
              [&](std::uint64_t number, const std::string& text) { scanner.add(number, text); });
     return scanner.finish();
@@ -40,7 +42,7 @@ class Logs : public testing::Test {
   }
 
   TemporaryFolder folder_;
-  Knowledge knowledge_ = shipped_knowledge();
+  DataFiles data_ = shipped_data();
 };
 
 template <typename Change>
@@ -53,13 +55,12 @@ std::string each_line(const std::string& text, Change change) {
 TEST_F(Logs, EachRuleMatchesItsLogsAndNoOthers) {
   std::map<std::string, Strings> found;
   for (const std::string& log : names_in(source_dir() / "tests" / "logs")) found[log] = ids(sample(log));
-  for (const Diagnosis& rule : knowledge_.diagnoses) {
+  for (const Diagnosis& rule : data_.diagnoses) {
     EXPECT_FALSE(rule.matches.empty() || rule.does_not_match.empty()) << rule.id;
     for (const std::string& log : rule.matches) EXPECT_THAT(found.at(log), Contains(rule.id)) << log;
     for (const std::string& log : rule.does_not_match)
       EXPECT_THAT(found.at(log), Not(Contains(rule.id))) << log;
-    for (const std::string& rival : rule.rivals)
-      EXPECT_NE(knowledge_.find_diagnosis(rival), nullptr) << rival;
+    for (const std::string& rival : rule.rivals) EXPECT_NE(data_.find_diagnosis(rival), nullptr) << rival;
   }
 }
 
@@ -166,25 +167,25 @@ TEST_F(Logs, TheMachinesChatterIsNoErrorButAnErrorOnItsLineIs) {
         "node check finished with no errors.", "12 passed, 0 failed", "link errors: 0",
         "Loading module error-reporting/1.2", "  Loading requirement: gcc/12.2 fail-safe/0.9",
         "using /opt/error-pages/bin/run"}) {
-    EXPECT_FALSE(is_error_line(line, knowledge_)) << line;
-    EXPECT_TRUE(is_error_line(line + " UCX  ERROR the flange is loose", knowledge_)) << line;
-    EXPECT_TRUE(is_error_line("Fatal error: " + line, knowledge_)) << line;
+    EXPECT_FALSE(is_error_line(line, data_)) << line;
+    EXPECT_TRUE(is_error_line(line + " UCX  ERROR the flange is loose", data_)) << line;
+    EXPECT_TRUE(is_error_line("Fatal error: " + line, data_)) << line;
   }
   for (const char* line : {"health check: 10 errors", "health check: 0 errors, 2 failed", "rank 0 failed",
                            "rank 0 errors: 5", "link errors: 0x1f", "Loading module failed",
                            "Loading module cuda/12.4 failed", "/opt/bin/run: error", "send/recv failed"})
-    EXPECT_TRUE(is_error_line(line, knowledge_)) << line;
+    EXPECT_TRUE(is_error_line(line, data_)) << line;
   EXPECT_FALSE(shows_failure(scan("locale: Cannot set LC_ALL to default locale: No such file or directory")));
 }
 
 TEST_F(Logs, NoFixAdvisesWhatTheTransportHasSet) {
   for (const std::string& log : names_in(source_dir() / "tests" / "logs")) {
-    for (const Transport& transport : knowledge_.transports) {
+    for (const Transport& transport : data_.transports) {
       CaseResult result;
       result.output = split(sample(log), '\n');
-      for (const std::string& id : diagnose(result, transport.name, knowledge_)) {
+      for (const std::string& id : diagnose(result, transport.name, data_)) {
         for (const std::string& setting : assignments(transport.environment))
-          EXPECT_THAT(knowledge_.find_diagnosis(id)->fix, Not(HasSubstr(setting))) << transport.name;
+          EXPECT_THAT(data_.find_diagnosis(id)->fix, Not(HasSubstr(setting))) << transport.name;
       }
     }
   }
@@ -193,11 +194,14 @@ TEST_F(Logs, NoFixAdvisesWhatTheTransportHasSet) {
 TEST_F(Logs, TwoPossibleCausesComeWithTheCheck) {
   const std::string report = log_report(scan(sample("ucx-cma-refused.log")));
   EXPECT_THAT(report, HasSubstr("cma-refused-in-container (or else cma-refused-by-yama)"));
-  EXPECT_THAT(report, HasSubstr(knowledge_.find_diagnosis("cma-refused-by-yama")->confirm));
+  EXPECT_THAT(report, HasSubstr(data_.find_diagnosis("cma-refused-by-yama")->confirm));
 }
 
 TEST_F(Logs, ACompressedLogDoesNotPassForAHealthyOne) {
   EXPECT_THROW(scan("\x1f\x8b\x08 and so on"), InputError);
+  EXPECT_THROW(scan("BZh91 and so on"), InputError);
+  const std::string gzipped = capture({{"gzip", "-c", source_dir() / "tests/logs/ucx-cma-refused.log"}}).out;
+  EXPECT_EQ(log_report(scan(gzipped)), log_report(scan(sample("ucx-cma-refused.log"))));
 }
 
 }  // namespace

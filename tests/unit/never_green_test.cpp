@@ -4,13 +4,16 @@
 
 #include <random>
 
+#include "tests/unit/shipped.h"
+
 #include "harness/accept/acceptance.h"
 #include "harness/compare/compare.h"
 #include "harness/judge/identify.h"
+#include "harness/record/collect.h"
 #include "harness/record/journal.h"
 #include "harness/record/merge.h"
+#include "harness/record/results_json.h"
 #include "harness/report/answer.h"
-#include "tests/unit/shipped.h"
 
 namespace gamut {
 namespace {
@@ -41,11 +44,11 @@ class Generator {
     plan.strict = one_in(8);
     Configuration& configuration = plan.configurations.emplace_back();
     configuration.id = "ours/ucx/mpirun/cuda";
-    configuration.device = "cuda";
+    configuration.device = kRealCuda;
     plan.left_out[configuration.id] = {};
-    if (one_in(4)) configuration.require = {"a/0"};
+    if (one_in(4)) configuration.required.must_pass = {"a/0"};
     for (const char* id : {"first", "second"}) {
-      KnownDefect& defect = configuration.known_defects.emplace_back();
+      KnownDefect& defect = configuration.required.known_defects.emplace_back();
       defect.id = defect.title = defect.reason = id;
       defect.cases = {one_in(2) ? "*" : "a/*"};
       defect.kinds = {failure().kind, failure().kind, failure().kind};
@@ -93,17 +96,16 @@ class NeverGreen : public testing::Test {
       fs::create_directories(out.path() / job.folder);
       std::vector<CaseResult> results;
       for (const PlannedCase& planned : job.cases)
-        identify(results.emplace_back(world.cases.at(planned.name)), world.plan.configurations.at(0),
-                 knowledge_);
+        identify(results.emplace_back(world.cases.at(planned.name)), world.plan.configurations.at(0), data_);
       const Journal journal(out.path() / job.folder);
       journal.start(results);
       journal.finish();
     }
-    return collect_results(world.plan, out.path(), knowledge_, unstarted);
+    return collect_results(world.plan, out.path(), data_, unstarted);
   }
 
   StoredRun stored(const Results& results) const {
-    replace_file(folder_.path() / "results.json", results_json(results, knowledge_));
+    replace_file(folder_.path() / "results.json", results_json(results, data_));
     return load_run(folder_.path());
   }
 
@@ -117,20 +119,20 @@ class NeverGreen : public testing::Test {
     Results accepted = ours.results;
     Requirement requirement;
     requirement.cases = {"a/*"};
-    accepted.acceptance = judge_acceptance({requirement}, accepted);
-    return {{"run", results.exit_status()},
-            {"stored", ours.results.exit_status()},
+    accepted.acceptance = judge_acceptance({requirement}, accepted, data_.cases);
+    return {{"run", exit_status(results)},
+            {"stored", exit_status(ours.results)},
             {"page", answer_of(ours.results).status},
-            {"ctest -R", run(world, Unstarted::left_out, other.plan.jobs.at(1).suite).exit_status()},
-            {"baseline", with_baseline.exit_status()},
-            {"merge after baseline", merged_runs({stored(with_baseline), theirs}, ".").exit_status()},
-            {"merge", merged_runs({ours, theirs}, ".").exit_status()},
-            {"merge, the other way", merged_runs({theirs, ours}, ".").exit_status()},
+            {"ctest -R", exit_status(run(world, Unstarted::left_out, other.plan.jobs.at(1).suite))},
+            {"baseline", exit_status(with_baseline)},
+            {"merge after baseline", exit_status(merged_runs({stored(with_baseline), theirs}, "."))},
+            {"merge", exit_status(merged_runs({ours, theirs}, "."))},
+            {"merge, the other way", exit_status(merged_runs({theirs, ours}, "."))},
             {"compare", compare(theirs.results, ours.results, {}).exit_status()},
             {"accept", accepted.acceptance.at(0).is_met ? kAsExpected : kUnexpected}};
   }
 
-  Knowledge knowledge_;
+  DataFiles data_;
   TemporaryFolder folder_;
 };
 

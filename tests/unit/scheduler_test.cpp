@@ -49,13 +49,13 @@ struct Simulation {
     return ranks.transcript;
   }
 
-  std::map<std::string, Verdict> run(const Knowledge& knowledge) {
+  std::map<std::string, Verdict> run(const DataFiles& data) {
     order.configuration.device = FakeRanks::configuration().device;
     order.job.suite = "s";
     for (const auto& [name, verdict] : truth) order.job.cases.push_back({name, 2});
     std::map<std::string, Verdict> found;
     run_cases(
-        order, knowledge,
+        order, data,
         {[&](int /*ranks*/, const Strings& cases, const LaunchHooks& hooks) { return launch(cases, hooks); },
          [&](const CaseResult& result) { found[result.name] = (results[result.name] = result).verdict; }});
     return found;
@@ -65,7 +65,7 @@ struct Simulation {
 TEST(Scheduler, FindsEachCasesTrueVerdictHoweverLateTheErrorComes) {
   constexpr std::array kVerdicts{Verdict::pass,  Verdict::pass, Verdict::pass,       Verdict::noisy,
                                  Verdict::crash, Verdict::fail, Verdict::unsupported};
-  const Knowledge knowledge = shipped_knowledge();
+  const DataFiles data = shipped_data();
   for (unsigned seed = 0; seed < 500; ++seed) {
     std::mt19937 random(seed);
     Simulation simulation;
@@ -73,13 +73,13 @@ TEST(Scheduler, FindsEachCasesTrueVerdictHoweverLateTheErrorComes) {
     for (char name = 'a', end = static_cast<char>('b' + random() % 12); name < end; ++name) {
       simulation.truth[std::string("s/") + name] = kVerdicts[random() % kVerdicts.size()];
     }
-    ASSERT_EQ(simulation.run(knowledge), simulation.truth) << "seed " << seed;
+    ASSERT_EQ(simulation.run(data), simulation.truth) << "seed " << seed;
   }
 }
 
 TEST(Scheduler, CasesThatPassShareOneLaunch) {
   Simulation simulation{{{"s/a", Verdict::pass}, {"s/b", Verdict::unsupported}, {"s/c", Verdict::pass}}};
-  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  EXPECT_EQ(simulation.run(shipped_data()), simulation.truth);
   EXPECT_EQ(simulation.launches, 1);
 }
 
@@ -87,7 +87,7 @@ TEST(Scheduler, CasesThatPassShareOneLaunch) {
 Simulation known_to_crash(Verdict truly) {
   Simulation simulation{{{"s/sound", Verdict::pass}}};
   for (char digit = '0'; digit <= '9'; ++digit) simulation.truth[std::string("s/bad") + digit] = truly;
-  KnownDefect& defect = simulation.order.configuration.known_defects.emplace_back();
+  KnownDefect& defect = simulation.order.configuration.required.known_defects.emplace_back();
   defect.id = "known";
   defect.cases = {"s/bad*"};
   defect.kinds = {FailureKind::crash};
@@ -96,10 +96,10 @@ Simulation known_to_crash(Verdict truly) {
 
 TEST(Scheduler, RunsOnlyASampleOfAFamilyThatIsKnownToCrashAndWhatIsRequired) {
   Simulation simulation = known_to_crash(Verdict::crash);
-  simulation.order.configuration.require = {"s/bad4"};
+  simulation.order.configuration.required.must_pass = {"s/bad4"};
   auto expected = simulation.truth;
   for (const char digit : std::string("1235678")) expected[std::string("s/bad") + digit] = Verdict::blocked;
-  EXPECT_EQ(simulation.run(shipped_knowledge()), expected);
+  EXPECT_EQ(simulation.run(shipped_data()), expected);
   EXPECT_EQ(simulation.launches, 4);
   EXPECT_EQ(simulation.results.at("s/bad1").sampled_out, "crash");
 }
@@ -107,38 +107,38 @@ TEST(Scheduler, RunsOnlyASampleOfAFamilyThatIsKnownToCrashAndWhatIsRequired) {
 TEST(Scheduler, RunsTheWholeFamilyIfItsSampleEndsOtherwise) {
   Simulation simulation = known_to_crash(Verdict::crash);
   simulation.truth["s/bad9"] = Verdict::pass;
-  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  EXPECT_EQ(simulation.run(shipped_data()), simulation.truth);
 }
 
 TEST(Scheduler, RunsMoreOfAFamilyOnAReleaseThatOnlyInheritsItsDefect) {
   Simulation simulation = known_to_crash(Verdict::crash);
-  simulation.order.configuration.known_defects.at(0).is_inherited = true;
+  simulation.order.configuration.required.known_defects.at(0).is_inherited = true;
   simulation.truth["s/bad5"] = Verdict::fail;
-  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  EXPECT_EQ(simulation.run(shipped_data()), simulation.truth);
 }
 
 TEST(Scheduler, ChecksTheDataOfEachCaseThatIsOnlyKnownToPrint) {
   Simulation simulation = known_to_crash(Verdict::noisy);
-  KnownDefect& defect = simulation.order.configuration.known_defects.at(0);
+  KnownDefect& defect = simulation.order.configuration.required.known_defects.at(0);
   defect.kinds = {FailureKind::printed_error};
   defect.symptom = "printed: an error";
   defect.sample = {"s/bad0"};
   simulation.truth["s/bad5"] = Verdict::fail;
-  EXPECT_EQ(simulation.run(shipped_knowledge()).at("s/bad5"), Verdict::fail);
+  EXPECT_EQ(simulation.run(shipped_data()).at("s/bad5"), Verdict::fail);
   EXPECT_EQ(simulation.results.at("s/bad7").sampled_out, "noisy");
   EXPECT_LE(simulation.launches, 4);
 
   Simulation with_new_error{simulation.truth};
   with_new_error.order.configuration = simulation.order.configuration;
   with_new_error.also_print = {"s/bad7"};
-  with_new_error.run(shipped_knowledge());
+  with_new_error.run(shipped_data());
   EXPECT_FALSE(with_new_error.results.at("s/bad7").is_all_known());
 }
 
 TEST(Scheduler, AnErrorThatAFailingCasePrintsIsAFailureOfItsOwn) {
   Simulation simulation{{{"s/a", Verdict::pass}, {"s/b", Verdict::fail}, {"s/c", Verdict::pass}}};
   simulation.also_print = {"s/b"};
-  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  EXPECT_EQ(simulation.run(shipped_data()), simulation.truth);
   EXPECT_TRUE(simulation.results.at("s/b").has(FailureKind::printed_error));
 }
 
@@ -146,16 +146,16 @@ TEST(Scheduler, SamplesNothingAtTheFullLevelOrWhenStrict) {
   for (const bool strict : {false, true}) {
     Simulation simulation = known_to_crash(Verdict::crash);
     simulation.order.strict = strict;
-    if (!strict) simulation.order.job.level = kFull;
-    EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+    if (!strict) simulation.order.job.level = Level::full;
+    EXPECT_EQ(simulation.run(shipped_data()), simulation.truth);
   }
 }
 
 TEST(Scheduler, AnErrorThatNoCasePrintsAloneIsNotLost) {
   Simulation simulation{{{"s/a", Verdict::pass}, {"s/b", Verdict::noisy}}, 0, true};
-  EXPECT_EQ(simulation.run(shipped_knowledge()), simulation.truth);
+  EXPECT_EQ(simulation.run(shipped_data()), simulation.truth);
   simulation.delay = 1000;
-  EXPECT_EQ(simulation.run(shipped_knowledge()).at("s/launch"), Verdict::noisy);
+  EXPECT_EQ(simulation.run(shipped_data()).at("s/launch"), Verdict::noisy);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/knowledge/knowledge.h"
+#include "harness/data_files/data_files.h"
 
 namespace gamut {
 
@@ -8,10 +8,10 @@ inline fs::path source_dir() {
   return GAMUT_SOURCE_DIR;
 }
 
-inline Knowledge shipped_knowledge() {
+inline DataFiles shipped_data() {
   Installation installation;
   installation.share = source_dir() / "harness";
-  return Knowledge::load(installation);
+  return DataFiles::load(installation);
 }
 
 }  // namespace gamut

@@ -5,13 +5,11 @@
 
 #include <random>
 
-#include "harness/doctor/container.h"
+#include "harness/commands/doctor/container.h"
 #include "harness/launch/shared_files.h"
 #include "harness/record/journal.h"
 #include "harness/support/errors.h"
-#include "harness/support/process.h"
 #include "harness/support/seal.h"
-#include "harness/support/secrets.h"
 #include "harness/support/version.h"
 
 namespace gamut {

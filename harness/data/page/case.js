@@ -3,11 +3,13 @@
 function showCase(report, result) {
   const dialog = byId("case");
   const block = (title, text) => text && [html("h3", {}, title), html("pre", { tabindex: 0 }, text)];
-  const diagnoses = result.diagnoses.split(" ").filter((id) => report.diagnoses.has(id)).flatMap((id) => {
+  const diagnoses = result.diagnoses.filter((id) => report.diagnoses.has(id)).flatMap((id) => {
     const { cause, confirm, fix } = report.diagnoses.get(id);
     return [["Cause", `${cause} (${id})`], ["Check", confirm], ["Fix", fix]];
   });
-  const reproducer = result.launch + result.selection;
+  const reproducer = result.reproduce;
+  const workarounds = result.ways_round.map(({ env, verdict }) =>
+    `${Object.entries(env).map((pair) => pair.join("=")).join(" ")} gave ${verdict}`);
   const copy = async (event) => {
     await navigator.clipboard.writeText(reproducer);
     event.target.textContent = "Copied";
@@ -19,11 +21,11 @@ function showCase(report, result) {
     html("h2", { id: "case-title" }, badge(result.verdict, isUnexpected(result)), " ", result.name),
     fields([["Configuration", result.configuration.label],
       ["Device", result.configuration.device === "soft" && "soft: a software model, so this is not a GPU result"],
-      ["Standing", result.standing], ["Nodes", result.nodes], ["Path", result.path], ["Calls", result.calls],
+      ["Standing", result.standing || (result.advice && "advice")], ["Nodes", result.nodes.join(" ")], ["Path", result.path], ["Calls", result.calls.join(" ")],
       ["Standard", result.section && `MPI 4.1, section ${result.section}`], ...diagnoses,
-      ["Ways round", result.waysRound], ["Known defect", result.known]]),
+      ["Workarounds", workarounds.join("\n")], ["Known defect", result.known_issue]]),
     block("What was seen", result.detail), meshFigure(result), heatMap(result), speedFigures([result]),
-    block("Log lines", result.output), block("Notes of softgpu", result.notes), block("Reproducer", reproducer),
+    block("Log lines", result.output.join("\n")), block("Notes of softgpu", result.notes.join("\n")), block("Reproducer", reproducer),
     reproducer && navigator.clipboard && html("button", { onclick: copy }, "Copy the reproducer"),
     facts.length + metrics.length > 0 && [html("h3", {}, "Measured"), fields([...metrics, ...facts])]));
   dialog.showModal();

@@ -31,7 +31,7 @@ function curves(title, series) {
 }
 
 function speedFigures(results) {
-  const series = results.map((result) => [memoryOf(result), Object.entries(result.metrics)
+  const series = results.map((result) => [result.column, Object.entries(result.metrics)
     .filter(([name, value]) => /^us_at_[1-9]\d*$/.test(name) && value > 0)
     .map(([name, value]) => [Number(name.slice(6)), value]).sort((a, b) => a[0] - b[0])]).filter(([, points]) => points.length);
   if (!series.length) return null;

@@ -3,9 +3,8 @@
 const VERDICTS = ["pass", "fail", "crash", "hang", "noisy", "unsupported", "blocked"];
 const FAILURES = ["crash", "hang", "fail", "noisy"];
 const KINDS = ["host", "pinned", "managed", "device", "async", "pool", "vmm"];
-// As case_store.cpp writes them.
-const FIELDS = ["name", "verdict", "standing", "detail", "output", "launch", "selection", "diagnoses", "known",
-  "calls", "path", "section", "sampledOut", "notes", "waysRound", "nodes"];
+// A case has the keys of results.json, which omits those that are empty.
+const EMPTY_CASE = { detail: "", reproduce: "", output: [], notes: [], calls: [], nodes: [], ways_round: [], metrics: {}, facts: {} };
 
 async function unpack(id) {
   const text = atob(document.getElementById(id).textContent);
@@ -14,7 +13,7 @@ async function unpack(id) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-const isUnexpected = (result) => result.standing.startsWith("UNEXPECTED");
+const isUnexpected = (result) => !result.expected;
 
 class Report {
   constructor(summary) {
@@ -36,13 +35,8 @@ class Report {
   }
 
   async casesIn(chunk) {
-    const [rows, texts] = await unpack(`chunk${chunk.index}`);
-    return rows.map((row) => {
-      const result = { configuration: chunk.configuration, metrics: row[FIELDS.length] ?? {}, facts: row[FIELDS.length + 1] ?? {} };
-      FIELDS.forEach((field, i) => { result[field] = texts[row[i]]; });
-      return result;
-    });
-  }
+    const rows = await unpack(`chunk${chunk.index}`);
+    return rows.map(([standing, column, stored]) => ({ ...EMPTY_CASE, ...stored, standing, column, configuration: chunk.configuration }));}
 
   async casesOf(configuration) {
     return (await Promise.all(configuration.chunks.map((chunk) => this.casesIn(chunk)))).flat();
@@ -57,7 +51,7 @@ function tally(results) {
 }
 
 // The verdict that stands for some tallies. Whatever is unexpected comes first.
-function gravest(tallies) {
+function worstOf(tallies) {
   for (const side of ["unexpected", "expected"]) {
     for (const verdict of [...FAILURES, "blocked", "pass", "unsupported"]) {
       const count = tallies.reduce((sum, each) => sum + each[side][VERDICTS.indexOf(verdict)], 0);
@@ -65,10 +59,4 @@ function gravest(tallies) {
     }
   }
   return null;
-}
-
-// The column of a case named like .../device_to_async.
-function memoryOf(result) {
-  const kinds = result.name.slice(result.name.lastIndexOf("/") + 1).split("_to_");
-  return kinds.length !== 2 ? "" : kinds[0] === kinds[1] ? kinds[0] : "two kinds";
 }

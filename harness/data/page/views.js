@@ -44,7 +44,7 @@ class CaseList {
     const words = byId("case-filter").value.toLowerCase().split(" ").filter(Boolean);
     const matches = (result) => {
       if (!CaseList.isChosen(result.verdict, isUnexpected(result), choice) || this.scope?.has?.(result) === false) return false;
-      const text = words.length ? [result.configuration.label, result.name, result.detail, result.diagnoses, result.calls, result.output].join("\n").toLowerCase() : "";
+      const text = words.length ? [result.configuration.label, result.name, result.detail, result.diagnoses, result.calls, result.output].flat().join("\n").toLowerCase() : "";
       return words.every((word) => text.includes(word));
     };
     byId("case-count").textContent = "Searching…";
@@ -58,12 +58,12 @@ class CaseList {
     byId("case-count").textContent = found.length > limit ? `The first ${limit} cases` : `${found.length} case${found.length === 1 ? "" : "s"}`;
     byId("case-list").replaceChildren(grid(["case", "verdict", "configuration", "cause"], found.slice(0, limit).map((result) => [
       link(result.name, () => showCase(this.report, result)), badge(result.verdict, isUnexpected(result)),
-      result.configuration.label, result.diagnoses || result.detail.split("\n")[0].slice(0, 160)])));
+      result.configuration.label, result.diagnoses.join(" ") || result.detail.split("\n")[0].slice(0, 160)])));
   }
 }
 
 function cellFor(tallies, label, list, scope) {
-  const worst = gravest(tallies);
+  const worst = worstOf(tallies);
   if (!worst) return "";
   const text = worst.verdict === "unsupported" ? worst.verdict : `${worst.verdict} ${worst.count}`;
   const choice = worst.isUnexpected ? "unexpected" : FAILURES.includes(worst.verdict) ? "failures" : "all";
@@ -75,7 +75,7 @@ function cellFor(tallies, label, list, scope) {
 
 function showSuites(report, list, limit = ROWS_AT_ONCE) {
   const text = byId("configuration-filter").value.toLowerCase();
-  const isBad = (configuration) => Number(gravest(configuration.chunks)?.isUnexpected ?? false);
+  const isBad = (configuration) => Number(worstOf(configuration.chunks)?.isUnexpected ?? false);
   const chosen = report.configurations.filter((each) => each.label.toLowerCase().includes(text));
   if (chosen.length > ROWS_AT_ONCE) chosen.sort((a, b) => isBad(b) - isBad(a));
   const open = async (configuration) => {
@@ -94,14 +94,14 @@ function showSuites(report, list, limit = ROWS_AT_ONCE) {
 
 function callsByMemory(configuration, results, list) {
   const byCall = new Map();
-  const callsOf = (result) => result.standing.startsWith("advice") ? [] : result.calls.split(" ").filter(Boolean);
+  const callsOf = (result) => result.advice ? [] : result.calls;
   for (const result of results) {
     for (const call of callsOf(result)) (byCall.get(call) ?? byCall.set(call, []).get(call)).push(result);
   }
   if (!byCall.size) return null;
   const columns = [...KINDS, "two kinds"];
   const rows = [...byCall.keys()].sort().map((call) => [call, ...columns.map((column) => {
-    const has = (result) => callsOf(result).includes(call) && memoryOf(result) === column;
+    const has = (result) => callsOf(result).includes(call) && result.column === column;
     return cellFor([tally(byCall.get(call).filter(has))], `${call} on ${column}, ${configuration.label}`, list, { chunks: configuration.chunks, has });
   })]);
   return [html("h3", {}, "MPI calls by memory kinds"), html("div", { id: "calls", class: "scroll" }, grid(["call", ...columns], rows))];
@@ -116,10 +116,10 @@ async function showConfiguration(report, list, configuration) {
   const environment = pairs(configuration.env, "=").join("\n");
   byId("configuration-view").replaceChildren(html("div", {},
     fields([["Versions", pairs(configuration.versions, " ").join(", ")], ["Library", configuration.libmpi],
-      ["Claims", pairs(configuration.claims, ": ").join(", ")], ["Stand-in", configuration.standIn], ["Blocked", configuration.blocked],
+      ["Claims", pairs(configuration.claims, ": ").join(", ")], ["Emulation", configuration.emulation], ["Blocked", configuration.blocked],
       ["Variables", environment && html("pre", {}, environment)]]),
-    results.filter((result) => result.name.startsWith("fabric/")).map(heatMap),
-    speedFigures(results.filter((result) => result.name.startsWith("pingpong/speed/"))),
+    results.map(heatMap),
+    speedFigures(results),
     callsByMemory(configuration, results, list)));
 }
 
@@ -152,7 +152,7 @@ async function start() {
   });
   byId("no-script").hidden = true;
   byId("views").hidden = false;
-  const first = report.configurations.find((each) => gravest(each.chunks)?.isUnexpected) ?? report.configurations[0];
+  const first = report.configurations.find((each) => worstOf(each.chunks)?.isUnexpected) ?? report.configurations[0];
   await Promise.all([list.show(), first && showConfiguration(report, list, first)]);
   document.body.dataset.ready = performance.now();
 }

@@ -1,0 +1,82 @@
+#include "harness/batch/allocation.h"
+
+#include "harness/support/errors.h"
+#include "harness/support/interrupt.h"
+
+namespace gamut {
+
+Strings allocated_nodes(const std::string& launcher, const std::vector<Launcher>& launchers) {
+  for (const bool only_own : {true, false}) {
+    for (const Launcher& each : launchers) {
+      if ((only_own && each.name != launcher) || !each.has_allocation() || each.list_nodes.empty() ||
+          !find_program(each.list_nodes[0]))
+        continue;
+      Strings nodes;
+      const Captured listed = capture({each.list_nodes});
+      append_new(nodes, split(replaced(listed.out, "\n", " "), ' '));
+      if (listed.exit.ok()) return nodes;
+    }
+  }
+  return {};
+}
+
+bool allocation_has_ended(const std::vector<Launcher>& launchers) try {
+  const auto launcher = std::ranges::find_if(
+      launchers, [](const Launcher& each) { return each.has_allocation() && !each.has_ended.empty(); });
+  return launcher != launchers.end() && capture({launcher->has_ended}).exit.ok();
+} catch (const Interrupted&) {
+  return true;
+} catch (const SetupError&) {
+  return false;
+}
+
+std::size_t nodes_to_assign(const Job& job, const Configuration& configuration) {
+  const LaunchRecipe& launch = configuration.launch.recipe;
+  if (configuration.launch.allocation.size() < 2 || launch.on_nodes.empty() ||
+      job.has_case_with(&CaseTraits::times_links))
+    return 0;
+  int most_nodes = 1;
+  for (const PlannedCase& planned : job.cases) {
+    const int available =
+        planned.traits.spread == Spread::each_node ? configuration.launch.all_nodes : launch.nodes;
+    most_nodes = std::max(most_nodes, std::min(planned.ranks, available));
+  }
+  const auto nodes = static_cast<std::size_t>(most_nodes);
+  return nodes <= configuration.launch.allocation.size() ? nodes : 0;
+}
+
+std::size_t assignable_nodes(const Plan& plan) {
+  std::size_t fewest = 0;
+  for (const Job& job : plan.jobs) {
+    const Configuration& configuration = plan.configurations.at(job.configuration);
+    if (nodes_to_assign(job, configuration) != 0 &&
+        (fewest == 0 || configuration.launch.allocation.size() < fewest))
+      fewest = configuration.launch.allocation.size();
+  }
+  return fewest;
+}
+
+Plan shard_of(Plan plan, Shard shard) {
+  if (shard.count > plan.jobs.size())
+    throw InputError("--shard: there are only " + std::to_string(plan.jobs.size()) +
+                     " suites and configurations to share");
+  Digest tests;
+  std::vector<Job> kept;
+  for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+    const Job& job = plan.jobs[i];
+    tests.add({test_name(plan.configurations.at(job.configuration), job), name(job.level),
+               std::to_string(job.cases.size())});
+    if (i % shard.count + 1 == shard.index) {
+      kept.push_back(job);
+      continue;
+    }
+    LeftOut& left_out = plan.left_out.at(plan.configurations.at(job.configuration).id);
+    for (const PlannedCase& planned : job.cases) left_out.cases.insert(planned.name);
+  }
+  shard.plan = tests.hex();
+  plan.shard = shard;
+  plan.jobs = std::move(kept);
+  return plan;
+}
+
+}  // namespace gamut

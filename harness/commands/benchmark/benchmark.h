@@ -1,0 +1,53 @@
+// Each figure is compared with another from the same run. docs/speed.md has the methods.
+#pragma once
+
+#include "harness/pipeline/selection.h"
+
+namespace gamut {
+
+inline Strings measurement_names() {
+  return {"scaling", "kernels", "pingpong", "upgrade", "overhead", "batching"};
+}
+
+struct BenchmarkRequest {
+  Strings measurements;
+  std::size_t sample = 100;
+  std::string outside;
+  Strings upgrade;
+};
+
+struct BenchmarkPorts {
+  std::function<Plan(const Matrix&)> plan;
+  std::function<void(const Plan&, const fs::path& out)> lay_out;
+  std::function<void(const Plan&, std::size_t job, const fs::path& out)> run;
+  std::function<void(const Plan&, const fs::path& out)> record;
+};
+
+struct Figure {
+  std::string what;
+  std::string value;
+  std::string goal;
+  bool is_met = false;
+  std::string basis;
+};
+using Figures = std::vector<Figure>;
+
+// These throw SetupError where they cannot measure. A plan has one configuration, and a matrix one stack.
+Figures measure_scaling(const Matrix& matrix, const BenchmarkPorts& ports);
+Figures measure_kernels(const Configuration& configuration, const fs::path& probe,
+                        const std::string& case_name);
+Figures measure_pingpong(const Configuration& configuration, const fs::path& pingpong,
+                         const std::string& case_name, const std::string& outside);
+Figures measure_upgrade(const Strings& specs, const Strings& selection, const Installation& installation);
+Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const BenchmarkPorts& ports);
+
+template <typename Action>
+double seconds_of(Action action) {
+  const auto start = Clock::now();
+  action();
+  return Seconds(Clock::now() - start).count();
+}
+
+int benchmark_command(Arguments arguments, BenchmarkRequest request);
+
+}  // namespace gamut

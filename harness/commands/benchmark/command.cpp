@@ -1,0 +1,107 @@
+#include <iostream>
+
+#include "harness/commands/benchmark/benchmark.h"  // keep
+#include "harness/model/case_names.h"
+#include "harness/pipeline/execution.h"
+#include "harness/report/table.h"
+#include "harness/stacks/compile.h"
+#include "harness/support/errors.h"
+#include "harness/support/interrupt.h"
+#include "harness/support/terminal.h"
+
+namespace gamut {
+namespace {
+
+Configuration choose_configuration(Arguments& arguments, Matrix& matrix, const Context& context) {
+  matrix.suites = matrix.mpi_suites();
+  matrix.stacks.resize(1);
+  StackSpec& stack = matrix.stacks.front();
+  stack.require.clear();
+  stack.launchers.resize(1);
+  if (!stack.ucx_tls.empty()) stack.ucx_tls.resize(1);
+  matrix.faults.resize(1);
+  if (matrix.placements.empty()) matrix.placements = {Placement::same_gpu};
+  matrix.placements.resize(1);
+  Strings& transports = arguments.plan.transports;
+  if (transports.empty()) transports = stack.transports.empty() ? Strings{"default"} : stack.transports;
+  transports.resize(1);
+  const Plan plan = plan_of(matrix, arguments, context);
+  if (plan.configurations.empty() || !plan.configurations.front().has_mpi())
+    throw InputError("benchmark: it takes a stack, and cases that use an MPI");
+  const Configuration& chosen = plan.configurations.front();
+  if (chosen.is_blocked()) throw SetupError(chosen.id + " is blocked: " + chosen.probe.failure.reason);
+  return chosen;
+}
+
+BenchmarkPorts ports_for(const Arguments& arguments, const Context& context) {
+  return {
+      [&](const Matrix& matrix) { return plan_of(matrix, arguments, context); },
+      [&](const Plan& plan, const fs::path& out) { lay_out(plan, out, EarlierResults::discard, context); },
+      [&](const Plan& plan, std::size_t job, const fs::path& out) {
+        execute({std::to_string(job + 1)}, plan, out, 1, context);
+        throw_if_interrupted();
+      },
+      [&](const Plan& plan, const fs::path& out) { record(plan, out, context); }};
+}
+
+Strings same_selection(const Arguments& arguments, const Matrix& matrix) {
+  Strings flags{"--transport", arguments.plan.transports.front(),
+                "--level",     name(matrix.level),
+                "--device",    device_choice(matrix)};
+  for (const std::string& suite : matrix.suites) append(flags, {"--suite", suite});
+  for (const std::string& filter : arguments.plan.filters) append(flags, {"--filter", filter});
+  for (const std::string& pattern : arguments.excludes) append(flags, {"--exclude", pattern});
+  return flags;
+}
+
+}  // namespace
+
+int benchmark_command(Arguments arguments, BenchmarkRequest request) {
+  Strings& wanted = request.measurements;
+  for (std::string& name : wanted) name = Word{name, "--only"}.one_of("measurement", measurement_names());
+  if (wanted.empty()) wanted = measurement_names();
+  const Context context;
+  const Installation& installation = context.installation;
+  Matrix matrix = chosen_matrix(arguments, context);
+  const Configuration configuration = choose_configuration(arguments, matrix, context);
+  const BenchmarkPorts ports = ports_for(arguments, context);
+  const std::string message_case = on_memory(context.data.cases.message_speed, "host");
+  const std::string& kernel_case = context.data.cases.kernel_speed;
+  const auto binary_of = [&](const std::string& case_name) {
+    const StackSpec& spec = matrix.stacks.front();
+    return build_suites({suite_of(message_case)}, find_stack(spec, context.data, installation), spec,
+                        context.data, installation, arguments.plan.parallel_jobs)
+        .at(suite_of(case_name))
+        .binary;
+  };
+
+  std::string figures;
+  std::string gaps;
+  const auto measure = [&](const Strings& names, const std::function<Figures()>& take) {
+    if (std::ranges::find_first_of(names, wanted) == names.end()) return;
+    announce("measuring " + join(names, " and "));
+    try {
+      for (const auto& [what, value, goal, is_met, basis] : take())
+        figures +=
+            what + ": " + value + "\n" + field(is_met ? "met:" : "MISSED:", goal) + field("from:", basis);
+    } catch (const SetupError& error) {
+      gaps += join(names, " and ") + ": not measured: " + error.what() + "\n";
+    }
+  };
+  measure({"scaling"}, [&] { return measure_scaling(matrix, ports); });
+  measure({"kernels"}, [&] { return measure_kernels(configuration, binary_of(kernel_case), kernel_case); });
+  measure({"pingpong"}, [&] {
+    return measure_pingpong(configuration, binary_of(message_case), message_case, request.outside);
+  });
+  measure({"upgrade"},
+          [&] { return measure_upgrade(request.upgrade, same_selection(arguments, matrix), installation); });
+  measure({"overhead", "batching"}, [&] { return measure_launches(matrix, request, ports); });
+
+  Results heading;
+  heading.configurations.push_back({configuration});
+  heading.level = matrix.level;
+  std::cout << "\nConfiguration: " << configuration.id << '\n' << device_heading(heading) << figures << gaps;
+  return figures.empty() ? kNothingTested : kAsExpected;
+}
+
+}  // namespace gamut

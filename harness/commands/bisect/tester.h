@@ -1,0 +1,42 @@
+#pragma once
+
+#include "harness/commands/bisect/request.h"
+#include "harness/commands/bisect/trial.h"
+#include "harness/commands/commands.h"
+#include "harness/stacks/stack.h"
+#include "harness/work/scheduler.h"
+
+namespace gamut {
+
+// A candidate is the stack at one point of the search, with what proves that this point is what ran.
+struct Candidate {
+  StackSpec stack;
+  fs::path prefix{};      // The varied part has to come from this prefix.
+  std::string package{};  // Or else it is this package of conda-forge.
+  std::string version{};
+};
+
+class Tester {
+ public:
+  Tester(Matrix matrix, PlanOptions options, BisectRequest request, DataFiles data,
+         const Installation& installation);
+
+  Trial run(const Candidate& candidate, const fs::path& folder) const;
+
+ private:
+  Results run_cases(const Plan& plan, const fs::path& folder) const;
+  Results run_command(Plan plan, const Candidate& candidate, const fs::path& folder) const;
+  std::string wrong_build(const Configuration& configuration, const Candidate& candidate) const;
+  bool shows_wanted_symptom(const CaseResult& result, const Secrets& secrets) const;
+  Outcome outcome_of(const CaseResult& result, const Secrets& secrets) const;
+
+  Matrix matrix_;
+  PlanOptions options_;
+  BisectRequest request_;
+  DataFiles data_;
+  const Installation& installation_;
+};
+
+Environment tool_environment(const Stack& stack, const StackSpec& spec);
+
+}  // namespace gamut

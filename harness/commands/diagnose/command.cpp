@@ -1,0 +1,21 @@
+#include <iostream>
+
+#include "harness/commands/commands.h"  // keep
+#include "harness/commands/diagnose/log_reader.h"
+#include "harness/commands/diagnose/log_report.h"
+#include "harness/support/interrupt.h"
+
+namespace gamut {
+
+int diagnose_command(const std::string& log, bool as_json) {
+  // This command may wait for its input for ever, and has nothing to clean up.
+  release_interrupts();
+  const Context context;
+  LogScanner scanner(context.data);
+  read_log(log, [&](std::uint64_t number, const std::string& text) { scanner.add(number, text); });
+  const LogFindings found = scanner.finish();
+  std::cout << (as_json ? log_report_json(found) : log_report(found));
+  return shows_failure(found) ? kUnexpected : kAsExpected;
+}
+
+}  // namespace gamut

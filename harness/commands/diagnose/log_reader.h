@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+namespace gamut {
+
+using LineSink = std::function<void(std::uint64_t number, const std::string& text)>;
+
+// Passes on each line that is not empty, without colour codes, and a long one in pieces. "-" is standard
+// input.
+void read_log(const std::string& file, const LineSink& sink);
+
+}  // namespace gamut

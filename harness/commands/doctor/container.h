@@ -1,0 +1,31 @@
+#pragma once
+
+#include "harness/data_files/gpu_kind.h"
+
+namespace gamut {
+
+struct Container {
+  enum class Runtime { docker, podman, apptainer, kubernetes };
+
+  Runtime runtime = Runtime::docker;
+  bool host_has_gpu = false;
+  bool sees_gpu = false;  // The container has both the device files and the driver's library.
+  bool has_rdma = false;
+  bool has_own_ipc = false;  // namespace
+  bool has_own_pids = false;
+  std::uint64_t shared_bytes = 0;
+  std::uint64_t locked_bytes = 0;
+
+  static std::optional<Container> find(const GpuInterface& gpu);
+};
+
+struct MissingFlag {
+  std::string symptom;
+  std::string remedy;
+  bool is_problem;
+};
+
+std::vector<MissingFlag> missing_flags(const Container& container);
+std::string describe(const Container& container);
+
+}  // namespace gamut

@@ -1,0 +1,47 @@
+// A diagnosis is a rule that names a cause. harness/data/diagnoses.toml explains each field.
+#pragma once
+
+#include <functional>
+
+#include "harness/support/toml_table.h"
+
+namespace gamut {
+
+// Findings are shown in this order.
+enum class Severity { error, consequence, warning, harmless };
+constexpr auto enum_names(Severity /*unused*/) {
+  return std::array{"error", "consequence", "warning", "harmless"};
+}
+
+struct Workaround {
+  std::string mpi;
+  Strings transports;
+  Environment environment;
+};
+
+struct Diagnosis {
+  std::string id;
+  Severity severity = Severity::error;
+  std::vector<Regex> all_of;
+  std::vector<Regex> or_all_of;
+  std::vector<Regex> any_of;
+  std::vector<Regex> none_of;
+  std::vector<Regex> explains;
+  Strings follows;
+  Strings rivals;
+  std::string cause;
+  std::string confirm;
+  std::string fix;
+  std::string source;
+  Strings assumed_rules;
+  std::vector<Workaround> workarounds;
+  Strings matches;
+  Strings does_not_match;
+
+  std::vector<const Regex*> grounds(const std::function<bool(const Regex&)>& is_found) const;
+  bool follows_any(const Strings& ids) const;
+};
+
+Diagnosis read_diagnosis(const TomlTable& entry);
+
+}  // namespace gamut

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "harness/launch/transcript.h"
+
+namespace gamut {
+
+void take_backtraces(Transcript& transcript);
+
+}  // namespace gamut

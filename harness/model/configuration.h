@@ -1,0 +1,145 @@
+#pragma once
+
+#include "harness/model/choices.h"
+#include "harness/model/device.h"
+#include "harness/model/known_defect.h"
+#include "harness/model/recipe.h"
+
+namespace gamut {
+
+// The suite that needs no MPI has a configuration to itself, with this launcher.
+constexpr const char* kDriverSuite = "driver";
+constexpr const char* kNoLauncher = "none";
+
+// This suite is launched before the others, to find out what a configuration can do.
+constexpr const char* kProbeSuite = "probe";
+
+// What a configuration is. The matrix and the stack decide this before anything is launched.
+struct Identity {
+  std::string id;
+  std::string stack;
+  std::string transport;
+  std::string launcher;
+  Placement placement = Placement::same_gpu;
+  Device device;
+  Fault fault = Fault::none;
+  std::string mpi{};  // The MPI's family, such as openmpi.
+  Strings modules{};
+  Strings packages{};
+
+  bool has_mpi() const { return launcher != kNoLauncher; }
+  bool crosses_nodes() const { return placement == Placement::cross_node; }
+};
+
+struct OptionalLibrary {
+  std::string name;
+  std::string cases{};    // A glob of the cases that need the library.
+  bool is_named = false;  // The user named the library. Otherwise Gamut looked for it.
+  bool needs_device = false;
+  std::string absent{};   // Why its cases are `unsupported`, if they are.
+  std::string problem{};  // Why its cases are `blocked`, if they are.
+  std::string version{};
+  std::map<std::string, std::string> details{};
+
+  bool is_usable() const { return absent.empty() && problem.empty(); }
+};
+
+// The GPUs that a configuration may use.
+struct GpuShare {
+  std::string variable;  // This variable chooses the GPUs that a rank sees.
+  Strings all{};         // The GPUs are named as that variable takes them.
+  std::size_t used = 0;
+  bool is_shared = false;  // Jobs that run side by side share the GPUs, so CTest assigns them.
+};
+
+// How a configuration's ranks are launched.
+struct LaunchSetup {
+  LaunchRecipe recipe;
+  Environment switches{};   // The transport and the user set these variables.
+  Environment inherited{};  // These variables of the shell and the modules steer the stack.
+  GpuShare gpus{};
+  std::string emulation{};   // This sentence says what emulates the transport's hardware, if anything does.
+  Strings rank_variables{};  // Each known launcher gives the rank in one of these.
+  Strings allocation{};      // The run is in an allocation of these nodes.
+  int all_nodes = 1;         // A case that spreads over every node takes this many.
+};
+
+struct RankPlace {
+  std::string host;
+  std::string gpu;
+};
+
+// Why nothing can run on a configuration.
+struct StartFailure {
+  std::string reason;
+  Strings output{};
+  Verdict verdict = Verdict::blocked;  // The cases that test start-up get this verdict.
+  std::vector<TriedWorkaround> workarounds{};
+  std::string command{};  // If the failure came before any launch, this command reproduces it.
+};
+
+// What became of the probe's message from device memory.
+enum class DeviceTransfer { untested, works, fails, hangs };
+constexpr auto enum_names(DeviceTransfer /*unused*/) {
+  return std::array{"untested", "works", "fails", "hangs"};
+}
+
+// What Gamut found out by building for the stack and by launching the probe.
+struct ProbeFacts {
+  std::map<std::string, std::string> versions;
+  std::map<std::string, bool> claims;
+  std::vector<OptionalLibrary> libraries;
+  std::string libmpi;
+  DeviceTransfer device_transfer = DeviceTransfer::untested;
+  Strings loaded_files;  // Rank 0 loaded these libraries.
+  Strings settings_files;
+  std::vector<RankPlace> ranks;
+  std::string scratch;
+  std::string file_system;  // Rank 0 sees `scratch` on this type of file system.
+  StartFailure failure;     // Its reason is empty if the ranks started.
+  Strings notices;          // Each sentence tells the user what Gamut changed, or what the stack needs.
+  bool ships_with_cuda_off = false;
+  std::string no_device_cases;  // Why the cases on device memory are `unsupported`, if they are.
+};
+
+// What is required of a configuration.
+struct Requirements {
+  bool must_start = true;  // This is false for a configuration that Gamut only chose to try.
+  Strings must_pass{};     // These are the globs of the matrix's `require`.
+  Strings must_load{};
+  std::string libraries_from{};  // The ranks must load this prefix's libraries from nowhere else.
+  std::vector<KnownDefect> known_defects{};
+};
+
+// One stack with one transport, launcher, placement, device and fault.
+struct Configuration : Identity {
+  LaunchSetup launch{};
+  ProbeFacts probe{};
+  Requirements required{};
+
+  bool is_blocked() const { return !probe.failure.reason.empty(); }
+
+  bool is_gpu_aware() const {
+    const auto holds = [&](const char* claim) {
+      return probe.claims.contains(claim) && probe.claims.at(claim);
+    };
+    return device.has_gpu() && probe.no_device_cases.empty() &&
+           (holds("query_cuda_support") || holds("by_matrix"));
+  }
+
+  // Returns a library that the case needs and cannot have, or null.
+  const OptionalLibrary* missing_library(const std::string& case_name) const {
+    for (const OptionalLibrary& library : probe.libraries) {
+      if (!library.is_usable() && glob_matches(library.cases, case_name)) return &library;
+    }
+    return nullptr;
+  }
+
+  std::string mpi_and_version() const { return trimmed(mpi + " " + version_of("mpi")); }
+
+  std::string version_of(const std::string& component) const {
+    return probe.versions.contains(component) ? probe.versions.at(component) : "";
+  }
+};
+
+}  // namespace gamut

@@ -1,0 +1,36 @@
+// This is a known defect as it holds on one configuration. docs/verdicts.md describes the members.
+#pragma once
+
+#include "harness/model/failure.h"
+
+namespace gamut {
+
+struct KnownDefect {
+  std::string id;
+  std::string title;
+  std::string reason;
+  std::string where;  // This is the file and line of the entry.
+
+  Strings cases;
+  Strings except;
+  Strings memory;  // A case must have one of these kinds on either side, if any are listed.
+  Strings sample;  // These cases stand for the rest, below the level `full`.
+
+  std::vector<FailureKind> kinds;
+  bool blocks = false;  // The defect leaves its cases `blocked`.
+  std::string diagnosis;
+  std::string symptom;
+  bool always_searches_output = false;  // Otherwise only a crash or a hang has its output searched.
+  bool intermittent = false;            // The defect shows in only some of its cases or runs.
+
+  bool is_inherited = false;  // The defect was recorded only on an earlier release.
+
+  bool covers(const std::string& case_name, const Strings& memory_of_case) const {
+    const bool has_memory =
+        memory.empty() || std::ranges::find_first_of(memory_of_case, memory) != memory_of_case.end();
+    return has_memory && any_glob_matches(cases, case_name) && !any_glob_matches(except, case_name);
+  }
+  bool has(FailureKind kind) const { return std::ranges::count(kinds, kind) != 0; }
+};
+
+}  // namespace gamut

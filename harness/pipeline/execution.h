@@ -1,0 +1,23 @@
+#pragma once
+
+#include "harness/pipeline/selection.h"
+#include "harness/record/collect.h"
+#include "harness/record/kept_results.h"
+
+namespace gamut {
+
+Results record(const Plan& plan, const fs::path& out, const Context& context,
+               Unstarted unstarted = Unstarted::missing);
+Results record_saved_plan(const fs::path& out, const Context& context,
+                          Unstarted unstarted = Unstarted::missing);
+
+std::string secrets_for_workers(Plan plan);
+
+// Writes what the workers and CTest read. It also writes the records at once, in case no process lives to do
+// so later.
+Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context);
+
+void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,
+             const Context& context);
+
+}  // namespace gamut

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "harness/pipeline/selection.h"
+
+namespace gamut {
+
+void write_record(const fs::path& file, std::string_view text);
+void write_records(const Results& results, const fs::path& out, const Context& context);
+
+std::string run_report(const Results& results, const Arguments& arguments, const Context& context);
+
+// If all of a run's processes were killed at once, its journals have more than its records. This writes the
+// records again.
+void catch_up(const fs::path& run, const Context& context);
+
+}  // namespace gamut

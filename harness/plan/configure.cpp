@@ -1,0 +1,201 @@
+#include "harness/plan/configure.h"
+
+#include "harness/batch/allocation.h"
+#include "harness/judge/diagnose.h"
+#include "harness/judge/full_disk.h"
+#include "harness/judge/workarounds.h"
+#include "harness/plan/cuda_switch.h"
+#include "harness/plan/launching.h"
+#include "harness/plan/patterns.h"
+#include "harness/plan/probe.h"
+#include "harness/plan/settings_files.h"
+#include "harness/support/errors.h"
+#include "harness/support/terminal.h"
+
+namespace gamut {
+namespace {
+
+Identity identity_of(const std::string& stack, const Point& point, Device device, const Prepared& prepared) {
+  Identity identity{point.id(stack, device), stack,  point.transport, point.launcher,
+                    point.placement,         device, point.fault};
+  if (!prepared.stack) return identity;
+  identity.mpi = prepared.stack->family->name;
+  identity.modules = prepared.stack->modules;
+  identity.packages = prepared.packages;
+  return identity;
+}
+
+// These facts are known before anything is launched.
+ProbeFacts facts_from_build(const Prepared& prepared, Device device) {
+  ProbeFacts facts;
+  if (const std::optional<Stack>& stack = prepared.stack) {
+    if (!stack->version.empty()) facts.versions["mpi"] = stack->version;
+    if (const std::optional<Regex>& pattern = stack->family->built_on_version) {
+      if (const auto base = pattern->capture(stack->interface))
+        facts.versions[stack->family->built_on] = *base;
+    }
+    if (stack->built_with_cuda) facts.claims["built_with_cuda"] = *stack->built_with_cuda;
+  }
+  if (prepared.failure.empty()) facts.libmpi = prepared.built.at(kProbeSuite).libmpi;
+  for (const auto& [suite, built] : prepared.built) {
+    if (!built.library) continue;
+    OptionalLibrary& library = facts.libraries.emplace_back(*built.library);
+    if (library.needs_device && !device.has_gpu())
+      library.absent = "this " + library.name + " needs a CUDA device";
+    if (!library.version.empty()) facts.versions[library.name] = library.version;
+  }
+  return facts;
+}
+
+// `selection` holds the flags with which `gamut list` meets the same error.
+StartFailure failure_to_set_up(const SetupError& error, Device device, const Strings& selection,
+                               const PlanInputs& inputs) {
+  Strings words{inputs.installation.gamut, "list", "--device", name(device)};
+  append(words, selection);
+  append(words, inputs.matrix.origin);
+  return {.reason = printable(error.what()), .command = Command{words}.shell_line()};
+}
+
+// The launch has neither a transport nor GPUs yet.
+LaunchSetup launch_on_nodes(const Identity& identity, const Stack& stack, const StackSpec& spec,
+                            const Matrix& matrix) {
+  const FoundLauncher launcher = find_launcher(identity.launcher, stack, spec, matrix);
+  LaunchSetup launch{launch_recipe(launcher, stack, matrix, identity.placement, identity.device)};
+  launch.allocation = allocated_nodes(identity.launcher, matrix.launchers);
+  launch.all_nodes = launch.recipe.nodes;
+  if (identity.crosses_nodes() && !matrix.nodes)
+    launch.all_nodes = std::max(launch.all_nodes, static_cast<int>(launch.allocation.size()));
+  for (const Launcher& each : matrix.launchers) {
+    if (!each.rank_variable.empty() && !contains(launch.rank_variables, each.rank_variable))
+      launch.rank_variables.push_back(each.rank_variable);
+  }
+  return launch;
+}
+
+std::vector<TriedWorkaround> try_workarounds_to_start(
+    const Configuration& configuration, const StartFailure& failure,
+    const std::function<ProbeOutcome(const Configuration&)>& probe, const DataFiles& data) {
+  CaseResult result = blocked_case(failure.reason);
+  result.output = failure.output;
+  const Strings diagnoses = diagnose(result, configuration.transport, data);
+  return try_workarounds(workarounds_for(diagnoses, configuration, data), [&](const Environment& workaround) {
+    Configuration again = configuration;
+    again.launch.recipe.set(workaround);
+    const StartFailure outcome = probe(again).facts.failure;
+    return outcome.reason.empty() ? Verdict::pass : outcome.verdict;
+  });
+}
+
+// This comes after the probe, which has to confirm the transport and to record the MPI's own claim.
+Configuration adapted_to_user(Configuration configuration, const Transport& transport, const StackSpec& spec,
+                              const PlanOptions& options) {
+  // The switches that force a transport may break an ordinary program.
+  Environment loosened = transport.program_environment;
+  std::erase_if(loosened, [&](const auto& setting) { return spec.environment.contains(setting.first); });
+  if (!options.needs_cases && !configuration.is_blocked() && !loosened.empty()) {
+    configuration.launch = with_switches(configuration.launch, loosened);
+    configuration.probe.notices.push_back(transport.program_notice);
+  }
+  if (spec.is_gpu_aware) {
+    configuration.probe.claims["by_matrix"] = true;
+    configuration.launch.recipe.environment["GAMUT_GPU_AWARE"] = "1";
+  }
+  const DeviceTransfer transfer = configuration.probe.device_transfer;
+  if (configuration.is_gpu_aware() &&
+      (transfer == DeviceTransfer::fails || transfer == DeviceTransfer::hangs))
+    configuration.probe.notices.push_back("Even a plain message from device memory fails on " +
+                                          configuration.id + "; try another --transport.");
+  return configuration;
+}
+
+// `outline` has no launch yet. Throws SetupError.
+Configuration set_up_and_probe(const Configuration& outline, const Point& point, const Gpus& gpus,
+                               const StackSpec& spec, const Prepared& prepared, const PlanInputs& inputs) {
+  const Matrix& matrix = inputs.matrix;
+  require_room(matrix.limits);
+  if (!prepared.failure.empty()) throw SetupError(prepared.failure);
+  const Identity& identity = outline;
+  const Stack& stack = prepared.stack.value();
+  LaunchSetup launch = launch_on_nodes(identity, stack, spec, matrix);
+  const Transport& transport =
+      find_transport(point.transport, launch.recipe.is_remote, stack, spec, inputs.data);
+  launch = with_transport(launch, transport, identity, stack, spec, inputs);
+  if (!point.ucx_tls.empty()) launch = with_switches(launch, {{"UCX_TLS", point.ucx_tls}});
+  if (matrix.seed != Matrix().seed) launch.recipe.environment["GAMUT_SEED"] = std::to_string(matrix.seed);
+  launch = with_gpus(launch, identity, gpus, inputs.options.most_ranks, inputs);
+
+  if (inputs.options.is_verbose) announce("probing " + identity.id);
+  const auto probe = [&](const Configuration& tried) {
+    return run_probe(tried, transport, prepared.built.at(kProbeSuite).binary, inputs);
+  };
+  const Configuration unprobed{identity, launch, outline.probe, outline.required};
+  const ProbeOutcome outcome = probe(unprobed);
+  ProbeFacts facts = with_cuda_notices(outcome.facts, identity, launch.recipe, stack, spec);
+  facts.settings_files = settings_files(launch.recipe, facts, stack, inputs.data);
+  Requirements required = outline.required;
+  if (facts.failure.reason.empty()) {
+    // Where no rank starts, the probe has explained that better than this check would.
+    gpus.check_confirmed();
+  } else {
+    facts.failure.workarounds = try_workarounds_to_start(unprobed, facts.failure, probe, inputs.data);
+    // An MPI may refuse a transport that Gamut only chose to try. It may not crash, hang, or refuse its own
+    // choice.
+    if (outcome.crashed_or_hung || point.transport == kDefaultTransport) required.must_start = true;
+  }
+  return adapted_to_user({identity, launch, facts, required}, transport, spec, inputs.options);
+}
+
+}  // namespace
+
+Gpus gpus_under(const std::string& launcher, const StackSpec& spec, const Prepared& prepared,
+                const PlanInputs& inputs) try {
+  const Matrix& matrix = inputs.matrix;
+  require_room(matrix.limits);
+  if (!prepared.failure.empty()) throw SetupError(prepared.failure);
+  const FoundLauncher found = find_launcher(launcher, *prepared.stack, spec, matrix);
+  LaunchRecipe recipe = launch_recipe(found, *prepared.stack, matrix, Placement::same_node, kRealCuda);
+  recipe.set(spec.environment);
+  return find_gpus(recipe, found.kind->is_batch(), prepared.built.at(kProbeSuite).binary, inputs);
+} catch (const SetupError&) {
+  // `configure` meets the same error, and reports it.
+  return {inputs.matrix.device.value_or(kHostOnly)};
+}
+
+Configuration configure(const Point& point, const Gpus& gpus, const StackSpec& spec, const Prepared& prepared,
+                        const PlanInputs& inputs) {
+  const Requirements required{is_asked_for(point, gpus.device, spec, inputs.matrix, inputs.options),
+                              texts_of(spec.require), spec.must_load};
+  Configuration outline{identity_of(spec.name, point, gpus.device, prepared),
+                        {},
+                        facts_from_build(prepared, gpus.device),
+                        required};
+  try {
+    return set_up_and_probe(outline, point, gpus, spec, prepared, inputs);
+  } catch (const SetupError& error) {
+    outline.probe.failure = failure_to_set_up(error, gpus.device, {"--stack", spec.name}, inputs);
+    return outline;
+  }
+}
+
+Configuration configure_driver_suite(const PlanInputs& inputs) {
+  Requirements required;
+  for (const StackSpec& spec : inputs.matrix.stacks)
+    std::ranges::copy_if(texts_of(spec.require), std::back_inserter(required.must_pass),
+                         is_about_driver_suite);
+  const Point point{"none", "", kNoLauncher, Placement::same_node};
+  Gpus gpus{inputs.matrix.device.value_or(kHostOnly)};
+  try {
+    require_room(inputs.matrix.limits);
+    gpus = find_gpus({}, /*is_batch=*/false, inputs.installation.driver_suite, inputs);
+    const Identity identity = identity_of("no-mpi", point, gpus.device, {});
+    const LaunchSetup launch = with_gpus({}, identity, gpus, 2, inputs);
+    gpus.check_confirmed();
+    return {identity, launch, {}, required};
+  } catch (const SetupError& error) {
+    ProbeFacts facts;
+    facts.failure = failure_to_set_up(error, gpus.device, {"--suite", kDriverSuite}, inputs);
+    return {identity_of("no-mpi", point, gpus.device, {}), {}, facts, required};
+  }
+}
+
+}  // namespace gamut
