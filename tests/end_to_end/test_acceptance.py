@@ -19,7 +19,6 @@ PINGPONG = 'device = "none"\nsuites = ["pingpong"]\n'
 BLOCKING, EXPECTED, OFFSETS, SPEED = (
     f"pingpong/{family}/host_to_host" for family in ("blocking", "expected", "offsets", "speed")
 )
-SUM = "collectives/allreduce/sum_int/device_to_device"
 BOTH = f'cases = ["{BLOCKING}", "{OFFSETS}"]\n'
 RECORDS = ("results.json", "junit.xml", "summary.md", "table.txt", "report.html")
 
@@ -139,55 +138,10 @@ def test_a_stack_whose_cases_are_all_excluded_is_not_accepted(mpich):
     assert "s1/default/mpirun/none: 1 case of the level standard did not run" in said
 
 
-def test_a_suite_that_ctest_left_out_did_not_run(tmp_path):
-    unrun = case(OFFSETS, "blocked", expected=True, excuse="left_out")
-    run = stored(tmp_path, configuration(case(BLOCKING), unrun))
-    assert f"did not run: {OFFSETS}" in accept(tmp_path, BOTH, run, status=1)
-
-
-def test_a_full_run_is_judged_at_full(tmp_path):
-    whole = stored(tmp_path, configuration(case(BLOCKING)))
-    partial = configuration(case(BLOCKING), level="full", lists=[0])
-    deeper = stored(tmp_path, partial, name="full.json", left_out_lists=[[OFFSETS]])
-    for runs in ((whole, deeper), (deeper, whole)):
-        assert "level full did not run" in accept(tmp_path, 'cases = "pingpong/*"', *runs, status=1)
-    damaged = shell(GAMUT, "accept", tmp_path / "accept.toml", stored(tmp_path, partial))
+def test_a_damaged_list_of_what_was_left_out_is_refused(tmp_path):
+    run = stored(tmp_path, configuration(case(BLOCKING), lists=[0]))
+    damaged = shell(GAMUT, "accept", acceptance_file(tmp_path, BOTH), run)
     assert damaged.returncode == 2 and "which 'left_out_lists' lacks" in damaged.stderr
-
-
-def test_only_the_requirements_own_exclude_takes_a_case_out(tmp_path):
-    partial = configuration(case(BLOCKING), case(EXPECTED, "fail"), suites=["rma"], lists=[0])
-    run = stored(tmp_path, partial, left_out_lists=[[OFFSETS]])
-
-    def excluding(*patterns, status):
-        return accept(tmp_path, f'cases = "*"\nexclude = {json.dumps(patterns)}', run, status=status)
-
-    said = excluding("*/expected/*", OFFSETS, "rma/*", status=0)
-    assert "excluded: */expected/* (1 case)" in said and "excluded: rma/* (all of rma)" in said
-    assert "did not run at the level standard: rma" in excluding(EXPECTED, OFFSETS, "rma/put/*", status=1)
-    assert "has io/*, which matches no case" in excluding(EXPECTED, OFFSETS, "rma/*", "io/*", status=1)
-    assert "'exclude' leaves no case of *" in excluding("*", status=1)
-
-
-def test_a_case_of_another_transport_does_not_count(tmp_path):
-    own = "uninit/heap_01/psm2_cuda_1"
-    other = configuration(case(BLOCKING), elsewhere=[own])
-    requirement = f'cases = "{own}"'
-    accept(
-        tmp_path, requirement, stored(tmp_path, other, configuration(case(own), transport="psm2")), status=0
-    )
-    assert "nothing ran there" in accept(tmp_path, requirement, stored(tmp_path, other), status=1)
-
-
-def test_advice_counts_only_if_it_crashes(tmp_path):
-    def with_failure(verdict, kind):
-        advice = case("collectives/overflow", verdict, advice=True, failures=[{"kind": kind, "text": "x"}])
-        return stored(tmp_path, configuration(case(SUM), advice))
-
-    accept(tmp_path, 'cases = "collectives/*"', with_failure("crash", "crash"), status=1)
-    unheeded = with_failure("fail", "wrong_data")
-    assert "does not count: collectives/overflow" in accept(tmp_path, 'cases = "*"', unheeded, status=0)
-    accept(tmp_path, 'cases = "collectives/overflow"', unheeded, status=1)
 
 
 def test_results_that_do_not_say_what_they_left_out_meet_nothing(tmp_path):
@@ -197,24 +151,6 @@ def test_results_that_do_not_say_what_they_left_out_meet_nothing(tmp_path):
     assert shell(GAMUT, "merge", run, "--out", tmp_path / "merged").returncode == 0
     for each in (run, tmp_path / "merged"):
         assert "run them again with this Gamut" in accept(tmp_path, f'cases = "{BLOCKING}"', each, status=1)
-
-
-def test_a_limit_applies_to_the_cases_beside_it(tmp_path):
-    fast = case("pingpong/speed/device_to_device", metrics={"latency_us": 2, "bandwidth_mb_s": 900})
-    slow = case(SPEED, metrics={"latency_us": 7, "bandwidth_mb_s": 900})
-    run = stored(tmp_path, configuration(fast, slow, case(SUM)))
-    limit = "max_latency_us = 5\n"
-    said = accept(tmp_path, f'{limit}cases = "{SUM}"', run, status=1)
-    assert "none of those cases measured a speed" in said
-    assert f"{SPEED} takes 7 us" in accept(tmp_path, f'{limit}cases = "{SPEED}"', run, status=1)
-
-
-def test_a_met_requirement_shows_its_limits_and_what_was_measured(tmp_path):
-    timed = case("pingpong/speed/device_to_device", metrics={"latency_us": 2, "bandwidth_mb_s": 900})
-    run = stored(tmp_path, configuration(timed))
-    said = accept(tmp_path, "max_latency_us = 5\nmin_bandwidth_mb_s = 800", run, status=0)
-    assert "at most 5 us; the worst measured is 2 us" in said
-    assert "at least 800 MB/s; the worst measured is 900 MB/s" in said
 
 
 def test_open_mpis_recorded_verdicts_meet_the_manuals_example(tmp_path):

@@ -1,18 +1,18 @@
 """Stored runs: comparing, merging, resuming, and holding them to an acceptance file."""
 
-import copy
+
 import gzip
 import json
 import subprocess
 import time
 
-import pytest
+
 from conftest import GAMUT, SOURCE, Results, shell
 
 BASELINE = SOURCE / "results" / "baselines" / "default.json.gz"
 NO_DEVICE = 'device = "none"\n'
 BLOCKING, OFFSETS, SPEED = (f"pingpong/{family}/host_to_host" for family in ("blocking", "offsets", "speed"))
-DIRECT = "fabric/direct/device_to_device"
+
 
 
 def case(name, verdict="pass", **more):
@@ -52,35 +52,6 @@ def changes(folder, old, new, status, options=()):
     return {
         key: [each["name"] for each in value] for key, value in found.items() if value and type(value) is list
     }
-
-
-def speed(latency, noise=0.1):
-    return {"latency_us": latency, "latency_noise": noise, "bandwidth_mb_s": 900, "bandwidth_noise": noise}
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "kind", "status"),
-    [
-        ({}, {"verdict": "crash"}, "newly_fails", 1),
-        ({}, {"verdict": "noisy", "expected": True, "known_issue": "k"}, "newly_fails", 1),
-        ({"verdict": "noisy"}, {"verdict": "fail"}, "newly_fails", 1),
-        ({}, {"verdict": "hang", "intermittent": True}, "other", 0),
-        ({"verdict": "fail"}, {}, "fixed", 0),
-        ({"verdict": "fail"}, {"verdict": "fail"}, None, 0),
-        ({"verdict": "crash"}, {"verdict": "blocked", "sampled_out": "crash"}, None, 0),
-        ({}, {"verdict": "unsupported"}, "no_longer_tested", 1),
-        ({"verdict": "fail"}, {"verdict": "blocked"}, "no_longer_tested", 1),
-        ({"verdict": "unsupported"}, {}, "newly_tested", 0),
-        ({"path": "ipc"}, {"path": "staged"}, "lost_ipc", 1),
-        ({"path": "mixed", "ipc_bytes": 7, "staged_bytes": 1}, {"path": "staged"}, "lost_ipc", 1),
-        ({"metrics": speed(1)}, {"metrics": speed(3)}, "slower", 1),
-        ({"metrics": speed(3)}, {"metrics": speed(1)}, "faster", 0),
-        ({"metrics": speed(1, noise=1)}, {"metrics": speed(3, noise=1)}, None, 0),
-    ],
-)
-def test_each_kind_of_change(tmp_path, old, new, kind, status):
-    found = changes(tmp_path, run_of(case(SPEED, **old)), run_of(case(SPEED, **new)), status)
-    assert found == ({kind: [SPEED]} if kind else {})
 
 
 def test_configurations_pair_by_name_and_never_by_version(tmp_path):
@@ -131,35 +102,6 @@ def test_every_recorded_run_opens_whole(tmp_path):
         assert [each["cases"] for each in merged["configurations"]] == [
             each["cases"] for each in stored["configurations"]
         ]
-
-
-def test_only_a_pass_on_hardware_meets_a_requirement(tmp_path):
-    file = tmp_path / "accept.toml"
-    file.write_text(
-        '[[require]]\nabilities = ["device-memory", "ipc"]\nmax_latency_us = 5\nmin_bandwidth_mb_s = 800\n'
-    )
-    timed = case("pingpong/speed/device_to_device", metrics=speed(2))
-    good = run_of(timed, case(DIRECT, metrics={"speed_over_staging": 9}), left_out={"level": "standard"})
-    assert "\nACCEPTED" in on_files(tmp_path, ["accept", file], good).stdout
-
-    def spoilt(index, **more):
-        run = copy.deepcopy(good)
-        configuration = run["configurations"][0]
-        (configuration if index is None else configuration["cases"][index]).update(more)
-        ran = on_files(tmp_path, ["accept", file], run)
-        assert ran.returncode == 1
-        return ran.stdout
-
-    assert "its device is soft" in spoilt(None, device="soft")
-    assert "IPC is within a node" in spoilt(None, placement="cross-node")
-    for verdict in ("unsupported", "blocked", "noisy"):
-        assert f"({verdict})" in spoilt(0, verdict=verdict, expected=True)
-    assert "takes 6 us, and the limit is 5" in spoilt(0, metrics=speed(6))
-    assert "carries 700 MB/s" in spoilt(0, metrics={**speed(1), "bandwidth_mb_s": 700})
-    assert "nothing shows IPC" in spoilt(1, metrics={"speed_over_staging": 0.5})
-    assert f"no case of this run matches {DIRECT}" in spoilt(1, name="other")
-    file.write_text('[[require]]\nabilities = ["ipx"]\n')
-    assert "accept.toml:2: unknown ability 'ipx'" in on_files(tmp_path, ["accept", file], good).stderr
 
 
 def test_a_run_against_its_baseline(gamut, broken_mpich):

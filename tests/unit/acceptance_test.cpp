@@ -1,0 +1,118 @@
+#include <gmock/gmock.h>
+
+#include "tests/unit/made_runs.h"
+#include "tests/unit/shipped.h"
+
+#include "harness/accept/acceptance.h"
+
+namespace gamut {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kDeviceSpeed = "pingpong/speed/device_to_device";
+constexpr const char* kDirect = "fabric/direct/device_to_device";
+
+class Acceptance : public testing::Test {
+ protected:
+  // Returns "met: " or "NOT MET: ", and the judgement's detail.
+  std::string judged(const std::string& requirement, const Results& run) const {
+    const fs::path file = folder_.path() / "accept.toml";
+    replace_file(file, "[[require]]\n" + requirement);
+    const Judgement judgement = judge_acceptance(read_acceptance(file), run, data_.cases).at(0);
+    return (judgement.is_met ? "met: " : "NOT MET: ") + judgement.detail;
+  }
+
+  static auto is_met(const std::string& text = "") {
+    return testing::AllOf(testing::StartsWith("met"), HasSubstr(text));
+  }
+  static auto is_unmet(const std::string& text = "") {
+    return testing::AllOf(testing::StartsWith("NOT MET"), HasSubstr(text));
+  }
+
+  DataFiles data_ = shipped_data();
+  TemporaryFolder folder_;
+};
+
+TEST_F(Acceptance, OnlyAPassOnHardwareMeetsARequirement) {
+  const std::string requirement =
+      "abilities = ['device-memory', 'ipc']\nmax_latency_us = 5\nmin_bandwidth_mb_s = 800";
+  const CaseResult timed = timed_case(kDeviceSpeed, 2);
+  CaseResult direct = made_case(kDirect);
+  direct.metrics = {{"speed_over_staging", 9}};
+  Results run = made_run({timed, direct});
+  EXPECT_THAT(judged(requirement, run), is_met("at most 5 us; the worst measured is 2 us"));
+  EXPECT_THAT(judged(requirement, run), is_met("at least 800 MB/s; the worst measured is 900 MB/s"));
+  EXPECT_THAT(judged("min_bandwidth_mb_s = 1000", run), is_unmet("carries 900 MB/s"));
+  EXPECT_THAT(judged(requirement, made_run({timed_case(kDeviceSpeed, 6), direct})),
+              is_unmet("takes 6 us, and the limit is 5"));
+  EXPECT_THAT(judged(requirement, made_run({timed})),
+              is_unmet(std::string("no case of this run matches ") + kDirect));
+  for (const Verdict verdict : {Verdict::unsupported, Verdict::blocked, Verdict::noisy})
+    EXPECT_THAT(
+        judged(requirement, made_run({unrun_case(kDeviceSpeed, verdict, Excuse::known_defect), direct})),
+        is_unmet(name(verdict)));
+
+  run.configurations[0].configuration.placement = Placement::cross_node;
+  EXPECT_THAT(judged(requirement, run), is_unmet("IPC is within a node"));
+  run.configurations[0].configuration.device = kSoftCuda;
+  EXPECT_THAT(judged(requirement, run), is_unmet("its device is soft"));
+  direct.metrics = {{"speed_over_staging", 0.5}};
+  EXPECT_THAT(judged(requirement, made_run({timed, direct})), is_unmet("nothing shows IPC"));
+}
+
+TEST_F(Acceptance, ASuiteThatCtestLeftOutDidNotRun) {
+  const Results run =
+      made_run({made_case(kBlocking), unrun_case(kOffsets, Verdict::blocked, Excuse::left_out)});
+  EXPECT_THAT(judged("cases = 'pingpong/*'", run), is_unmet(std::string("did not run: ") + kOffsets));
+}
+
+TEST_F(Acceptance, AFullRunIsJudgedAtFull) {
+  const Results whole = made_run({made_case(kBlocking)});
+  const Results deeper = made_run({made_case(kBlocking)}, {.level = Level::full, .cases = {kOffsets}});
+  for (const Results& run : {merge_of({whole, deeper}), merge_of({deeper, whole})})
+    EXPECT_THAT(judged("cases = 'pingpong/*'", run), is_unmet("level full did not run"));
+}
+
+TEST_F(Acceptance, OnlyTheRequirementsOwnExcludeTakesACaseOut) {
+  const Results run = made_run({made_case(kBlocking), made_case(kHostSpeed, {FailureKind::check})},
+                               {.suites = {"rma"}, .cases = {kOffsets}});
+  const auto excluding = [&](const std::string& more) {
+    return judged("cases = '*'\nexclude = ['*/speed/*', '*/offsets/*', " + more + "]", run);
+  };
+  EXPECT_THAT(excluding("'rma/*'"), is_met("excluded: */speed/* (1 case)"));
+  EXPECT_THAT(excluding("'rma/*'"), is_met("excluded: rma/* (all of rma)"));
+  EXPECT_THAT(excluding("'rma/put/*'"), is_unmet("did not run at the level standard: rma"));
+  EXPECT_THAT(excluding("'rma/*', 'io/*'"), is_unmet("has io/*, which matches no case"));
+  EXPECT_THAT(excluding("'*'"), is_unmet("'exclude' leaves no case of *"));
+}
+
+TEST_F(Acceptance, ACaseOfAnotherTransportDoesNotCount) {
+  const Results other = made_run({made_case(kBlocking)}, {.elsewhere = {"uninit/own"}});
+  const Results owner = made_run({made_case("uninit/own")}, {}, "psm2");
+  EXPECT_THAT(judged("cases = 'uninit/own'", merge_of({other, owner})), is_met());
+  EXPECT_THAT(judged("cases = 'uninit/own'", other), is_unmet("nothing ran there"));
+}
+
+TEST_F(Acceptance, AdviceCountsOnlyIfItCrashes) {
+  const auto with_failure = [](FailureKind kind) {
+    CaseResult advice = made_case("pingpong/advice", {kind});
+    advice.advice = true;
+    return made_run({made_case(kBlocking), advice});
+  };
+  EXPECT_THAT(judged("cases = '*'", with_failure(FailureKind::crash)), is_unmet());
+  EXPECT_THAT(judged("cases = '*'", with_failure(FailureKind::wrong_data)),
+              is_met("does not count: pingpong/advice"));
+  EXPECT_THAT(judged("cases = 'pingpong/advice'", with_failure(FailureKind::wrong_data)), is_unmet());
+}
+
+TEST_F(Acceptance, ALimitAppliesToTheCasesBesideIt) {
+  const Results run =
+      made_run({timed_case(kDeviceSpeed, 2), timed_case(kHostSpeed, 7), made_case(kBlocking)});
+  EXPECT_THAT(judged("max_latency_us = 5\ncases = '*/blocking/*'", run),
+              is_unmet("none of those cases measured a speed"));
+  EXPECT_THAT(judged("max_latency_us = 5\ncases = '*/speed/host*'", run), is_unmet("takes 7 us"));
+}
+
+}  // namespace
+}  // namespace gamut

@@ -1,0 +1,88 @@
+#include <gmock/gmock.h>
+
+#include "tests/unit/made_runs.h"
+
+#include "harness/compare/compare.h"
+#include "harness/support/errors.h"
+
+namespace gamut {
+namespace {
+
+using Kinds = std::vector<ChangeKind>;
+
+Kinds changes_between(const Results& before, const Results& after) {
+  const Comparison comparison = compare(before, after, {});
+  Kinds kinds;
+  for (const Change& change : comparison.pairs.at(0).changes) kinds.push_back(change.kind);
+  EXPECT_EQ(comparison.exit_status() == kUnexpected, std::ranges::any_of(kinds, is_regression));
+  return kinds;
+}
+
+Kinds changes_between(const CaseResult& before, const CaseResult& after) {
+  return changes_between(made_run({before}), made_run({after}));
+}
+
+CaseResult known(CaseResult result, bool is_intermittent) {
+  result.known = {{"known"}, "a reason", is_intermittent};
+  result.failures.at(0).known_defect = "known";
+  result.excuse = Excuse::known_defect;
+  return result;
+}
+
+TEST(Compare, ANewFailureIsARegressionUnlessItIsKnownToComeAndGo) {
+  const CaseResult passes = made_case(kBlocking);
+  const CaseResult noisy = made_case(kBlocking, {FailureKind::printed_error});
+  const CaseResult fails = made_case(kBlocking, {FailureKind::wrong_data});
+  EXPECT_EQ(changes_between(passes, fails), Kinds{ChangeKind::newly_fails});
+  EXPECT_EQ(changes_between(noisy, fails), Kinds{ChangeKind::newly_fails});
+  EXPECT_EQ(changes_between(fails, made_case(kBlocking, {FailureKind::crash})),
+            Kinds{ChangeKind::newly_fails});
+  EXPECT_EQ(changes_between(passes, known(noisy, /*is_intermittent=*/false)), Kinds{ChangeKind::newly_fails});
+  EXPECT_EQ(changes_between(passes, known(noisy, /*is_intermittent=*/true)), Kinds{ChangeKind::other});
+  EXPECT_EQ(changes_between(fails, fails), Kinds{});
+  EXPECT_EQ(changes_between(fails, passes), Kinds{ChangeKind::fixed});
+}
+
+TEST(Compare, LostCoverageIsARegressionButASampleStandsForItsFamily) {
+  const CaseResult passes = made_case(kBlocking);
+  const CaseResult crashes = made_case(kBlocking, {FailureKind::crash});
+  const CaseResult unsupported = unrun_case(kBlocking, Verdict::unsupported, Excuse::unsupported);
+  CaseResult blocked = unrun_case(kBlocking, Verdict::blocked, Excuse::known_defect);
+  EXPECT_EQ(changes_between(passes, unsupported), Kinds{ChangeKind::no_longer_tested});
+  EXPECT_EQ(changes_between(unsupported, passes), Kinds{ChangeKind::newly_tested});
+  EXPECT_EQ(changes_between(crashes, blocked), Kinds{ChangeKind::no_longer_tested});
+  blocked.sampled_out = "crash";
+  EXPECT_EQ(changes_between(crashes, blocked), Kinds{});
+  EXPECT_EQ(changes_between(made_run({passes, made_case(kOffsets)}), made_run({passes})),
+            Kinds{ChangeKind::no_longer_tested});
+}
+
+TEST(Compare, AFallFromIpcToStagingIsARegression) {
+  const auto copied = [](Traffic traffic) {
+    CaseResult result = made_case(kBlocking);
+    result.traffic = std::move(traffic);
+    return result;
+  };
+  EXPECT_EQ(changes_between(copied({9, 0}), copied({0, 9})), Kinds{ChangeKind::lost_ipc});
+  EXPECT_EQ(changes_between(copied({7, 1}), copied({0, 9})), Kinds{ChangeKind::lost_ipc});
+  EXPECT_EQ(changes_between(copied({0, 9}), copied({9, 0})), Kinds{ChangeKind::other});
+}
+
+TEST(Compare, ASpeedChangesOnlyBeyondItsNoise) {
+  EXPECT_EQ(changes_between(timed_case(kHostSpeed, 1), timed_case(kHostSpeed, 3)), Kinds{ChangeKind::slower});
+  EXPECT_EQ(changes_between(timed_case(kHostSpeed, 3), timed_case(kHostSpeed, 1)), Kinds{ChangeKind::faster});
+  EXPECT_EQ(changes_between(timed_case(kHostSpeed, 1, /*noise=*/1), timed_case(kHostSpeed, 3, /*noise=*/1)),
+            Kinds{});
+}
+
+TEST(Compare, RunsWithNothingInCommonAreNeitherRedNorGreen) {
+  const Results before = made_run({made_case(kBlocking)});
+  const Results renamed = made_run({made_case(kBlocking)}, {}, "tcp");
+  EXPECT_EQ(compare(before, made_run({made_case(kOffsets)}), {}).exit_status(), kNothingTested);
+  EXPECT_EQ(compare(before, renamed, {}).exit_status(), kNothingTested);
+  EXPECT_EQ(compare(before, renamed, {{"ours/ucx=ours/tcp"}}).exit_status(), kAsExpected);
+  EXPECT_THROW(compare(before, renamed, {{"ours=nothing"}}), InputError);
+}
+
+}  // namespace
+}  // namespace gamut
