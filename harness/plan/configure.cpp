@@ -15,7 +15,8 @@
 namespace gamut {
 namespace {
 
-Identity identity_of(const std::string& stack, const Point& point, Device device, const Prepared& prepared) {
+Identity identity_of(const std::string& stack, const MatrixPoint& point, Device device,
+                     const Prepared& prepared) {
   Identity identity{point.id(stack, device), stack,  point.transport, point.launcher,
                     point.placement,         device, point.fault};
   if (!prepared.stack) return identity;
@@ -109,7 +110,7 @@ Configuration adapted_to_user(Configuration configuration, const Transport& tran
 }
 
 // `outline` has no launch yet. Throws SetupError.
-Configuration set_up_and_probe(const Configuration& outline, const Point& point, const Gpus& gpus,
+Configuration set_up_and_probe(const Configuration& outline, const MatrixPoint& point, const Gpus& gpus,
                                const StackSpec& spec, const Prepared& prepared, const PlanInputs& inputs) {
   const Matrix& matrix = inputs.matrix;
   require_room(matrix.limits);
@@ -161,8 +162,8 @@ Gpus gpus_under(const std::string& launcher, const StackSpec& spec, const Prepar
   return {inputs.matrix.device.value_or(kHostOnly)};
 }
 
-Configuration configure(const Point& point, const Gpus& gpus, const StackSpec& spec, const Prepared& prepared,
-                        const PlanInputs& inputs) {
+Configuration configure(const MatrixPoint& point, const Gpus& gpus, const StackSpec& spec,
+                        const Prepared& prepared, const PlanInputs& inputs) {
   const Requirements required{is_asked_for(point, gpus.device, spec, inputs.matrix, inputs.options),
                               texts_of(spec.require), spec.must_load};
   Configuration outline{identity_of(spec.name, point, gpus.device, prepared),
@@ -182,7 +183,7 @@ Configuration configure_driver_suite(const PlanInputs& inputs) {
   for (const StackSpec& spec : inputs.matrix.stacks)
     std::ranges::copy_if(texts_of(spec.require), std::back_inserter(required.must_pass),
                          is_about_driver_suite);
-  const Point point{"none", "", kNoLauncher, Placement::same_node};
+  const MatrixPoint point{"none", "", kNoLauncher, Placement::same_node};
   Gpus gpus{inputs.matrix.device.value_or(kHostOnly)};
   try {
     require_room(inputs.matrix.limits);

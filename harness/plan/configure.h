@@ -13,8 +13,8 @@ Gpus gpus_under(const std::string& launcher, const StackSpec& spec, const Prepar
 
 // Sets up the launch of one point, and probes it. A point that cannot be set up gives a blocked
 // configuration.
-Configuration configure(const Point& point, const Gpus& gpus, const StackSpec& spec, const Prepared& prepared,
-                        const PlanInputs& inputs);
+Configuration configure(const MatrixPoint& point, const Gpus& gpus, const StackSpec& spec,
+                        const Prepared& prepared, const PlanInputs& inputs);
 
 Configuration configure_driver_suite(const PlanInputs& inputs);
 

@@ -70,8 +70,8 @@ class Planner {
                                                             !options_.filters.empty()));
   }
 
-  std::vector<Point> points_under(const std::string& launcher, const StackSpec& spec,
-                                  const Prepared& prepared) const {
+  std::vector<MatrixPoint> points_under(const std::string& launcher, const StackSpec& spec,
+                                        const Prepared& prepared) const {
     const Strings offered = prepared.failure.empty() ? prepared.stack->transports(inputs_.data) : Strings();
     return transport_points(launcher, spec, offered, options_);
   }
@@ -94,9 +94,9 @@ class Planner {
   void add_stack(const StackSpec& spec) try {
     const Prepared prepared = prepare_stack(spec, matrix_.mpi_suites(), choice_, inputs_.data,
                                             inputs_.installation, options_.parallel_jobs);
-    const std::vector<Point> listed = points_under(spec.launchers.front(), spec, prepared);
+    const std::vector<MatrixPoint> listed = points_under(spec.launchers.front(), spec, prepared);
     if (listed.empty()) return;
-    for (const Point& point : listed) listed_transports_.insert(point.transport);
+    for (const MatrixPoint& point : listed) listed_transports_.insert(point.transport);
     check_patterns(prepared);
     check_own_excludes(spec, prepared, all_suites_);
     add_unmet_requirements(spec, prepared);
@@ -122,8 +122,8 @@ class Planner {
   void add_launcher(const std::string& launcher, const StackSpec& spec, const Prepared& prepared) {
     const Gpus gpus = gpus_under(launcher, spec, prepared, inputs_);
     std::vector<Configuration> configurations;
-    for (const Point& point : with_placements_and_faults(points_under(launcher, spec, prepared), matrix_,
-                                                         gpus.device, gpus.names.size()))
+    for (const MatrixPoint& point : with_placements_and_faults(points_under(launcher, spec, prepared),
+                                                               matrix_, gpus.device, gpus.names.size()))
       configurations.push_back(configure(point, gpus, spec, prepared, inputs_));
     // Under a launcher that the user named, at least one of the stack's transports has to work.
     const bool are_all_blocked = std::ranges::all_of(configurations, &Configuration::is_blocked);

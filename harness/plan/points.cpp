@@ -19,7 +19,7 @@ std::vector<Placement> placements_for(Fault fault, const Matrix& matrix, Device 
 
 }  // namespace
 
-std::string Point::id(const std::string& stack, Device device) const {
+std::string MatrixPoint::id(const std::string& stack, Device device) const {
   const bool is_usual_placement = placement == Placement::same_gpu ||
                                   (!device.has_gpu() && placement != Placement::cross_node) ||
                                   launcher == kNoLauncher;
@@ -29,13 +29,13 @@ std::string Point::id(const std::string& stack, Device device) const {
               "/");
 }
 
-std::vector<Point> transport_points(const std::string& launcher, const StackSpec& spec,
-                                    const Strings& offered, const PlanOptions& options) {
+std::vector<MatrixPoint> transport_points(const std::string& launcher, const StackSpec& spec,
+                                          const Strings& offered, const PlanOptions& options) {
   Strings transports = spec.transports;
   if (transports.empty()) transports = options.transports;
   if (transports.empty()) transports = offered;
   if (transports.empty()) transports = {kDefaultTransport};
-  std::vector<Point> points;
+  std::vector<MatrixPoint> points;
   for (const std::string& transport : transports) {
     if (!options.transports.empty() && !contains(options.transports, transport)) continue;
     const Strings variants = transport == "ucx" && !spec.ucx_tls.empty() ? spec.ucx_tls : Strings{""};
@@ -45,10 +45,10 @@ std::vector<Point> transport_points(const std::string& launcher, const StackSpec
   return points;
 }
 
-std::vector<Point> with_placements_and_faults(const std::vector<Point>& points, const Matrix& matrix,
-                                              Device device, std::size_t gpus) {
-  std::vector<Point> all;
-  for (const Point& point : points) {
+std::vector<MatrixPoint> with_placements_and_faults(const std::vector<MatrixPoint>& points,
+                                                    const Matrix& matrix, Device device, std::size_t gpus) {
+  std::vector<MatrixPoint> all;
+  for (const MatrixPoint& point : points) {
     for (const Fault fault : matrix.faults) {
       for (const Placement placement : placements_for(fault, matrix, device, gpus))
         all.push_back({point.transport, point.ucx_tls, point.launcher, placement, fault});
@@ -57,7 +57,7 @@ std::vector<Point> with_placements_and_faults(const std::vector<Point>& points, 
   return all;
 }
 
-bool is_asked_for(const Point& point, Device device, const StackSpec& spec, const Matrix& matrix,
+bool is_asked_for(const MatrixPoint& point, Device device, const StackSpec& spec, const Matrix& matrix,
                   const PlanOptions& options) {
   const bool is_extra_placement =
       device.is_real_gpu() && matrix.placements.empty() && point.placement == Placement::same_node;

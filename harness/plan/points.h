@@ -5,7 +5,7 @@
 namespace gamut {
 
 // One combination of the values that a stack's entry in the matrix lists.
-struct Point {
+struct MatrixPoint {
   std::string transport;
   std::string ucx_tls;
   std::string launcher;
@@ -16,15 +16,15 @@ struct Point {
 };
 
 // Returns a point for each transport under this launcher. `offered` are the transports that the stack has.
-std::vector<Point> transport_points(const std::string& launcher, const StackSpec& spec,
-                                    const Strings& offered, const PlanOptions& options);
+std::vector<MatrixPoint> transport_points(const std::string& launcher, const StackSpec& spec,
+                                          const Strings& offered, const PlanOptions& options);
 
 // Repeats each point for each fault and placement. `gpus` is how many GPUs the ranks of one node have.
-std::vector<Point> with_placements_and_faults(const std::vector<Point>& points, const Matrix& matrix,
-                                              Device device, std::size_t gpus);
+std::vector<MatrixPoint> with_placements_and_faults(const std::vector<MatrixPoint>& points,
+                                                    const Matrix& matrix, Device device, std::size_t gpus);
 
 // Whether the user asked for this point. Gamut only chose to try the others.
-bool is_asked_for(const Point& point, Device device, const StackSpec& spec, const Matrix& matrix,
+bool is_asked_for(const MatrixPoint& point, Device device, const StackSpec& spec, const Matrix& matrix,
                   const PlanOptions& options);
 
 }  // namespace gamut

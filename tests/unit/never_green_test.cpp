@@ -119,7 +119,7 @@ class NeverGreen : public testing::Test {
     Results accepted = ours.results;
     Requirement requirement;
     requirement.cases = {"a/*"};
-    accepted.acceptance = judge_acceptance({requirement}, accepted, data_.cases);
+    accepted.acceptance = judge_acceptance({requirement}, accepted, roles_);
     return {{"run", exit_status(results)},
             {"stored", exit_status(ours.results)},
             {"page", answer_of(ours.results).status},
@@ -133,6 +133,7 @@ class NeverGreen : public testing::Test {
   }
 
   DataFiles data_;
+  CaseRoles roles_ = shipped_data().cases;
   TemporaryFolder folder_;
 };
 

@@ -16,7 +16,7 @@ class Planning : public testing::Test {
  protected:
   Strings ids(Device device, std::size_t gpus) const {
     Strings found;
-    for (const Point& point : with_placements_and_faults(
+    for (const MatrixPoint& point : with_placements_and_faults(
              transport_points("mpirun", spec_, {"tcp", "ucx"}, options_), matrix_, device, gpus))
       found.push_back(point.id("s", device));
     return found;

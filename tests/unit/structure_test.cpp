@@ -31,7 +31,8 @@ std::ptrdiff_t layer_of(const fs::path& folder) {
 
 TEST(Layers, AFolderIncludesOnlyItselfItsParentAndLowerLayers) {
   const fs::path harness = source_dir() / "harness";
-  const Regex include(R"(  std::size_t checked = 0;
+  const Regex include(R"(#include "harness/([\w/]+)/\w+\.h")");
+  std::size_t checked = 0;
   for (const fs::path file : files_below(harness)) {
     const fs::path folder = file.parent_path().lexically_relative(harness);
     for (const Strings& groups : include.groups_of_all(read_file(file))) {
@@ -54,7 +55,8 @@ TEST(Fields, TheSchemaDescribesEachPublicField) {
   CaseResult result;
   result.memory = {"host", "device"};
   std::apply([&](const auto&... values) { (check(values), ...); },
-             std::tuple(result, CaseSummary(), Failure(), Configuration(), ConfigurationSummary(), StoredLeftOut(), RunFacts(), RunSummary(), Origin()));
+             std::tuple(result, CaseSummary(), Failure(), Configuration(), ConfigurationSummary(),
+                        StoredLeftOut(), RunFacts(), RunSummary(), Origin()));
 }
 
 }  // namespace
