@@ -1,7 +1,5 @@
 #include "harness/accept/acceptance.h"
 
-#include <fmt/format.h>
-
 #include "harness/accept/examiner.h"
 #include "harness/support/terminal.h"
 
@@ -12,7 +10,7 @@ constexpr std::size_t kMostProblemsShown = 12;
 
 bool applies(const Requirement& requirement, const Configuration& configuration) {
   if (requirement.nodes && !configuration.crosses_nodes()) return false;
-  if (!requirement.placements.empty() && !includes(requirement.placements, configuration.placement))
+  if (!requirement.placements.empty() && !contains(requirement.placements, configuration.placement))
     return false;
   if (requirement.configurations.empty()) return configuration.has_mpi();
   return any_glob_matches(requirement.configurations, configuration.id) ||
@@ -88,20 +86,10 @@ Strings uncounted_lines(const Examination& found) {
   for (const auto& [pattern, cases] : found.excluded_cases)
     lines.push_back(fmt::format("excluded: {} ({})", pattern, counted(cases.size(), "case")));
   for (const auto& [pattern, suites] : found.excluded_suites)
-    lines.push_back(
-        fmt::format("excluded: {} (all of {})", pattern, join({suites.begin(), suites.end()}, ", ")));
+    lines.push_back(fmt::format("excluded: {} (all of {})", pattern, join(suites, ", ")));
   if (const auto& advice = found.unheeded_advice; !advice.empty())
-    lines.push_back("advice that is not followed, and does not count: " +
-                    some_of({advice.begin(), advice.end()}, 1));
+    lines.push_back("advice that is not followed, and does not count: " + some_of(advice, 1));
   return lines;
-}
-
-Strings shortened(Strings problems) {
-  if (const std::size_t count = problems.size(); count > kMostProblemsShown) {
-    problems.resize(kMostProblemsShown);
-    problems.push_back(fmt::format("and {} more", count - kMostProblemsShown));
-  }
-  return problems;
 }
 
 Judgement judge(const Requirement& requirement, const Results& results, const CaseRoles& roles) {
@@ -122,11 +110,14 @@ Judgement judge(const Requirement& requirement, const Results& results, const Ca
     append(problems, idle_patterns(requirement, found));
   }
 
-  Strings lines = shortened(problems);
+  Strings lines = problems;
+  if (lines.size() > kMostProblemsShown) {
+    lines.resize(kMostProblemsShown);
+    lines.push_back(fmt::format("and {} more", problems.size() - kMostProblemsShown));
+  }
   if (problems.empty()) {
     lines.push_back(fmt::format("{} passed on {}, at the level {}", counted(found.passed.size(), "case"),
-                                counted(chosen.size(), "configuration"),
-                                join({found.levels.begin(), found.levels.end()}, " or ")));
+                                counted(chosen.size(), "configuration"), join(found.levels, " or ")));
   }
   if (found.lacks_results)
     lines.emplace_back("run the rest and merge the runs, or name it in the requirement's 'exclude'");

@@ -1,7 +1,5 @@
 #include "harness/accept/examiner.h"
 
-#include <fmt/format.h>
-
 #include "harness/judge/excuse.h"
 #include "harness/model/case_names.h"
 #include "harness/support/terminal.h"
@@ -246,12 +244,11 @@ class Examiner {
   void report_unrun() {
     if (!unrun_cases_.empty()) {
       add(fmt::format("{} of the level {} did not run: {}", counted(unrun_cases_.size(), "case"),
-                      name(left_out_.level),
-                      some_of({unrun_cases_.begin(), unrun_cases_.end()}, kMostNamesShown)));
+                      name(left_out_.level), some_of(unrun_cases_, kMostNamesShown)));
     }
     if (!unrun_suites_.empty()) {
       add(fmt::format("{} did not run at the level {}: {}", counted(unrun_suites_.size(), "suite"),
-                      name(left_out_.level), join({unrun_suites_.begin(), unrun_suites_.end()}, ", ")));
+                      name(left_out_.level), join(unrun_suites_, ", ")));
       found_.lacks_names = true;
     }
     if (!unrun_cases_.empty() || !unrun_suites_.empty()) found_.lacks_results = true;

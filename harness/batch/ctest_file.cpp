@@ -1,7 +1,5 @@
 #include "harness/batch/ctest_file.h"
 
-#include <fmt/format.h>
-
 #include "harness/batch/allocation.h"
 
 namespace gamut {

@@ -14,8 +14,8 @@ Strings shell_choices() {
 
 Strings values_of(const std::string& flag, const Context& context) {
   const std::map<std::string, Strings> values{{"--suite", context.installation.suites()},
-                                              {"--transport", context.data.transport_names()},
-                                              {"--launcher", names_of(context.data.launchers)},
+                                              {"--transport", distinct(context.data.transports)},
+                                              {"--launcher", distinct(context.data.launchers)},
                                               {"--placement", all_names<Placement>()},
                                               {"--fault", all_names<Fault>()},
                                               {"--device", device_choices()},

@@ -16,14 +16,13 @@ void add_examples(CLI::App& command, const Strings& examples, const std::string&
 
 void add_run_command(CLI::App& app, Arguments& arguments) {
   CLI::App& run = add_planning_command(app, "run", "Run the matrix and print its verdicts", arguments);
-  run.add_option("--out", arguments.out,
-                 "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)")
-      ->type_name("DIR");
+  add_value(run, "--out", arguments.out, "DIR",
+            "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)");
   run.add_flag("--strict", arguments.plan.strict, "Known defects excuse nothing");
   run.add_flag("-v,--verbose", arguments.plan.is_verbose,
                "Print each suite as it runs, the tables, and every finding");
   run.add_flag("--no-require", arguments.waives_require,
-               "Leave out the matrix's `require`, as for a run of other suites");
+               "Ignore the matrix's `require`, for a run that leaves those cases out");
   run.add_flag("--rerun-failed", arguments.rerun_failed,
                "Run only the suites that were unexpected or unfinished in --out");
   run.add_flag("--resume", arguments.resume, "Run only what an interrupted run in --out has left")
@@ -31,17 +30,15 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
   CLI::Option* baseline = add_text(run, "--baseline", arguments.baseline, "RUN",
                                    "Compare with this run; a failure that it had too is expected");
   for (CLI::Option* option : add_compare_options(run, arguments.compare)) option->needs(baseline);
-  add_text(run, "--accept", arguments.accept, "FILE", "Hold the results to this acceptance file");
+  add_text(run, "--accept", arguments.accept, "FILE", "Check the results against this acceptance file");
   add_text(run, "--shard", arguments.shard, "I/N", "Run one of N parts, for `gamut merge`")
       ->excludes("--accept")
       ->excludes(baseline);
   run.add_flag("--submit", arguments.submit,
                "Build here, and run in a new allocation of the launcher's batch system");
-  run.add_option("--submit-arg", arguments.submit_arguments,
+  add_repeatable(run, "--submit-arg", arguments.submit_arguments, "WORD",
                  "For salloc or flux alloc, as in --submit-arg=--time=60; may be repeated")
-      ->allow_extra_args(false)
-      ->needs("--submit")
-      ->type_name("WORD");
+      ->needs("--submit");
   add_examples(
       run,
       {"run --level smoke", "run matrix.toml --filter 'collectives/iallreduce/*' --baseline last-week",
@@ -53,9 +50,8 @@ void add_watch_command(CLI::App& app, Arguments& arguments, WatchRequest& reques
   CLI::App& command = add_launching_command(
       app, "watch", "Run your own program, named after --, under a configuration and judge it", arguments);
   add_program_options(command, request, "How many ranks (default: 2)");
-  command
-      .add_option("--out", arguments.out, "Where results.json, junit.xml and the logs go (default: nowhere)")
-      ->type_name("DIR");
+  add_value(command, "--out", arguments.out, "DIR",
+            "Where results.json, junit.xml and the logs go (default: nowhere)");
   add_examples(command, {"watch --device soft -n 2 -- ./app --size 1024"});
 }
 
@@ -63,40 +59,35 @@ void add_bisect_command(CLI::App& app, Arguments& arguments, BisectRequest& requ
   CLI::App& command = add_planning_command(
       app, "bisect", "Find the release, commit or setting that made the difference", arguments);
   add_text(command, "--conda", request.conda, "PACKAGE", "Vary the release of this conda-forge package");
-  command.add_option("--prefixes", request.prefixes, "Vary among these installations, oldest first")
-      ->type_name("DIR");
-  command.add_option("--modules", request.modules, "Vary among these modules, oldest first")
-      ->type_name("MODULE");
+  add_value(command, "--prefixes", request.prefixes, "DIR", "Vary among these installations, oldest first");
+  add_value(command, "--modules", request.modules, "MODULE", "Vary among these modules, oldest first");
   CLI::Option* git =
       add_text(command, "--git", request.git, "CHECKOUT", "Vary the commit; the checkout is only read");
   CLI::Option* step = command.add_flag("--step", request.is_step,
                                        "Be one step of your own `git bisect run`: exit 0, 1 or 125");
   CLI::Option* good_env = add_text(command, "--good-env", request.good_environment, "FILE",
-                                   "Vary the variables in which this file, from `env`,");
-  add_text(command, "--bad-env", request.bad_environment, "FILE", "and this one differ")->needs(good_env);
+                                   "Vary the settings; this file has the good run's `env`");
+  add_text(command, "--bad-env", request.bad_environment, "FILE", "This file has the bad run's `env`")
+      ->needs(good_env);
   good_env->needs("--bad-env");
   CLI::Option* good = add_text(command, "--good", request.good, "VERSION",
                                "The end without the symptom; if it is the newer, the fix is sought");
-  add_text(command, "--bad", request.bad, "VERSION", "The end with it")->needs(good);
+  add_text(command, "--bad", request.bad, "VERSION", "The end with the symptom")->needs(good);
   good->needs("--bad");
   add_text(command, "--build", request.build, "COMMAND",
-           "For sh: builds the checkout, and installs into $GAMUT_PREFIX");
+           "A shell command that builds and installs into $GAMUT_PREFIX");
   add_text(command, "--part", request.part, "PART",
            "What a prefix or build is: mpi (the default), kokkos, hdf5, or a library such as UCX");
-  command.add_flag("--first-parent", request.first_parent, "Take a merge for one change")->needs(git);
+  command.add_flag("--first-parent", request.first_parent, "Treat each merge as one change")->needs(git);
   command.add_flag("--fixed", request.seeks_fix, "A step exits 1 where the symptom is gone")->needs(step);
   add_text(command, "--symptom", request.symptom, "TEXT",
            "A diagnosis, a verdict or a regex (default: the bad end's commonest failure)");
   command.add_flag("--strict", arguments.plan.strict, "A known defect may be the symptom");
-  command
-      .add_option("--confidence", request.confidence,
-                  "That a flaky test has not misled; 0 repeats nothing (default: 0.95)")
-      ->type_name("P");
-  command
-      .add_option("--tries", request.tries,
-                  "Runs for the symptom to show at the bad end (default: 10), or in a step (1)")
-      ->check(CLI::Range(1, 200).description(""))
-      ->type_name("N");
+  add_value(command, "--confidence", request.confidence, "P",
+            "How sure the answer has to be; 0 repeats no test (default: 0.95)");
+  add_value(command, "--tries", request.tries, "N",
+            "Runs for the symptom to show at the bad end (default: 10), or in a step (1)")
+      ->check(between(1, 200));
   add_program_options(command, request.command,
                       "Launch the command after -- as N ranks (default: it starts its own job)");
   add_text(command, "--out", arguments.out, "DIR",
@@ -109,10 +100,10 @@ void add_bisect_command(CLI::App& app, Arguments& arguments, BisectRequest& requ
 
 void add_stored_commands(CLI::App& app, Arguments& arguments) {
   CLI::App* compare = app.add_subcommand("compare", "Say what changed between two runs");
-  compare->add_option("runs", arguments.runs, "The old and the new: each a run's folder, or its results.json")
+  add_value(*compare, "runs", arguments.runs, "RUN",
+            "The old and the new: each a run's folder, or its results.json")
       ->required()
-      ->expected(2)
-      ->type_name("RUN");
+      ->expected(2);
   add_compare_options(*compare, arguments.compare);
   add_text(*compare, "--format", arguments.format, "FORMAT", "text (the default), markdown or json");
   compare
@@ -126,14 +117,13 @@ void add_stored_commands(CLI::App& app, Arguments& arguments) {
   add_text(*report, "--out", arguments.out, "FILE", "The page (default: report.html)");
   CLI::App* merge = app.add_subcommand("merge", "Make one run of several, such as shards");
   add_text(*merge, "--out", arguments.out, "DIR", "Where its records go")->required();
-  add_text(*merge, "--accept", arguments.accept, "FILE", "Hold the results to this acceptance file");
+  add_text(*merge, "--accept", arguments.accept, "FILE", "Check the results against this acceptance file");
   merge->add_flag("-v,--verbose", arguments.plan.is_verbose, "Print the tables, and every finding");
-  CLI::App* accept = app.add_subcommand("accept", "Hold runs to an acceptance file");
+  CLI::App* accept = app.add_subcommand("accept", "Check runs against an acceptance file");
   add_text(*accept, "file", arguments.accept, "FILE", "What must hold")->required();
   for (CLI::App* command : {report, merge, accept})
-    command->add_option("runs", arguments.runs, "Each a run's folder, or its results.json")
-        ->required()
-        ->type_name("RUN");
+    add_value(*command, "runs", arguments.runs, "RUN", "Each a run's folder, or its results.json")
+        ->required();
   add_examples(*report, {"report monday tuesday --out week.html"});
   add_examples(*merge, {"merge shard-1 shard-2 --out whole"});
   add_examples(*accept, {"accept accept.toml gamut-results"}, "0 accepted; 1 not; 2 a bad file");
@@ -149,9 +139,8 @@ void add_bundle_command(CLI::App& app, Arguments& arguments) {
                                       "Pack no stack, but what it takes to build against that machine's MPI");
   for (const char* option : {"matrix", "--mpicxx", "--stack", "--suite", "--hdf5", "--kokkos"})
     sdk->excludes(option);
-  command
-      .add_option("--out", arguments.out, "The archive (default: gamut-bundle.tar.gz, or gamut-sdk.tar.gz)")
-      ->type_name("FILE");
+  add_value(command, "--out", arguments.out, "FILE",
+            "The archive (default: gamut-bundle.tar.gz, or gamut-sdk.tar.gz)");
   add_examples(command, {"bundle matrix.toml --stack ours", "bundle --sdk"});
 }
 
@@ -160,9 +149,8 @@ void add_benchmark_command(CLI::App& app, Arguments& arguments, BenchmarkRequest
       add_planning_command(app, "benchmark", "Measure Gamut's own speed against its goals", arguments);
   add_repeatable(command, "--only", request.measurements, "NAME",
                  "batching, overhead, pingpong, kernels, upgrade or scaling; may be repeated");
-  command.add_option("--sample", request.sample, "How many cases get a launch each (default: 100)")
-      ->check(CLI::Range(1, 1000000).description(""))
-      ->type_name("N");
+  add_value(command, "--sample", request.sample, "N", "How many cases get a launch each (default: 100)")
+      ->check(between(1, 1000000));
   add_text(command, "--outside", request.outside, "PROGRAM",
            "osu_latency or NetPIPE, built for this stack (default: one on PATH)");
   add_repeatable(command, "--upgrade", request.upgrade, "SPEC",
@@ -188,14 +176,14 @@ void add_small_commands(CLI::App& app, CommandLine& line) {
                {"doctor", "doctor --mpicxx /opt/mpi/bin/mpicxx --launcher srun-pmix"}, kStatusOfRuns);
 
   CLI::App& diagnose = *app.add_subcommand("diagnose", "Name the cause of a failure from anyone's log");
-  diagnose.add_option("log", line.operand, "The log; '-' is standard input")->required()->type_name("FILE");
+  add_value(diagnose, "log", line.operand, "FILE", "The log; '-' is standard input")->required();
   diagnose.add_flag("--json", line.as_json, "Print the findings as JSON");
   add_examples(diagnose, {"diagnose slurm-1234.out"},
                "0 no error in the log; 1 an error, known or not; 2 it cannot be read");
 
   CLI::App& completion =
       *app.add_subcommand("completion", "Print the script that completes these commands in a shell");
-  completion.add_option("shell", line.operand, "bash, zsh or fish")->required()->type_name("SHELL");
+  add_value(completion, "shell", line.operand, "SHELL", "bash, zsh or fish")->required();
   add_examples(completion, {"completion bash >> ~/.bash_completion"});
 }
 

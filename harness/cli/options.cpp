@@ -10,9 +10,9 @@ std::string not_empty(const std::string& value) {
 
 }  // namespace
 
-void add_repeatable(CLI::App& command, const char* flag, Strings& values, const char* value_name,
-                    const char* help) {
-  command.add_option(flag, values, help)->allow_extra_args(false)->type_name(value_name);
+CLI::Option* add_repeatable(CLI::App& command, const char* flag, Strings& values, const char* value_name,
+                            const char* help) {
+  return command.add_option(flag, values, help)->allow_extra_args(false)->type_name(value_name);
 }
 
 CLI::Option* add_text(CLI::App& command, const char* flag, std::string& value, const char* value_name,
@@ -22,32 +22,22 @@ CLI::Option* add_text(CLI::App& command, const char* flag, std::string& value, c
 
 CLI::App& add_matrix_command(CLI::App& app, const char* name, const char* help, Arguments& arguments) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command
-      .add_option("matrix", arguments.matrix,
-                  "The matrix file (default: $GAMUT_MATRIX, or else the MPI on PATH)")
-      ->type_name("FILE");
-  command
-      .add_option("--mpicxx", arguments.mpicxx,
-                  "Test the MPI of this compiler wrapper, without a matrix file")
-      ->type_name("PROGRAM");
+  add_value(command, "matrix", arguments.matrix, "FILE",
+            "The matrix file (default: $GAMUT_MATRIX, or else the MPI on PATH)");
+  add_value(command, "--mpicxx", arguments.mpicxx, "PROGRAM",
+            "Test the MPI of this compiler wrapper, without a matrix file");
   add_repeatable(command, "--stack", arguments.stacks, "NAME", "Only this stack; may be repeated");
 
-  command.add_option("-j,--jobs", arguments.plan.parallel_jobs, "Cores to use (default: all)")
-      ->check(CLI::Range(1, 65536).description(""))
-      ->type_name("N");
+  add_value(command, "-j,--jobs", arguments.plan.parallel_jobs, "N", "Cores to use (default: all)")
+      ->check(between(1, 65536));
   return command;
 }
 
 CLI::App& with_suites(CLI::App& command, Arguments& arguments) {
   add_repeatable(command, "--suite", arguments.suites, "NAME", "Only this suite; may be repeated");
-  command
-      .add_option("--hdf5", arguments.hdf5,
-                  "The HDF5 of stacks that name none, or 'none' (default: look for one)")
-      ->check(not_empty)
-      ->type_name("PREFIX");
-  command.add_option("--kokkos", arguments.kokkos, "Likewise, the Kokkos")
-      ->check(not_empty)
-      ->type_name("PREFIX");
+  add_text(command, "--hdf5", arguments.hdf5, "PREFIX",
+           "The HDF5 of stacks that name none, or 'none' (default: look for one)");
+  add_text(command, "--kokkos", arguments.kokkos, "PREFIX", "The Kokkos of stacks that name none, or 'none'");
   return command;
 }
 
@@ -55,28 +45,22 @@ CLI::App& add_launching_command(CLI::App& app, const char* name, const char* hel
   CLI::App& command = add_matrix_command(app, name, help, arguments);
   add_repeatable(command, "--transport", arguments.plan.transports, "NAME",
                  "Only this transport; may be repeated");
-  add_repeatable(
-      command, "--launcher", arguments.launchers, "NAME",
-      "In place of the matrix's: mpirun, srun, srun-pmi2, srun-pmix, flux and so on; may be repeated");
-  command.add_option("--wrapper", arguments.wrapper, "Around each rank, as in 'valgrind -q'")
-      ->type_name("COMMAND");
+  add_repeatable(command, "--launcher", arguments.launchers, "NAME",
+                 "Use this launcher: mpirun, srun, srun-pmi2, srun-pmix, flux and so on; may be repeated");
+  add_value(command, "--wrapper", arguments.wrapper, "COMMAND",
+            "Start each rank under this, as in 'valgrind -q'");
   add_repeatable(command, "--placement", arguments.placements, "NAME",
                  "same-gpu, same-node, isolated or cross-node; may be repeated");
-  command
-      .add_option("--nodes", arguments.nodes,
-                  "For the placement cross-node, which it turns on (default: the matrix's)")
-      ->check(CLI::Range(1, 100000).description(""))
-      ->type_name("N");
+  add_value(command, "--nodes", arguments.nodes, "N",
+            "Also test across this many nodes (default: the matrix's)")
+      ->check(between(1, 100000));
   add_repeatable(command, "--fault", arguments.faults, "NAME",
                  "On soft: none, out-of-memory, no-ipc or no-peer-access; may be repeated");
-  command
-      .add_option("--seed", arguments.seed,
-                  "Of softgpu's schedule and the random datatypes (default: the matrix's, or 1)")
-      ->check(CLI::Range(std::int64_t{0}, std::int64_t{UINT32_MAX}).description(""))
-      ->type_name("N");
-  command
-      .add_option("--device", arguments.device, "auto, cuda, soft or none (default: the matrix's, or auto)")
-      ->type_name("DEVICE");
+  add_value(command, "--seed", arguments.seed, "N",
+            "Seeds softgpu's schedule and the random datatypes (default: the matrix's, or 1)")
+      ->check(between(std::int64_t{0}, std::int64_t{UINT32_MAX}));
+  add_value(command, "--device", arguments.device, "DEVICE",
+            "auto, cuda, soft or none (default: the matrix's, or auto)");
   return command;
 }
 
@@ -88,35 +72,25 @@ CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help
                  "Only cases that match, as in 'pingpong/*/device_to_*'; may be repeated");
   add_repeatable(command, "--exclude", arguments.excludes, "GLOB",
                  "Leave out the cases that match; may be repeated");
-  command
-      .add_option("--level", arguments.level, "smoke, standard or full (default: the matrix's, or standard)")
-      ->type_name("LEVEL");
-  command
-      .add_option("--scratch", arguments.scratch,
-                  "The folder that amr and io write to (default: the matrix's, or $TMPDIR)")
-      ->check(not_empty)
-      ->type_name("DIR");
+  add_value(command, "--level", arguments.level, "LEVEL",
+            "smoke, standard or full (default: the matrix's, or standard)");
+  add_text(command, "--scratch", arguments.scratch, "DIR",
+           "The folder that amr and io write to (default: the matrix's, or $TMPDIR)");
   return command;
 }
 
 void add_program_options(CLI::App& command, WatchRequest& request, const char* ranks_help) {
-  command.add_option("-n,--ranks", request.ranks, ranks_help)
-      ->check(CLI::Range(1, 4096).description(""))
-      ->type_name("N");
-  command
-      .add_option("--timeout", request.seconds, "After which the command counts as hanging (default: 300)")
-      ->check(CLI::Range(0.001, 1e6).description(""))
-      ->type_name("SECONDS");
+  add_value(command, "-n,--ranks", request.ranks, "N", ranks_help)->check(between(1, 4096));
+  add_value(command, "--timeout", request.seconds, "SECONDS",
+            "The command counts as hanging after this long (default: 300)")
+      ->check(between(0.001, 1e6));
   add_repeatable(command, "--harmless", request.harmless, "REGEX",
-                 "Lines of its output that match are no errors; may be repeated");
+                 "Lines of its output that match are not errors; may be repeated");
 }
 
 std::array<CLI::Option*, 2> add_compare_options(CLI::App& command, CompareOptions& options) {
-  return {command
-              .add_option("--pair", options.pairs,
-                          "Compare this old stack or configuration with that new one; may be repeated")
-              ->allow_extra_args(false)
-              ->type_name("OLD=NEW"),
+  return {add_repeatable(command, "--pair", options.pairs, "OLD=NEW",
+                         "Compare this old stack or configuration with that new one; may be repeated"),
           command
               .add_option("--speed-tolerance", options.least_speed_change,
                           "How much more than the noise a speed may change (default: 50)")

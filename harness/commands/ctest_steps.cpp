@@ -1,5 +1,4 @@
 // The three commands that CTest calls.
-#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <csignal>
 #include <iostream>
@@ -26,7 +25,7 @@ int plan_command(const Arguments& arguments) {
   set_records_aside(out, [&] { plan = chosen_plan(arguments, context); });
   lay_out(plan, out, EarlierResults::keep_if_unchanged, context);
   if (has_earlier_run) announce_kept_results(plan, out, {});
-  if (arguments.prints_secrets) std::cout << secrets_for_workers(plan) << '\n';
+  if (arguments.prints_secrets) std::cout << take_secrets(plan) << '\n';
   return kAsExpected;
 }
 

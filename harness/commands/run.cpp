@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <iostream>
 
@@ -39,11 +38,6 @@ Strings selection(const Arguments& arguments) {
   return flags;
 }
 
-std::string shell_words(Strings words) {
-  for (std::string& word : words) word = shell_quoted(word);
-  return join(words, " ");
-}
-
 // If the flags hold a secret, a digest on a second line tells one secret from another.
 std::string selection_record(const Strings& flags) {
   const std::string line = Command{flags}.shell_line();
@@ -73,8 +67,7 @@ std::optional<Shard> chosen_shard(const std::string& text) {
   return shard;
 }
 
-// The gates are what a run has to meet besides its matrix. They are read first, so that a mistake costs no
-// run.
+// A run has to meet its gates besides its matrix. They are read first, so that a mistake costs no run.
 struct Gates {
   Gates() = default;
   explicit Gates(const Arguments& arguments) {
@@ -92,8 +85,7 @@ std::string record_comparison(const Comparison& comparison, const fs::path& out)
   return comparison_text(comparison) + "\n";
 }
 
-// Returns CTest's numbers of the unfinished jobs. Unless the run only resumes, jobs with an unexpected result
-// count too.
+// Returns CTest's numbers of the unfinished jobs. Unless the run resumes, failed jobs count too.
 Strings tests_to_run(const Results& so_far, bool resumes, const fs::path& out) {
   Strings numbers;
   std::size_t number = 0;

@@ -6,6 +6,7 @@
 #include "harness/pipeline/output_folder.h"
 #include "harness/pipeline/records.h"
 #include "harness/record/merge.h"
+#include "harness/record/provenance.h"
 #include "harness/report/page/page.h"
 #include "harness/report/table.h"
 #include "harness/support/errors.h"
@@ -82,9 +83,8 @@ int merge_command(const Arguments& arguments) {
   std::erase_if(results.acceptance, [&](const Judgement& earlier) {
     return std::ranges::count(requirements, earlier.name, &Requirement::name) != 0;
   });
-  for (const Judgement& each : judge_acceptance(requirements, results, context.data.cases))
-    results.acceptance.push_back(each);
-  results.origin = origin_of(arguments, Secrets());
+  append(results.acceptance, judge_acceptance(requirements, results, context.data.cases));
+  results.origin = this_origin(arguments.words, Secrets());
   write_records(results, out, context);
   std::cout << run_report(results, arguments, context);
   return exit_status(results);

@@ -24,7 +24,7 @@ Strings submit_line(const Arguments& arguments, const Matrix& matrix) {
     throw InputError("--submit needs a batch system's launcher, as in --launcher srun or --launcher flux");
   if (!find_program(launcher->submit[0]))
     throw SetupError("--submit: there is no program " + launcher->submit[0]);
-  const unsigned nodes = matrix.nodes.value_or(includes(matrix.placements, Placement::cross_node) ? 2 : 1);
+  const unsigned nodes = matrix.nodes.value_or(contains(matrix.placements, Placement::cross_node) ? 2 : 1);
   Strings words;
   for (const std::string& word : launcher->submit)
     words.push_back(replaced(word, "{nodes}", std::to_string(nodes)));

@@ -1,7 +1,5 @@
 #include "harness/compare/compare.h"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "harness/compare/comparison_report.h"
@@ -29,9 +27,8 @@ std::optional<std::string> renamed(const std::string& id, const std::string& fro
 
 std::string stacks_of(const Results& results) {
   std::set<std::string> stacks;
-  for (const ConfigurationResults& each : results.configurations)
-    stacks.insert(printable(each.configuration.stack));
-  return join({stacks.begin(), stacks.end()}, ", ");
+  for (const ConfigurationResults& each : results.configurations) stacks.insert(each.configuration.stack);
+  return printable(join(stacks, ", "));
 }
 
 // The key is the id, in lower case, that an old configuration has in the new run.

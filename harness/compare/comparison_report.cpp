@@ -1,7 +1,5 @@
 #include "harness/compare/comparison_report.h"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "harness/support/markdown.h"
@@ -58,14 +56,9 @@ Rows rows_of(const ComparedPair& pair) {
   for (const std::vector<const Change*>& group : groups) {
     const auto& [kind, difference, note] = *group.front();
     Strings names;
-    for (std::size_t i = 0; i < std::min(group.size(), kNamesShown); ++i)
-      names.push_back(group[i]->difference.name);
-    rows.push_back(
-        {fmt::format("{} {}", group.size(), wording(kind).phrase), or_dash(difference.before),
-         or_dash(difference.after),
-         join(names, ", ") +
-             (group.size() > kNamesShown ? fmt::format(" and {} more", group.size() - kNamesShown) : ""),
-         note});
+    for (const Change* change : group) names.push_back(change->difference.name);
+    rows.push_back({fmt::format("{} {}", group.size(), wording(kind).phrase), or_dash(difference.before),
+                    or_dash(difference.after), some_of(names, kNamesShown), note});
   }
   return rows;
 }

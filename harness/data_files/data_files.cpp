@@ -85,18 +85,11 @@ void put_first(std::vector<Entry>& entries, const std::vector<TomlTable>& tables
   for (const TomlTable& table : tables) entries.insert(entries.begin() + place++, read(table));
 }
 
-template <typename Entry>
-Strings distinct(const std::vector<Entry>& entries, std::string Entry::*field) {
-  Strings names;
-  for (const Entry& entry : entries) append_new(names, {entry.*field});
-  return names;
-}
-
 void add_settings_files(const TomlTable& table, SettingsFiles& settings) {
   table.allow_only({"files", "named_by", "listed_by"});
   append(settings.globs, table.texts("files"));
-  for (const Regex& pattern : table.regexes("named_by")) settings.named_by.push_back(pattern);
-  for (const Regex& pattern : table.regexes("listed_by")) settings.listed_by.push_back(pattern);
+  append(settings.named_by, table.regexes("named_by"));
+  append(settings.listed_by, table.regexes("listed_by"));
 }
 
 }  // namespace
@@ -130,12 +123,14 @@ void DataFiles::add_file(const fs::path& file) {
   const TomlTable root = TomlTable::load(file);
   root.allow_only({"mpi", "transport", "launcher", "diagnosis", "output", "environment", "gpu", "gpu_api",
                    "settings", "cases"});
+  if (root.has("cases") && !cases.probe_host.empty())
+    root.reject("cases", "only Gamut's own data has [cases]");
   if (root.has("cases")) cases = read_case_roles(root.table("cases"));
   put_first(gpu_interfaces, root.tables("gpu_api"), read_gpu_interface);
   add_settings_files(root.table("settings"), settings);
   put_first(gpus, root.tables("gpu"), read_gpu_kind);
   root.table("environment").allow_only({"recorded"});
-  for (const Regex& pattern : root.table("environment").regexes("recorded")) variables.push_back(pattern);
+  append(variables, root.table("environment").regexes("recorded"));
   put_first(mpis, root.tables("mpi"), read_mpi);
   put_first(transports, root.tables("transport"), read_transport);
   put_first(diagnoses, root.tables("diagnosis"), read_diagnosis);
@@ -149,9 +144,8 @@ void DataFiles::add_file(const fs::path& file) {
                                   {"from_stack", &from_stack},
                                   {"logged_errors", &logged_errors},
                                   {"results", &results},
-                                  {"continuations", &continuations}}) {
-    for (const Regex& pattern : output.regexes(key)) list->push_back(pattern);
-  }
+                                  {"continuations", &continuations}})
+    append(*list, output.regexes(key));
 }
 
 DataFiles DataFiles::with_harmless(const Strings& patterns) const {
@@ -175,21 +169,6 @@ bool DataFiles::is_driver_library(const std::string& name) const {
 const Diagnosis* DataFiles::find_diagnosis(const std::string& id) const {
   const auto found = std::ranges::find(diagnoses, id, &Diagnosis::id);
   return found == diagnoses.end() ? nullptr : &*found;
-}
-
-bool DataFiles::matters(const std::string& variable) const {
-  return std::ranges::any_of(variables, [&](const Regex& pattern) { return pattern.found_in(variable); });
-}
-
-Strings DataFiles::mpi_names() const {
-  return distinct(mpis, &MpiFamily::name);
-}
-Strings DataFiles::transport_names() const {
-  return distinct(transports, &Transport::name);
-}
-
-Strings DataFiles::diagnosis_ids() const {
-  return distinct(diagnoses, &Diagnosis::id);
 }
 
 }  // namespace gamut

@@ -106,12 +106,7 @@ struct DataFiles {
   bool is_driver_library(const std::string& name) const;
   const Diagnosis* find_diagnosis(const std::string& id) const;
 
-  bool matters(const std::string& variable) const;
-
-  Strings mpi_names() const;
-  Strings transport_names() const;
-
-  Strings diagnosis_ids() const;
+  bool matters(const std::string& variable) const { return any_found_in(variables, variable); }
 };
 
 }  // namespace gamut

@@ -9,10 +9,9 @@ bool GpuKind::counts(const fs::path& device_file,
   if (!glob_matches(device_files, device_file.string())) return false;
   const std::string own_files = replaced(described_by, "{name}", device_file.filename().string());
   bool found_graphics = false;
-  for (const auto& description : descriptions) {
-    const auto is_found = [&](const Regex& sign) { return sign.found_in(description.second); };
-    if (!glob_matches(own_files, description.first) || (is_gpu && !is_found(*is_gpu))) continue;
-    if (std::ranges::none_of(is_graphics, is_found)) return true;
+  for (const auto& [file, description] : descriptions) {
+    if (!glob_matches(own_files, file) || (is_gpu && !is_gpu->found_in(description))) continue;
+    if (!any_found_in(is_graphics, description)) return true;
     found_graphics = true;
   }
   return !found_graphics && !needs_description;

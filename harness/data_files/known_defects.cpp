@@ -38,15 +38,15 @@ void read_cases(const TomlTable& table, const DataFiles& data, KnownDefectEntry&
   if (table.has("intermittent")) defect.intermittent = table.flag("intermittent");
   if (table.has("unless_env")) entry.unless_environment = table.environment("unless_env");
   if (const auto id = table.word("diagnosis"))
-    defect.diagnosis = id->one_of("diagnosis", data.diagnosis_ids());
+    defect.diagnosis = id->one_of("diagnosis", distinct(data.diagnoses, &Diagnosis::id));
   if (const auto symptom = table.word("symptom")) defect.symptom = symptom->regex().text();
   if (table.has("kind")) defect.kinds = table.choices<FailureKind>("kind", "kind of failure");
 }
 
 void read_configurations(const TomlTable& when, const DataFiles& data, KnownDefectEntry& entry) {
-  if (const auto mpi = when.word("mpi")) entry.mpi = mpi->one_of("MPI", data.mpi_names());
+  if (const auto mpi = when.word("mpi")) entry.mpi = mpi->one_of("MPI", distinct(data.mpis));
   entry.stacks = when.texts("stack");
-  entry.transports = when.choices("transport", "transport", data.transport_names());
+  entry.transports = when.choices("transport", "transport", distinct(data.transports));
   entry.devices = when.choices("device", "device", device_names());
   entry.placements = when.choices<Placement>("placement", "placement");
   entry.faults = when.choices<Fault>("fault", "fault");
@@ -113,8 +113,7 @@ std::vector<KnownDefectEntry> read_defect(const TomlTable& table, const DataFile
   return entries;
 }
 
-// The short form names verdicts in place of kinds of failure, and holds on exactly the versions that it
-// names.
+// The short form names verdicts in place of kinds of failure, and holds only on the versions named.
 KnownDefectEntry read_short_form(const TomlTable& table, const DataFiles& data) {
   table.allow_only(joined(case_keys(), {"when", "verdict", "reason", "evidence", "upstream"}));
   const TomlTable when = table.table("when");
@@ -180,8 +179,8 @@ std::optional<KnownDefect> KnownDefectEntry::on(const Configuration& configurati
                      ucx_releases.include(ucx_version) && allows(stacks, configuration.stack) &&
                      allows(transports, configuration.transport) &&
                      allows(devices, name(configuration.device)) &&
-                     (placements.empty() || includes(placements, configuration.placement)) &&
-                     (faults.empty() || includes(faults, configuration.fault));
+                     (placements.empty() || contains(placements, configuration.placement)) &&
+                     (faults.empty() || contains(faults, configuration.fault));
   if (!holds || has_workaround) return std::nullopt;
   KnownDefect held = defect;
   held.is_inherited =
@@ -195,7 +194,7 @@ std::vector<KnownDefectEntry> read_known_defects(const fs::path& file, const Dat
   std::vector<KnownDefectEntry> entries;
   std::set<std::string> ids;
   for (const TomlTable& table : root.tables("known_defect")) {
-    for (KnownDefectEntry& entry : read_defect(table, data)) entries.push_back(std::move(entry));
+    append(entries, read_defect(table, data));
     if (!ids.insert(entries.back().defect.id).second)
       table.reject("id", "there is already a known defect with this id");
   }

@@ -70,19 +70,13 @@ std::vector<Launcher> with_launchers_of(const TomlTable& root, const fs::path& f
                       "list_nodes", "has_ended", "on_nodes", "submit"});
     Launcher launcher;
     if (const auto like = entry.word("like"))
-      launcher = *std::ranges::find(all, like->one_of("launcher", names_of(all)), &Launcher::name);
+      launcher = *std::ranges::find(all, like->one_of("launcher", distinct(all)), &Launcher::name);
     read_launcher(entry, folder, launcher);
     if ((join(launcher.arguments, " ") + join(launcher.one_node, " ")).find("{ranks") == std::string::npos)
       entry.reject("name", "its 'args' have no {ranks}, so it cannot be told how many to start");
     all.insert(all.begin() + added++, launcher);
   }
   return all;
-}
-
-Strings names_of(const std::vector<Launcher>& launchers) {
-  Strings names;
-  for (const Launcher& launcher : launchers) append_new(names, {launcher.name});
-  return names;
 }
 
 }  // namespace gamut

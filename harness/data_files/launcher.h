@@ -32,6 +32,4 @@ struct Launcher {
 std::vector<Launcher> with_launchers_of(const TomlTable& root, const fs::path& folder,
                                         const std::vector<Launcher>& known);
 
-Strings names_of(const std::vector<Launcher>& launchers);
-
 }  // namespace gamut

@@ -14,22 +14,15 @@ bool is_error_line(const std::string& line, const DataFiles& data) {
   // Ranks share their output, so a real error may stand on the same line as a harmless phrase.
   std::string rest = text;
   for (const Regex& phrase : data.harmless_phrases) rest = phrase.replaced_in(rest, ", ");
-  return std::ranges::any_of(data.errors, [&](const Regex& pattern) { return pattern.found_in(rest); });
-}
-
-bool is_stack_line(const std::string& line, const DataFiles& data) {
-  return std::ranges::any_of(data.from_stack, [&](const Regex& pattern) { return pattern.found_in(line); });
+  return any_found_in(data.errors, rest);
 }
 
 Strings diagnose(const Strings& lines, const DataFiles& data) {
-  const auto found = [&](const Regex& pattern) {
-    return std::ranges::any_of(lines, [&](const std::string& line) { return pattern.found_in(line); });
-  };
+  const auto found = [&](const Regex& pattern) { return pattern.found_in_any(lines); };
   Strings ids;
   for (const Diagnosis& diagnosis : data.diagnoses) {
     const bool names_cause = diagnosis.severity == Severity::error || diagnosis.severity == Severity::warning;
-    if (names_cause && !diagnosis.grounds(found).empty() && !contains(ids, diagnosis.id))
-      ids.push_back(diagnosis.id);
+    if (names_cause && !diagnosis.grounds(found).empty()) append_new(ids, {diagnosis.id});
   }
   std::ranges::stable_sort(ids, {}, [&, all = ids](const std::string& id) {
     const Diagnosis& diagnosis = *data.find_diagnosis(id);
@@ -49,16 +42,13 @@ Strings diagnose(const CaseResult& result, const std::string& transport, const D
 std::string continuation_of(const std::string& line, const Strings& lines, const DataFiles& data) {
   const auto found = std::ranges::find(lines, line);
   if (lines.end() - found < 2) return "";
-  const auto goes_on = [&](const Regex& pattern) { return pattern.found_in(found[1]); };
-  return std::ranges::any_of(data.continuations, goes_on) ? "\n" + trimmed(found[1]) : "";
+  return any_found_in(data.continuations, found[1]) ? "\n" + trimmed(found[1]) : "";
 }
 
 std::string evidence(const Diagnosis& diagnosis, const Strings& lines) {
   for (const std::vector<Regex>* patterns : {&diagnosis.all_of, &diagnosis.any_of, &diagnosis.or_all_of}) {
     for (const Regex& pattern : *patterns) {
-      const auto line =
-          std::ranges::find_if(lines, [&](const std::string& text) { return pattern.found_in(text); });
-      if (line != lines.end()) return *line;
+      if (const auto line = pattern.first_line_in(lines); line != lines.end()) return *line;
     }
   }
   return "";

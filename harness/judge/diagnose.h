@@ -7,8 +7,6 @@ namespace gamut {
 
 bool is_error_line(const std::string& line, const DataFiles& data);
 
-bool is_stack_line(const std::string& line, const DataFiles& data);
-
 // Returns the ids of the errors and warnings that apply, causes first.
 Strings diagnose(const Strings& lines, const DataFiles& data);
 // Rules also see the line "in the case NAME on the transport NAME".

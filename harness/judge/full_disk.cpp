@@ -1,6 +1,5 @@
 #include "harness/judge/full_disk.h"
 
-#include <fmt/format.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -46,8 +45,8 @@ void blame_full_disk(CaseResult& result, const Limits& limits, const DataFiles& 
   const std::string lack =
       contains(result.diagnoses, "disk-full") ? "the disk was full" : lack_of_room(limits);
   if (lack.empty()) return;
-  result.detail = fmt::format("{}, so this {} may not be the stack's fault: {}", lack, name(result.verdict),
-                              result.detail);
+  result.detail = fmt::format("{}, so the stack may not be to blame for this {}: {}", lack,
+                              name(result.verdict), result.detail);
   result.verdict = Verdict::blocked;
   result.known = {};  // No defect explains a full disk.
   result.diagnoses = diagnose(Strings{lack}, data);

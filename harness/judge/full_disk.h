@@ -1,4 +1,4 @@
-// A full disk breaks an MPI in many ways, and none of them is the stack's fault.
+// A full disk breaks an MPI in many ways, and the stack is to blame for none of them.
 #pragma once
 
 #include "harness/data_files/data_files.h"

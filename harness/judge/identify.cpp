@@ -88,9 +88,7 @@ bool mark_failures(const DefectMatcher& matcher, const std::string& id, Failures
 
 bool is_about(const Diagnosis& diagnosis, const std::string& message) {
   const Strings lines = split(message, '\n');
-  const auto is_found = [&](const Regex& pattern) {
-    return std::ranges::any_of(lines, [&](const std::string& line) { return pattern.found_in(line); });
-  };
+  const auto is_found = [&](const Regex& pattern) { return pattern.found_in_any(lines); };
   return std::ranges::any_of(diagnosis.all_of, is_found) ||
          std::ranges::any_of(diagnosis.or_all_of, is_found) ||
          std::ranges::any_of(diagnosis.any_of, is_found) || std::ranges::any_of(diagnosis.explains, is_found);

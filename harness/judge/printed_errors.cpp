@@ -17,11 +17,8 @@ std::size_t message_length(Lines lines, const DataFiles& data) {
     const auto end = std::ranges::find_if(within, is_banner_edge, &OutputLine::text);
     if (end != within.end()) length += static_cast<std::size_t>(end - within.begin()) + 1;
   }
-  const auto continues = [&](const OutputLine& line) {
-    return std::ranges::any_of(data.continuations,
-                               [&](const Regex& pattern) { return pattern.found_in(line.text); });
-  };
-  while (length < lines.size() && continues(lines[length])) ++length;
+
+  while (length < lines.size() && any_found_in(data.continuations, lines[length].text)) ++length;
   return length;
 }
 

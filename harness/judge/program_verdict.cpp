@@ -1,6 +1,5 @@
 #include "harness/judge/program_verdict.h"
 
-#include <fmt/format.h>
 #include <csignal>
 
 #include "harness/judge/printed_errors.h"
@@ -37,8 +36,7 @@ Strings missing_functions(const Strings& lines, const GpuInterface& interface) {
   Strings functions;
   for (const std::string& line : lines) {
     for (const Strings& groups : missing.groups_of_all(line)) {
-      if (interface.functions.found_in(groups[0]) && !contains(functions, groups[0]))
-        functions.push_back(groups[0]);
+      if (interface.functions.found_in(groups[0])) append_new(functions, groups);
     }
   }
   return functions;

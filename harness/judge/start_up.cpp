@@ -1,6 +1,6 @@
 #include "harness/judge/start_up.h"
 
-#include <fmt/format.h>
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -32,11 +32,9 @@ std::string describe_arrivals(const Transcript& transcript) {
       fmt::format("\n{} of {} ranks had started", transcript.processes.size(), transcript.ranks_launched);
   for (auto& [stage, names] : by_stage) {
     std::ranges::sort(names);
-    if (const std::size_t count = names.size(); count > kMostRanksNamed) {
-      names.resize(kMostRanksNamed);
-      names.push_back(fmt::format("{} more", count - kMostRanksNamed));
-    }
-    text += fmt::format("; {}: {}", kPlaces.at(static_cast<std::size_t>(stage)), join(names, ", "));
+
+    text +=
+        fmt::format("; {}: {}", kPlaces.at(static_cast<std::size_t>(stage)), some_of(names, kMostRanksNamed));
   }
   return text + backtraces;
 }

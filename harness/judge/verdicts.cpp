@@ -1,6 +1,5 @@
 #include "harness/judge/verdicts.h"
 
-#include <fmt/format.h>
 #include <cmath>
 
 #include "harness/judge/start_up.h"
@@ -37,7 +36,7 @@ CaseResult judge_ending(const Transcript& transcript, const Failures& crashes, s
     return blocked_case(fmt::format("the run was interrupted {}", when));
   if (transcript.lost_a_connection() && crashes.empty())
     return blocked_case(
-        fmt::format("a rank had no connection to Gamut {}, which is no fault of the MPI", when));
+        fmt::format("a rank had no connection to Gamut {}, for which the MPI is not to blame", when));
   CaseResult result = passed_case();
   if (transcript.ending == Ending::no_progress && crashes.empty()) {
     result.add({.kind = FailureKind::hang,
@@ -113,7 +112,7 @@ std::string wrong_placement(const Transcript& transcript, const Configuration& c
     return "the placement is to be cross-node, but all ranks are on " + *hosts.begin() +
            "; give the launcher more hosts, as in an allocation";
   return fmt::format("the placement is to be {}, but the ranks are on {}", name(configuration.placement),
-                     join({places.begin(), places.end()}, " and "));
+                     join(places, " and "));
 }
 
 void judge_output(const OutputFile& file, CaseResult& result) {
@@ -204,7 +203,7 @@ CaseResult with_softgpu_reports(CaseResult result, const CaseTrace& trace) {
   result.unmodelled.insert(result.unmodelled.begin(), trace.unmodelled.begin(), trace.unmodelled.end());
   if (const std::set<std::string>& kernels = trace.refused_kernels; !kernels.empty()) {
     result.verdict = Verdict::blocked;
-    result.detail = "softgpu cannot execute the kernel " + some_of({kernels.begin(), kernels.end()}, 1);
+    result.detail = "softgpu cannot execute the kernel " + some_of(kernels, 1);
   }
   block_on_softgpu_gaps(result);
   return result;
@@ -225,7 +224,7 @@ std::optional<CaseResult> judge_finish(const Transcript& transcript) {
 
 void block_on_softgpu_gaps(CaseResult& result) {
   if (!is_failure(result.verdict) || result.unmodelled.empty()) return;
-  result.block(fmt::format("softgpu does not model {}, so this {} may not be the stack's fault:",
+  result.block(fmt::format("softgpu does not model {}, so the stack may not be to blame for this {}:",
                            join(result.unmodelled, ", "), name(result.verdict)));
 }
 

@@ -25,8 +25,7 @@ CaseResult with_softgpu_reports(CaseResult result, const CaseTrace& trace);
 
 Strings excerpt(const Strings& lines);
 
-// Returns a sentence if one of the files should have come from the configuration's `libraries_from`, or else
-// "".
+// Names a file that should have come from the configuration's `libraries_from`, or returns "".
 std::string stray_library(const std::set<std::string>& files, const Configuration& configuration);
 
 }  // namespace gamut

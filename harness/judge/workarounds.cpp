@@ -14,7 +14,7 @@ std::vector<Environment> workarounds_for(const Strings& diagnoses, const Configu
           (workaround.mpi.empty() || workaround.mpi == configuration.mpi) &&
           (workaround.transports.empty() || any_glob_matches(workaround.transports, configuration.transport));
       if (suits && !std::ranges::all_of(workaround.environment, is_set) &&
-          std::ranges::count(workarounds, workaround.environment) == 0)
+          !contains(workarounds, workaround.environment))
         workarounds.push_back(workaround.environment);
     }
   }

@@ -1,7 +1,6 @@
 #include "harness/launch/event_server.h"
 
 #include <arpa/inet.h>
-#include <fmt/format.h>
 #include <ifaddrs.h>
 #include <net/if.h>
 #include <sys/socket.h>

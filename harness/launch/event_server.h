@@ -16,8 +16,7 @@ class EventServer {
     std::vector<Connection> closed;
   };
 
-  // The server listens on loopback, unless the ranks are remote. Then it uses `remote_address`, or else all
-  // addresses.
+  // For remote ranks the server listens on `remote_address`, or else on all. Otherwise it uses loopback.
   explicit EventServer(bool is_remote = false, const std::string& remote_address = "");
 
   std::string endpoint() const;

@@ -1,6 +1,5 @@
 #include "harness/launch/job_recipe.h"
 
-#include <fmt/format.h>
 #include <sys/resource.h>
 #include <set>
 

@@ -7,9 +7,6 @@
 
 namespace gamut {
 
-SharedFileSweeper::SharedFileSweeper(fs::path folder)
-    : folder_(std::move(folder)), there_before_(names_in(folder_)) {}
-
 void SharedFileSweeper::sweep(const std::set<std::string>& mapped_by_ranks) const {
   std::set<std::string> leftovers;
   for (const std::string& name : mapped_by_ranks) {

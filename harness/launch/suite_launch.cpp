@@ -43,8 +43,7 @@ class SuiteLaunch : public SupervisedJob {
     }
     for (const Connection connection : news.closed) {
       if (is_dismissed_ || transcript_.first_to_die || transcript_.finalized.contains(connection)) continue;
-      // Launchers kill the other ranks at once, so of ends that arrive together none is known to be the
-      // first.
+      // Launchers kill the other ranks at once, so ends that arrive together have no known order.
       transcript_.first_to_die = news.closed.size() == 1 ? connection : kSomeRank;
     }
     while (cases_ended_ < transcript_.cases.size() &&

@@ -116,8 +116,7 @@ bool SupervisedJob::listen_until(const std::function<bool()>& is_done, Seconds l
   };
   return wait_until(read_and_check, limit, [&] {
     Descriptors sources = launcher_->descriptors();
-    if (launcher_->out().is_open() || has_open_connections())
-      std::ranges::copy(connections(), std::back_inserter(sources));
+    if (launcher_->out().is_open() || has_open_connections()) append(sources, connections());
     return sources;
   });
 }

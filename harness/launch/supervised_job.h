@@ -63,8 +63,7 @@ class SupervisedJob {
   Starvation starvation_;
 };
 
-// Runs the launcher's command that cancels the job, if there is one. It takes seconds at most, and never
-// throws.
+// Runs the launcher's command that cancels the job, if there is one. It is quick, and never throws.
 void cancel_job(const LaunchRecipe& recipe);
 
 }  // namespace gamut

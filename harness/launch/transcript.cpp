@@ -234,10 +234,6 @@ std::optional<int> Transcript::rank_of(Connection connection) const {
                                     : std::nullopt;
 }
 
-int Transcript::phase() const {
-  return finalizing ? kFinish : static_cast<int>(cases.size()) - 1;
-}
-
 std::string Transcript::rank_name(Connection connection) const {
   return ranks.contains(connection) ? "rank " + std::to_string(ranks.at(connection).rank) : "a rank";
 }

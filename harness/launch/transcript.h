@@ -131,7 +131,7 @@ struct Transcript {
   // Only the start of a flood is kept, but other output never crowds out an error.
   void add_output(const std::string& line, bool is_error);
 
-  int phase() const;
+  int phase() const { return finalizing ? kFinish : static_cast<int>(cases.size()) - 1; }
   bool all_ready() const { return std::cmp_greater_equal(ranks.size(), ranks_launched); }
   bool ended_everywhere(const CaseTrace& trace) const {
     return std::cmp_greater_equal(trace.ended.size(), ranks_launched);

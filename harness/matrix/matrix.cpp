@@ -1,6 +1,5 @@
 #include "harness/matrix/matrix.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <set>
@@ -80,13 +79,11 @@ StackSpec read_stack(const TomlTable& entry, const DataFiles& data, const Matrix
   if (entry.has("hdf5")) stack.hdf5 = library_prefix(entry.required_word("hdf5"), folder);
   stack.mpicxx = read_program(entry, "mpicxx", folder);
   stack.mpirun = read_program(entry, "mpirun", folder);
-  stack.transports = entry.choices("transports", "transport", data.transport_names());
+  stack.transports = entry.choices("transports", "transport", distinct(data.transports));
   if (entry.has("launchers"))
-    stack.launchers = entry.choices("launchers", "launcher", names_of(matrix.launchers));
+    stack.launchers = entry.choices("launchers", "launcher", distinct(matrix.launchers));
   if (stack.launchers.empty()) entry.reject("launchers", "'launchers' is empty");
-  for (const Word& tls : read_arguments(entry, "ucx_tls")) {
-    if (!contains(stack.ucx_tls, tls.text)) stack.ucx_tls.push_back(checked_name(tls));
-  }
+  for (const Word& tls : read_arguments(entry, "ucx_tls")) append_new(stack.ucx_tls, {checked_name(tls)});
   if (!stack.ucx_tls.empty() && !stack.transports.empty() && !contains(stack.transports, "ucx")) {
     entry.reject("ucx_tls", "'ucx_tls' needs \"ucx\" among the transports");
   }
@@ -178,8 +175,8 @@ void read_run(const TomlTable& run, const fs::path& folder, Matrix& matrix) {
   matrix.seed = run.number("seed", 0, UINT32_MAX).value_or(matrix.seed);
   matrix.launcher_arguments = read_flags(run, "launcher_args");
   if (const auto scratch = run.word("scratch")) matrix.limits.scratch = scratch_folder(*scratch, folder);
-  if (const auto limit = run.seconds("hang_timeout")) matrix.limits.hang_seconds = limit->count();
-  if (const auto limit = run.seconds("suite_timeout")) matrix.limits.suite_seconds = limit->count();
+  if (const auto limit = run.seconds("hang_timeout")) matrix.limits.hang_seconds = *limit;
+  if (const auto limit = run.seconds("suite_timeout")) matrix.limits.suite_seconds = *limit;
   for (const Word& file : run.words("known_issues")) {
     const fs::path& path = matrix.known_issue_files.emplace_back(resolve(file.text, folder));
     if (!fs::exists(path)) file.reject("there is no file " + path.string());
@@ -194,7 +191,7 @@ bool Matrix::leaves_node() const {
              return contains(stack.launchers, launcher.name);
            });
   };
-  return nodes > 1 || includes(placements, Placement::cross_node) || is_in_allocation() ||
+  return nodes > 1 || contains(placements, Placement::cross_node) || is_in_allocation() ||
          std::ranges::any_of(launchers, is_used_batch);
 }
 

@@ -137,6 +137,14 @@ struct Configuration : Identity {
 
   std::string mpi_and_version() const { return trimmed(mpi + " " + version_of("mpi")); }
 
+  // Returns the versions with the MPI's under the name of its family.
+  Environment named_versions() const {
+    Environment named;
+    for (const auto& [component, version] : probe.versions)
+      named[component == "mpi" && !mpi.empty() ? mpi : component] = version;
+    return named;
+  }
+
   std::string version_of(const std::string& component) const {
     return probe.versions.contains(component) ? probe.versions.at(component) : "";
   }

@@ -1,7 +1,5 @@
 #include "harness/model/failure.h"
 
-#include <fmt/format.h>
-
 #include "harness/support/regex.h"
 
 namespace gamut {

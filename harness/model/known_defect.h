@@ -30,7 +30,7 @@ struct KnownDefect {
         memory.empty() || std::ranges::find_first_of(memory_of_case, memory) != memory_of_case.end();
     return has_memory && any_glob_matches(cases, case_name) && !any_glob_matches(except, case_name);
   }
-  bool has(FailureKind kind) const { return std::ranges::count(kinds, kind) != 0; }
+  bool has(FailureKind kind) const { return contains(kinds, kind); }
 };
 
 }  // namespace gamut

@@ -1,7 +1,5 @@
 #include "harness/model/recipe.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <random>
 

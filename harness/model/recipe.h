@@ -4,8 +4,7 @@
 
 namespace gamut {
 
-// In a recipe's `launcher`, these two mark where the arguments go that pass the environment on and name the
-// nodes.
+// These two words of `launcher` stand for the arguments that pass the environment on and name the nodes.
 constexpr const char* kPassedVariables = "{env}";
 
 constexpr const char* kOnNodes = "{on_nodes}";

@@ -26,6 +26,13 @@ inline CaseResult with_listing(CaseResult result, const PlannedCase& planned) {
   return result;
 }
 
+inline CaseResult blocked_case(const StartFailure& failure) {
+  CaseResult result = blocked_case(failure.reason);
+  result.output = failure.output;
+  result.workarounds = failure.workarounds;
+  return result;
+}
+
 struct SuiteResults {
   Job job;
   bool finished = false;

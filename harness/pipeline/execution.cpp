@@ -101,10 +101,6 @@ Results record_saved_plan(const fs::path& out, const Context& context, Unstarted
   return record(plan, out, context, unstarted);
 }
 
-std::string secrets_for_workers(Plan plan) {
-  return take_secrets(plan);
-}
-
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context) {
   Plan saved = plan;
   take_secrets(saved);
@@ -117,7 +113,8 @@ Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, c
 
 void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,
              const Context& context) {
-  const Environment secrets{{kPlanSecrets, secrets_for_workers(plan)}};
+  Plan saved = plan;
+  const Environment secrets{{kPlanSecrets, take_secrets(saved)}};
   if (has_ctest(context.installation)) {
     run_ctest(tests, out, at_once, context.is_verbose, secrets, context.installation);
   } else {

@@ -11,10 +11,7 @@ Results record(const Plan& plan, const fs::path& out, const Context& context,
 Results record_saved_plan(const fs::path& out, const Context& context,
                           Unstarted unstarted = Unstarted::missing);
 
-std::string secrets_for_workers(Plan plan);
-
-// Writes what the workers and CTest read. It also writes the records at once, in case no process lives to do
-// so later.
+// Writes what the workers and CTest read. The records are written now too, in case the run is killed.
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context);
 
 void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,

@@ -25,8 +25,7 @@ bool is_report_page(const fs::path& file);
 void check_baseline_is_elsewhere(const fs::path& baseline, const fs::path& out);
 
 // Renames the records in `out` to *.previous, so that they cannot pass for those of a command that ends
-// early, and then calls `prepare`. If that finds a mistake in a flag, no run has begun, and they are put
-// back.
+// early, and then calls `prepare`. If that finds a mistake in a flag, the records are put back.
 void set_records_aside(const fs::path& out, const std::function<void()>& prepare);
 
 }  // namespace gamut

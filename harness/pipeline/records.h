@@ -9,8 +9,7 @@ void write_records(const Results& results, const fs::path& out, const Context& c
 
 std::string run_report(const Results& results, const Arguments& arguments, const Context& context);
 
-// If all of a run's processes were killed at once, its journals have more than its records. This writes the
-// records again.
+// Writes the records of a run that was killed again, since its journals then have more results.
 void catch_up(const fs::path& run, const Context& context);
 
 }  // namespace gamut

@@ -15,10 +15,7 @@ namespace {
 
 Strings checked(const Strings& words, const std::string& what, const Strings& valid) {
   Strings chosen;
-  for (const std::string& word : words) {
-    if (std::string choice = Word{word, "--" + what}.one_of(what, valid); !contains(chosen, choice))
-      chosen.push_back(choice);
-  }
+  for (const std::string& word : words) append_new(chosen, {Word{word, "--" + what}.one_of(what, valid)});
   return chosen;
 }
 
@@ -63,7 +60,7 @@ bool is_this_node(const std::string& node) {
 
 // If the allocation is this node alone, no other host needs to reach the event port.
 void keep_events_on_loopback(Matrix& matrix) {
-  if (!variable(kEventAddress).empty() || includes(matrix.placements, Placement::cross_node)) return;
+  if (!variable(kEventAddress).empty() || contains(matrix.placements, Placement::cross_node)) return;
   const Strings nodes = allocated_nodes("", matrix.launchers);
   if (nodes.size() != 1 || !is_this_node(nodes.front())) return;
   for (Launcher& launcher : matrix.launchers) {
@@ -74,7 +71,7 @@ void keep_events_on_loopback(Matrix& matrix) {
 }
 
 void choose_launch(const Arguments& arguments, Matrix& matrix) {
-  const Strings launchers = checked(arguments.launchers, "launcher", names_of(matrix.launchers));
+  const Strings launchers = checked(arguments.launchers, "launcher", distinct(matrix.launchers));
   for (StackSpec& stack : matrix.stacks) stack.launchers = launchers.empty() ? stack.launchers : launchers;
   for (const std::string& launcher : launchers) append(matrix.origin, {"--launcher", launcher});
   if (const Strings words = split(arguments.wrapper, ' '); !words.empty()) {
@@ -138,7 +135,7 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
 
 PlanOptions chosen_options(const Arguments& arguments, const Context& context) {
   PlanOptions options = arguments.plan;
-  options.transports = checked(options.transports, "transport", context.data.transport_names());
+  options.transports = checked(options.transports, "transport", distinct(context.data.transports));
   return options;
 }
 
@@ -147,12 +144,8 @@ Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& co
     scratch_folder({variable("TMPDIR"), "TMPDIR"}, fs::current_path());
   Plan plan = make_plan({matrix, chosen_options(arguments, context), context.data, context.installation});
   note_secrets(matrix, plan);
-  plan.origin = origin_of(arguments, secrets_of(plan));
+  plan.origin = this_origin(arguments.words, secrets_of(plan));
   return plan;
-}
-
-Origin origin_of(const Arguments& arguments, const Secrets& secrets) {
-  return this_origin(GAMUT_VERSION, arguments.words, secrets);
 }
 
 Plan chosen_plan(const Arguments& arguments, const Context& context) {

@@ -59,7 +59,7 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context);
 Matrix without_excludes(Matrix matrix);
 PlanOptions chosen_options(const Arguments& arguments, const Context& context);
 Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context);
-Origin origin_of(const Arguments& arguments, const Secrets& secrets);
+
 Plan chosen_plan(const Arguments& arguments, const Context& context);
 
 }  // namespace gamut

@@ -4,6 +4,7 @@
 #include "harness/judge/diagnose.h"
 #include "harness/judge/full_disk.h"
 #include "harness/judge/workarounds.h"
+#include "harness/model/results.h"  // keep
 #include "harness/plan/cuda_switch.h"
 #include "harness/plan/launching.h"
 #include "harness/plan/patterns.h"
@@ -67,8 +68,7 @@ LaunchSetup launch_on_nodes(const Identity& identity, const Stack& stack, const 
   if (identity.crosses_nodes() && !matrix.nodes)
     launch.all_nodes = std::max(launch.all_nodes, static_cast<int>(launch.allocation.size()));
   for (const Launcher& each : matrix.launchers) {
-    if (!each.rank_variable.empty() && !contains(launch.rank_variables, each.rank_variable))
-      launch.rank_variables.push_back(each.rank_variable);
+    if (!each.rank_variable.empty()) append_new(launch.rank_variables, {each.rank_variable});
   }
   return launch;
 }
@@ -76,9 +76,7 @@ LaunchSetup launch_on_nodes(const Identity& identity, const Stack& stack, const 
 std::vector<TriedWorkaround> try_workarounds_to_start(
     const Configuration& configuration, const StartFailure& failure,
     const std::function<ProbeOutcome(const Configuration&)>& probe, const DataFiles& data) {
-  CaseResult result = blocked_case(failure.reason);
-  result.output = failure.output;
-  const Strings diagnoses = diagnose(result, configuration.transport, data);
+  const Strings diagnoses = diagnose(blocked_case(failure), configuration.transport, data);
   return try_workarounds(workarounds_for(diagnoses, configuration, data), [&](const Environment& workaround) {
     Configuration again = configuration;
     again.launch.recipe.set(workaround);
@@ -139,8 +137,7 @@ Configuration set_up_and_probe(const Configuration& outline, const MatrixPoint& 
     gpus.check_confirmed();
   } else {
     facts.failure.workarounds = try_workarounds_to_start(unprobed, facts.failure, probe, inputs.data);
-    // An MPI may refuse a transport that Gamut only chose to try. It may not crash, hang, or refuse its own
-    // choice.
+    // An MPI may refuse a transport that Gamut only chose to try, but not its default. It may not crash.
     if (outcome.crashed_or_hung || point.transport == kDefaultTransport) required.must_start = true;
   }
   return adapted_to_user({identity, launch, facts, required}, transport, spec, inputs.options);

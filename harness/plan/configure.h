@@ -11,8 +11,7 @@ namespace gamut {
 Gpus gpus_under(const std::string& launcher, const StackSpec& spec, const Prepared& prepared,
                 const PlanInputs& inputs);
 
-// Sets up the launch of one point, and probes it. A point that cannot be set up gives a blocked
-// configuration.
+// Sets up the launch of one point, and probes it. If either fails, the configuration is blocked.
 Configuration configure(const MatrixPoint& point, const Gpus& gpus, const StackSpec& spec,
                         const Prepared& prepared, const PlanInputs& inputs);
 

@@ -1,13 +1,11 @@
 #include "harness/plan/cuda_switch.h"
 
-#include <fmt/format.h>
-
 namespace gamut {
 namespace {
 
 bool chooses_cuda(const Strings& words, const Stack& stack) {
   const std::optional<Regex>& sign = stack.family->cuda_chosen_by;
-  return sign && std::ranges::any_of(words, [&](const std::string& word) { return sign->found_in(word); });
+  return sign && sign->found_in_any(words);
 }
 
 }  // namespace

@@ -6,8 +6,7 @@
 namespace gamut {
 namespace {
 
-// The script takes two lists of globs: device files, and descriptions. A launcher may add a prefix to each
-// line.
+// The script takes globs of device files and of descriptions. A launcher may add a prefix to each line.
 constexpr const char* kListDevices =
     R"sh(for f in $1; do [ -e "$f" ] && echo "gamut-device $f"; done; )sh"
     R"sh(for f in $2; do [ -r "$f" ] && echo "gamut-description $f $(tr '\n' ' ' <"$f")"; done; )sh"

@@ -1,7 +1,5 @@
 #include "harness/plan/gpus.h"
 
-#include <fmt/format.h>
-
 #include "harness/plan/device_files.h"
 #include "harness/plan/probe.h"
 #include "harness/support/errors.h"

@@ -1,7 +1,5 @@
 #include "harness/plan/launching.h"
 
-#include <fmt/format.h>
-
 #include "harness/plan/cuda_switch.h"
 #include "harness/support/errors.h"
 

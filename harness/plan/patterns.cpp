@@ -1,9 +1,8 @@
 #include "harness/plan/patterns.h"
 
-#include <fmt/format.h>
-
 #include "harness/model/case_names.h"
 #include "harness/support/errors.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -16,9 +15,9 @@ std::optional<std::string> excluded_requirement(const Word& pattern, const Prepa
   Strings names = prepared.excluded_cases;
   std::erase_if(names, [&](const std::string& name) { return !glob_matches(pattern.text, name); });
   if (names.empty()) return std::nullopt;
-  const std::string more = names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "";
-  return fmt::format("{}: require '{}' names {}{}, which the run excludes; --no-require waives it",
-                     pattern.where, printable(pattern.text), names.front(), more);
+
+  return fmt::format("{}: require '{}' names {}, which the run excludes; --no-require waives it",
+                     pattern.where, printable(pattern.text), some_of(names, 1));
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
-// These functions compare the user's patterns with a run's cases, so that one which matches nothing is never
-// silent.
+// These functions report each pattern of the user's that matches no case of a run.
 #pragma once
 
 #include "harness/plan/prepared.h"

@@ -1,7 +1,5 @@
 #include "harness/plan/planner.h"
 
-#include <fmt/format.h>
-
 #include "harness/data_files/known_defects.h"
 #include "harness/plan/configure.h"
 #include "harness/plan/jobs.h"
@@ -17,7 +15,7 @@ std::vector<KnownDefectEntry> all_known_defects(const PlanInputs& inputs) {
   std::vector<KnownDefectEntry> entries =
       read_known_defects(fs::canonical(inputs.installation.share / "known-issues.toml"), inputs.data);
   for (const fs::path& file : inputs.matrix.known_issue_files)
-    std::ranges::move(read_known_defects(file, inputs.data), std::back_inserter(entries));
+    append(entries, read_known_defects(file, inputs.data));
   return entries;
 }
 
@@ -140,8 +138,7 @@ class Planner {
         configuration.required.known_defects.push_back(*defect);
     }
     plan_.left_out[configuration.id] = left_out_on(configuration, prepared, inputs_.data, all_suites_);
-    std::ranges::move(jobs_for(configuration, plan_.configurations.size(), suites, prepared, inputs_),
-                      std::back_inserter(plan_.jobs));
+    append(plan_.jobs, jobs_for(configuration, plan_.configurations.size(), suites, prepared, inputs_));
     plan_.configurations.push_back(std::move(configuration));
   }
 

@@ -1,7 +1,5 @@
 #include "harness/plan/prepared.h"
 
-#include <fmt/format.h>
-
 #include "harness/model/case_names.h"
 #include "harness/record/plan_file.h"
 #include "harness/stacks/packages.h"
@@ -21,11 +19,11 @@ void sort_case(const PlannedCase& planned, Prepared& prepared) {
   const CaseChoice& choice = prepared.choice;
   const std::string suite = suite_of(planned.name);
   prepared.listed_cases.push_back(planned.name);
-  const auto excludes_it = [&](const Word& pattern) { return glob_matches(pattern.text, planned.name); };
+
   if (choice.filters.empty() || any_glob_matches(choice.filters, planned.name)) {
     if (planned.level > choice.level) {
       prepared.deeper_cases.push_back(planned.name);
-    } else if (std::ranges::any_of(choice.excludes, excludes_it)) {
+    } else if (any_glob_matches(texts_of(choice.excludes), planned.name)) {
       prepared.excluded_cases.push_back(planned.name);
     } else {
       prepared.cases[suite].push_back(planned);
@@ -77,7 +75,7 @@ Prepared prepare_stack(const StackSpec& spec, Strings suites, const CaseChoice& 
                        const Installation& installation, unsigned parallel_jobs) {
   Prepared prepared;
   prepared.choice = choice;
-  std::ranges::copy(spec.exclude, std::back_inserter(prepared.choice.excludes));
+  append(prepared.choice.excludes, spec.exclude);
   for (const std::string& suite : suites) prepared.cases[suite] = {};
   std::erase_if(suites, [&](const std::string& suite) { return !may_match(choice.filters, suite); });
   try {

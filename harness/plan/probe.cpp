@@ -1,7 +1,5 @@
 #include "harness/plan/probe.h"
 
-#include <fmt/format.h>
-
 #include <csignal>
 
 #include "harness/judge/verdicts.h"

@@ -16,8 +16,7 @@ struct ProbeOutcome {
   bool crashed_or_hung = false;  // The ranks did not start, and did not merely refuse to.
 };
 
-// Launches two ranks. Returns the configuration's facts with what it has, claims and does, or why it is
-// blocked.
+// Launches two ranks. Returns what the configuration has, claims and does, or why it is blocked.
 ProbeOutcome run_probe(const Configuration& configuration, const Transport& transport, const fs::path& binary,
                        const PlanInputs& inputs);
 

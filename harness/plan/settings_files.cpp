@@ -45,9 +45,7 @@ Strings settings_files(const LaunchRecipe& launch, const ProbeFacts& facts, cons
   for (const std::string& glob : data.settings.globs)
     append(candidates, matches_of(glob, prefixes, variable("HOME", environment)));
   for (const auto& [name, value] : environment) {
-    for (const Regex& sign : data.settings.named_by) {
-      if (sign.found_in(name)) append(candidates, files_listed_in(value));
-    }
+    if (any_found_in(data.settings.named_by, name)) append(candidates, files_listed_in(value));
   }
   for (const std::string& line : split(stack.info, '\n')) {
     for (const Regex& sign : data.settings.listed_by) {

@@ -11,20 +11,10 @@ namespace gamut {
 namespace {
 
 CaseResult missing_result(const WorkOrder& order, const Journal::Contents& journal) {
-  CaseResult result;
-  result.verdict = Verdict::blocked;
-  result.detail = order.configuration.probe.failure.reason;
-  result.output = order.configuration.probe.failure.output;
-  result.workarounds = order.configuration.probe.failure.workarounds;
-  if (!result.detail.empty()) return result;
-  if (!journal.started) {
-    result.detail = "not run: the run ended before its suite began";
-  } else if (journal.out_of_time) {
-    result.detail = "not finished: the suite ran out of time (suite_timeout)";
-  } else {
-    result.detail = "not finished: its suite was interrupted, or could not go on";
-  }
-  return result;
+  if (order.configuration.is_blocked()) return blocked_case(order.configuration.probe.failure);
+  if (!journal.started) return blocked_case("not run: the run ended before its suite began");
+  if (journal.out_of_time) return blocked_case("not finished: the suite ran out of time (suite_timeout)");
+  return blocked_case("not finished: its suite was interrupted, or could not go on");
 }
 
 // The probe made the same launch as these cases would, so its failure to start is theirs.

@@ -1,7 +1,5 @@
 #include "harness/record/journal.h"
 
-#include <fmt/format.h>
-
 #include <sstream>
 
 #include "harness/record/free_text.h"

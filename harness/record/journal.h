@@ -7,8 +7,7 @@ namespace gamut {
 
 constexpr const char* kLogName = "output.log";
 
-// A journal has one job's results, a line each. They are written as they come, so that none is lost if the
-// writer dies.
+// A journal has a line for each result of a job, written at once so that none is lost if the worker dies.
 class Journal {
  public:
   struct Contents {

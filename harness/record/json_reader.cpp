@@ -1,6 +1,5 @@
 #include "harness/record/json_reader.h"
 
-#include <fmt/format.h>
 #include <rapidjson/error/en.h>
 
 #include <algorithm>
@@ -32,32 +31,6 @@ bool has_more_cases_than(std::size_t limit, const fs::path& file) {
   }
   return cases > limit;
 }
-
-struct DepthGuard {
-  rapidjson::Document& to;
-  int depth = 0;
-
-  bool Null() { return to.Null(); }
-  bool Bool(bool value) { return to.Bool(value); }
-  bool Int(int value) { return to.Int(value); }
-  bool Uint(unsigned value) { return to.Uint(value); }
-  bool Int64(std::int64_t value) { return to.Int64(value); }
-  bool Uint64(std::uint64_t value) { return to.Uint64(value); }
-  bool Double(double value) { return to.Double(value); }
-  bool RawNumber(const char* text, unsigned size, bool copy) { return to.RawNumber(text, size, copy); }
-  bool String(const char* text, unsigned size, bool copy) { return to.String(text, size, copy); }
-  bool Key(const char* text, unsigned size, bool copy) { return to.Key(text, size, copy); }
-  bool StartObject() { return ++depth <= JsonReader::kDeepestValue && to.StartObject(); }
-  bool StartArray() { return ++depth <= JsonReader::kDeepestValue && to.StartArray(); }
-  bool EndObject(unsigned size) {
-    --depth;
-    return to.EndObject(size);
-  }
-  bool EndArray(unsigned size) {
-    --depth;
-    return to.EndArray(size);
-  }
-};
 
 }  // namespace
 
@@ -148,11 +121,10 @@ const rapidjson::Value& JsonReader::value() {
   pool_.Clear();
   value_start_ = Tell();
   rapidjson::ParseResult parsed;
-  const auto parse = [&](rapidjson::Document& document) {
-    DepthGuard guard{document};
+  const auto parse = [&](rapidjson::Document& /*document*/) {
     parsed =
         rapidjson::Reader().Parse<rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseFullPrecisionFlag>(
-            *this, guard);
+            *this, document_);
     return !parsed.IsError();
   };
   document_.Populate(parse);

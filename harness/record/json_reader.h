@@ -43,6 +43,16 @@ class JsonReader {
   static std::size_t PutEnd(char* /*unused*/) { return 0; }
 
  private:
+  // The parser recurses for each level, and stops when one of these handlers returns false.
+  struct ShallowDocument : rapidjson::Document {
+    using GenericDocument::GenericDocument;
+    bool StartObject() { return ++depth <= kDeepestValue && GenericDocument::StartObject(); }
+    bool StartArray() { return ++depth <= kDeepestValue && GenericDocument::StartArray(); }
+    bool EndObject(unsigned size) { return --depth >= 0 && GenericDocument::EndObject(size); }
+    bool EndArray(unsigned size) { return --depth >= 0 && GenericDocument::EndArray(size); }
+    int depth = 0;
+  };
+
   void refill();
   void count_case();
   bool skips(char expected);
@@ -62,7 +72,7 @@ class JsonReader {
   std::size_t cases_ = 0;
   std::vector<char> arena_;
   rapidjson::MemoryPoolAllocator<> pool_;
-  rapidjson::Document document_;
+  ShallowDocument document_;
 };
 
 }  // namespace gamut

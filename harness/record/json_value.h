@@ -1,7 +1,6 @@
 // Writes and reads any value whose fields are described in fields.h.
 #pragma once
 
-#include <fmt/format.h>
 #include <rapidjson/document.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>

@@ -1,7 +1,5 @@
 #include "harness/record/junit.h"
 
-#include <fmt/format.h>
-
 #include <pugixml.hpp>
 #include <sstream>
 

@@ -1,7 +1,5 @@
 #include "harness/record/kept_results.h"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "harness/record/journal.h"
@@ -82,10 +80,6 @@ std::size_t count_results(const fs::path& folder) try {
   return 0;
 }
 
-std::string earlier_results(std::size_t count) {
-  return fmt::format("{} earlier result{}", count, count == 1 ? "" : "s");
-}
-
 // The user chose `out`, so only what is plainly Gamut's is removed from it.
 void remove_unplanned_jobs(const Plan& plan, const fs::path& out) {
   std::set<fs::path> planned;
@@ -118,8 +112,8 @@ void prepare_job_folders(const Plan& plan, const fs::path& out, EarlierResults e
   }
   for (const auto& [change, count] : dropped) {
     if (count != 0)
-      announce(
-          fmt::format("dropped {}, since {}", earlier_results(count), printable(secrets.hidden_in(change))));
+      announce(fmt::format("dropped {}, since {}", counted(count, "earlier result"),
+                           printable(secrets.hidden_in(change))));
   }
 }
 
@@ -135,7 +129,7 @@ std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const S
       if (!runs_again || (journal.resumes && is_failure(result.verdict))) ++kept;
     }
   }
-  announce("kept " + earlier_results(kept));
+  announce("kept " + counted(kept, "earlier result"));
   return kept;
 }
 

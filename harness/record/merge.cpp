@@ -1,7 +1,5 @@
 #include "harness/record/merge.h"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "harness/support/errors.h"
@@ -140,7 +138,7 @@ void merge_left_out(const std::vector<StoredRun>& runs, Results& all) {
 }
 
 void add_origins(const Results& from, Results& all) {
-  std::ranges::copy(from.merged_from, std::back_inserter(all.merged_from));
+  append(all.merged_from, from.merged_from);
   if (from.origin && from.merged_from.empty()) all.merged_from.push_back(*from.origin);
 }
 

@@ -5,15 +5,13 @@
 
 namespace gamut {
 
-// This variable holds the secrets that are not in the shell's own variables, such as those of the matrix
-// file.
+// This variable holds the secrets that the shell does not have, such as those of the matrix file.
 constexpr const char* kPlanSecrets = "GAMUT_SECRETS";
 
 Secrets secrets_of(const Matrix& matrix);
 Secrets secrets_of(const Plan& plan);
 
-// Each configuration gets the matrix's secrets, since the process that writes its results does not read the
-// matrix.
+// Each configuration gets the matrix's secrets, since its workers do not read the matrix.
 void note_secrets(const Matrix& matrix, Plan& plan);
 
 // Puts marks in place of the secrets. Returns the value that kPlanSecrets must have for the workers.

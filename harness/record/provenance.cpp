@@ -1,7 +1,6 @@
 #include "harness/record/provenance.h"
 
 #include <fmt/chrono.h>
-#include <fmt/format.h>
 #include <sys/utsname.h>
 #include <system_error>
 
@@ -10,13 +9,6 @@
 
 namespace gamut {
 namespace {
-
-std::string first_variable_set(const Strings& names) {
-  for (const std::string& name : names) {
-    if (std::string value = variable(name); !value.empty()) return value;
-  }
-  return "";
-}
 
 std::string distribution() try {
   return Regex(R"re((?m)^PRETTY_NAME="?([^"\n]*))re").capture(read_file("/etc/os-release")).value_or("");
@@ -27,14 +19,8 @@ std::string distribution() try {
 constexpr std::size_t kMostPartsShown = 100;
 
 Provenance known_lines(Provenance lines) {
-  std::erase_if(lines, [](const ProvenanceLine& line) { return line.text.empty(); });
+  std::erase_if(lines, [](const auto& line) { return line.second.empty(); });
   return lines;
-}
-
-std::string in_one_line(const Provenance& lines) {
-  Strings parts;
-  for (const auto& [label, text] : lines) parts.push_back(fmt::format("{} {}", label, text));
-  return join(parts, "; ");
 }
 
 }  // namespace
@@ -60,35 +46,33 @@ Provenance provenance_of(const Configuration& configuration) {
 Provenance provenance_of_parts(const Results& results) {
   const std::vector<Origin>& parts = results.merged_from;
   Provenance lines;
-  for (std::size_t i = 0; i < std::min(parts.size(), kMostPartsShown); ++i)
-    lines.push_back({fmt::format("part {}", i + 1), in_one_line(provenance_of(parts[i]))});
+  for (std::size_t i = 0; i < std::min(parts.size(), kMostPartsShown); ++i) {
+    Strings facts;
+    for (const auto& [label, text] : provenance_of(parts[i])) facts.push_back(label + " " + text);
+    lines.emplace_back(fmt::format("part {}", i + 1), join(facts, "; "));
+  }
   if (parts.size() > kMostPartsShown)
-    lines.push_back({"more parts", fmt::format("results.json has all {}", parts.size())});
+    lines.emplace_back("more parts", fmt::format("results.json has all {}", parts.size()));
   return lines;
 }
 
 Provenance provenance_of(const Results& results) {
   Provenance lines = results.origin ? provenance_of(*results.origin) : Provenance();
-  std::set<std::pair<std::string, std::string>> said;
+
   for (const ConfigurationResults& each : results.configurations) {
-    for (const ProvenanceLine& line : provenance_of(each.configuration)) {
-      if (said.emplace(line.label, line.text).second) lines.push_back(line);
+    for (const auto& line : provenance_of(each.configuration)) {
+      if (!contains(lines, line)) lines.push_back(line);
     }
   }
-  std::ranges::copy(provenance_of_parts(results), std::back_inserter(lines));
+  append(lines, provenance_of_parts(results));
   return lines;
 }
 
 Strings stack_versions(const Results& results) {
   // Which libraries are loaded, and so have a version, depends on the transport.
   std::map<std::string, std::map<std::string, std::string>> by_stack;
-  for (const ConfigurationResults& each : results.configurations) {
-    const Configuration& configuration = each.configuration;
-    for (const auto& [component, version] : configuration.probe.versions) {
-      const bool is_family = component == "mpi" && !configuration.mpi.empty();
-      by_stack[configuration.stack].emplace(is_family ? configuration.mpi : component, version);
-    }
-  }
+  for (const ConfigurationResults& each : results.configurations)
+    by_stack[each.configuration.stack].merge(each.configuration.named_versions());
   Strings stacks;
   for (const auto& [stack, versions] : by_stack) {
     Strings parts;
@@ -112,11 +96,11 @@ std::string provenance_markdown(const Results& results) {
   return "\n" + markdown_table(rows);
 }
 
-Origin this_origin(const std::string& version, const Strings& arguments, const Secrets& secrets) {
+Origin this_origin(const Strings& arguments, const Secrets& secrets) {
   const auto recordable = [&](const std::string& text) { return printable(secrets.hidden_in(text)); };
   Origin origin;
   origin.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
-  origin.version = version;
+  origin.version = GAMUT_VERSION;
   origin.command = recordable("gamut " + Command{arguments}.shell_line());
   origin.modules = split(recordable(variable("LOADEDMODULES")), ':');
   origin.job = recordable(

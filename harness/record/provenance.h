@@ -4,11 +4,8 @@
 
 namespace gamut {
 
-struct ProvenanceLine {
-  std::string label;
-  std::string text;
-};
-using Provenance = std::vector<ProvenanceLine>;
+// Each line has a label and a text.
+using Provenance = std::vector<std::pair<std::string, std::string>>;
 
 Provenance provenance_of(const Origin& origin);
 Provenance provenance_of(const Configuration& configuration);
@@ -21,6 +18,6 @@ std::string provenance_text(const Results& results);
 std::string provenance_markdown(const Results& results);
 
 // Returns the origin of this process, whose command line is `arguments`. It holds none of the secrets.
-Origin this_origin(const std::string& version, const Strings& arguments, const Secrets& secrets);
+Origin this_origin(const Strings& arguments, const Secrets& secrets);
 
 }  // namespace gamut

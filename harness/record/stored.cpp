@@ -1,7 +1,5 @@
 #include "harness/record/stored.h"
 
-#include <fmt/format.h>
-
 #include "harness/record/json_reader.h"
 #include "harness/record/json_value.h"
 #include "harness/record/reconstruction.h"

@@ -1,12 +1,12 @@
 #include "harness/report/answer.h"
 
-#include <fmt/format.h>
-
 #include "harness/record/results_json.h"
 #include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
+
+constexpr std::size_t kNamesInAnswer = 2;
 
 std::optional<std::string> exclusion_notice(const Results& results) {
   std::set<std::string> patterns;
@@ -21,8 +21,7 @@ std::optional<std::string> exclusion_notice(const Results& results) {
     }
   }
   if (cases.empty()) return std::nullopt;
-  return fmt::format("Excluded: {}, by {}.", counted(cases.size(), "case"),
-                     some_of({patterns.begin(), patterns.end()}, 3));
+  return fmt::format("Excluded: {}, by {}.", counted(cases.size(), "case"), some_of(patterns, 3));
 }
 
 struct TalliedConfiguration {
@@ -30,10 +29,6 @@ struct TalliedConfiguration {
   const Tally* tally;
 };
 using Configurations = std::vector<TalliedConfiguration>;
-
-std::string a_few_of(const std::set<std::string>& names) {
-  return some_of({names.begin(), names.end()}, 2);
-}
 
 bool is_softgpus_own(const Configuration& configuration) {
   return !configuration.has_mpi() && configuration.device.is_simulated;
@@ -97,11 +92,12 @@ void add_breakages(const Configurations& all, Answer& answer) {
   if (merged.empty()) return;
   std::multimap<std::pair<int, std::ptrdiff_t>, std::string> worst_first;
   for (const auto& [likeness, each] : merged) {
-    const std::string subject = (each.subjects.size() > 1 ? "Each of " : "") + a_few_of(each.subjects);
+    const std::string subject =
+        (each.subjects.size() > 1 ? "Each of " : "") + some_of(each.subjects, kNamesInAnswer);
     worst_first.emplace(
         std::pair(each.urgency, -static_cast<std::ptrdiff_t>(each.cases)),
         fmt::format("{}{} {} ({} on {})", subject, each.memory.empty() ? "" : " on " + each.memory,
-                    each.effect, counted(each.cases, "case"), a_few_of(places.at(likeness))));
+                    each.effect, counted(each.cases, "case"), some_of(places.at(likeness), kNamesInAnswer)));
   }
   Answer::Section& section = answer.sections.emplace_back(Answer::Section{"Newly broken:", {}, true});
   for (const auto& [order, line] : worst_first) section.items.push_back(line);
@@ -216,7 +212,8 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
     }
   }
   if (without.empty()) return;
-  const std::string where = without.size() == stack_has_any.size() ? "" : " on " + a_few_of(without);
+  const std::string where =
+      without.size() == stack_has_any.size() ? "" : " on " + some_of(without, kNamesInAnswer);
   answer.sections.push_back({fmt::format("No device case ran{}: {}.", where,
                                          why_none.empty() ? "the MPI did not start" : why_none)});
 }
@@ -239,7 +236,7 @@ void add_notices(const std::vector<TalliedRun>& runs, const Configurations& all,
       notices.push_back("On " + configuration->transport + ", " + configuration->launch.emulation + ".");
   }
   if (!not_started.empty())
-    notices.push_back("Not asked for, and did not start: " + a_few_of(not_started) + ".");
+    notices.push_back("Not asked for, and did not start: " + some_of(not_started, kNamesInAnswer) + ".");
   for (const TalliedRun& run : runs) {
     for (const std::string& stack : run.results->absent_stacks)
       notices.push_back("Left out: " + stack + " is optional, and not on this machine.");
@@ -289,7 +286,7 @@ Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems) {
       of_cases.push_back(tallies[i].conclusion);
     }
     conclusion.add(conclusion_of(*results, of_cases));
-    acceptance.insert(acceptance.end(), results->acceptance.begin(), results->acceptance.end());
+    append(acceptance, results->acceptance);
     append(unmet.items, results->unmet_requirements);
     if (results->baseline && !results->baseline->is_met)
       unmet.items.push_back("Against the baseline, " + results->baseline->detail);

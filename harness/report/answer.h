@@ -1,5 +1,4 @@
-// The answer is the few lines that a person can act on. A run ends with them, and the page and summary.md
-// begin with them.
+// The answer is the few lines that end a run's output, and that begin the page and summary.md.
 #pragma once
 
 #include "harness/report/tally.h"

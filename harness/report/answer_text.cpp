@@ -1,7 +1,5 @@
 #include "harness/report/answer_text.h"
 
-#include <fmt/format.h>
-
 #include "harness/support/markdown.h"
 
 namespace gamut {

@@ -1,7 +1,5 @@
 #include "harness/report/calls.h"
 
-#include <fmt/format.h>
-
 #include "harness/report/listing.h"
 #include "harness/report/table.h"
 #include "harness/support/terminal.h"

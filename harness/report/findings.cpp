@@ -1,7 +1,5 @@
 #include "harness/report/findings.h"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "harness/support/terminal.h"
@@ -124,8 +122,7 @@ std::string remarks(const ConfigurationResults& results) {
   for (const auto& [where, group] : stale)
     text += fmt::format("  the known defect at {} did not show in {}\n", where, some_names(group));
   if (!unmodelled.empty())
-    text += "  softgpu refused calls that it does not model: " +
-            join({unmodelled.begin(), unmodelled.end()}, ", ") + "\n";
+    text += "  softgpu refused calls that it does not model: " + join(unmodelled, ", ") + "\n";
 
   const Configuration& configuration = results.configuration;
   if (!configuration.launch.emulation.empty()) text += "  " + configuration.launch.emulation + "\n";

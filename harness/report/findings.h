@@ -7,8 +7,7 @@ namespace gamut {
 
 enum class Shown { unexpected, all };
 
-// A finding groups like results of all configurations. It says what happened, the cause, the fix and a
-// reproducer.
+// A finding groups similar results, and gives what happened, the cause, the fix and a reproducer.
 std::string findings(const std::vector<ConfigurationResults>& results, const DataFiles& data, Shown shown);
 
 std::string likeness(const CaseResult& result);

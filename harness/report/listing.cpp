@@ -1,6 +1,6 @@
 #include "harness/report/listing.h"
 
-#include <fmt/format.h>
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -35,8 +35,7 @@ std::string describe(const Job& job, const Configuration& configuration, bool wi
   std::string text;
   for (const auto& [ranks, cases] : job.cases_by_ranks()) {
     text += fmt::format(
-        "  {}: {} case{} on {} rank{}\n    {}\n", job.suite, cases.size(), cases.size() == 1 ? "" : "s",
-        ranks, ranks == 1 ? "" : "s",
+        "  {}: {} on {}\n    {}\n", job.suite, counted(cases.size(), "case"), counted(ranks, "rank"),
         configuration.launch.recipe.command(ranks, {job.binary, "--gamut-level=" + name(job.level)})
             .shell_line());
     if (with_cases) text += "      " + join(cases, "\n      ") + "\n";

@@ -1,7 +1,5 @@
 #include "harness/report/table.h"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "harness/report/answer_text.h"

@@ -1,7 +1,5 @@
 #include "harness/stacks/compile.h"
 
-#include <fmt/format.h>
-
 #include <atomic>
 #include <future>
 #include <set>
@@ -21,12 +19,8 @@ struct Step {
   Strings arguments;
 };
 
-Strings files_in(const fs::path& folder, std::string_view extension) {
-  Strings files;
-  for (const std::string& name : names_in(folder)) {
-    if (name.ends_with(extension)) files.push_back(folder / name);
-  }
-  return files;
+Strings files_in(const fs::path& folder, const std::string& extension) {
+  return files_matching(folder, "*" + extension);
 }
 
 // Naming a system folder would put the system's MPI ahead of the stack's.
@@ -34,7 +28,7 @@ bool is_system_folder(const std::string& folder) {
   return Regex("^(/usr)?/(include|lib(64)?(/[^/]+-linux-gnu)?)$").found_in(folder);
 }
 
-Digest& add_files(Digest& digest, const fs::path& folder, std::string_view extension) {
+Digest& add_files(Digest& digest, const fs::path& folder, const std::string& extension) {
   for (const std::string& file : files_in(folder, extension)) digest.add(file).add(read_file(file));
   return digest;
 }

@@ -1,6 +1,5 @@
 #include "harness/stacks/conda.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
@@ -16,8 +15,7 @@ namespace {
 
 constexpr Seconds kInstallLimit{1800};
 
-// micromamba insists on writing to $HOME. If that is read-only, it gets another home, with the user's
-// settings.
+// micromamba insists on writing to $HOME. A read-only home is replaced, and the user's settings are kept.
 Environment micromamba_environment(const fs::path& cache) {
   const fs::path home = cache / "mamba";
   fs::create_directories(home);
@@ -76,15 +74,13 @@ void seal_environment(const fs::path& prefix, const fs::path& seal) {
 }
 
 fs::path installed_environment(const std::vector<Word>& specs, const fs::path& cache) {
-  Strings wanted;
-  for (const Word& spec : specs) wanted.push_back(spec.text);
+  const Strings wanted = texts_of(specs);
   const std::string shown = Secrets().add_arguments(wanted).hidden_in(join(wanted, " "));
   fs::path prefix = cache / "conda" / Digest().add(wanted).hex();
   const fs::path specs_file = prefix / "gamut-specs";
   const fs::path seal = prefix / "gamut-seal";
   const FileLock lock(prefix.string() + ".lock");
-  // An environment without a seal is taken as it is, since this machine may have no network to install it
-  // again.
+  // An environment without a seal is trusted, since there may be no network to install it again.
   if (fs::exists(specs_file) && !fs::exists(seal)) seal_environment(prefix, seal);
   if (is_intact(seal)) return prefix;
 
@@ -143,8 +139,7 @@ fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache
   if (cache.string().find_first_of(" \t\n") != std::string::npos) {
     throw SetupError(
         fmt::format("{}: an MPI from conda-forge cannot work in the cache '{}', whose path has a space; set "
-                    "GAMUT_CACHE to "
-                    "a folder without one",
+                    "GAMUT_CACHE to a folder without one",
                     specs[0].where, cache.string()));
   }
   return installed_environment(specs, cache);

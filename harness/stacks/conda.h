@@ -4,8 +4,7 @@
 
 namespace gamut {
 
-// Returns the prefix of an environment with these specs, and installs it unless the cache has it. Throws
-// SetupError.
+// Returns the prefix of an environment with these specs, which is installed if need be. Throws SetupError.
 fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache);
 fs::path conda_program(const Word& package, const fs::path& cache);
 

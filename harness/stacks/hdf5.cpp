@@ -1,6 +1,4 @@
-// CMake's FindHDF5 would take the first HDF5, whichever MPI it was built against, so Gamut searches by
-// itself.
-#include <fmt/format.h>
+// Gamut does not use CMake's FindHDF5, which takes the first HDF5, whichever MPI that was built against.
 
 #include "harness/stacks/optional_library.h"
 #include "harness/support/errors.h"

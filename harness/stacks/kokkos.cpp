@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "harness/stacks/optional_library.h"
 #include "harness/support/errors.h"
@@ -47,9 +46,7 @@ void run_cmake(Strings arguments, const LibrarySearch& search, const fs::path& f
   append_to_file(folder / "log", Secrets(command).hidden_in(result.out + result.err));
   if (result.exit.ok()) return;
   Strings lines = split(result.err + result.out, '\n');
-  const auto error = std::ranges::find_if(
-      lines,
-      [sign = Regex("(?i)error|fatal|not found")](const std::string& line) { return sign.found_in(line); });
+  const auto error = Regex("(?i)error|fatal|not found").first_line_in(lines);
   if (error != lines.end()) lines.erase(lines.begin(), error);
   std::string hint;
   if (Regex("nvcc|Cuda").found_in(result.err)) {
@@ -94,8 +91,7 @@ std::optional<std::string> cuda_major_of(const std::string& library) {
 }
 
 // Within one program, all calls go to the CUDA runtime that is linked first, and calls differ between major
-// versions. So if Kokkos has another runtime than Gamut, Gamut's kernels become a shared library with their
-// own.
+// versions. So if Kokkos has another runtime, Gamut's kernels become a shared library with their own.
 std::optional<fs::path> kernels_apart_from(const std::string& runtime, const fs::path& folder,
                                            const LibrarySearch& search) {
   const Strings& libraries = search.installation.libraries;

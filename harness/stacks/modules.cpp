@@ -1,7 +1,5 @@
 #include "harness/stacks/modules.h"
 
-#include <fmt/format.h>
-
 #include "harness/support/errors.h"
 
 namespace gamut {
@@ -47,9 +45,7 @@ std::string explain_failure(const Word& module, const std::string& complaint) {
 }  // namespace
 
 LoadedModules load_modules(const std::vector<Word>& modules) {
-  Strings names;
-  for (const Word& module : modules) names.push_back(module.text);
-  const Captured loaded = run_script(kLoad, names);
+  const Captured loaded = run_script(kLoad, texts_of(modules));
   if (loaded.exit.code == kNoModuleCommand)
     throw SetupError(modules[0].where + ": this machine has no `module` command");
   if (!loaded.exit.ok()) {

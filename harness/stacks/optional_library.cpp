@@ -1,7 +1,5 @@
 #include "harness/stacks/optional_library.h"
 
-#include <fmt/format.h>
-
 #include "harness/model/case_names.h"
 #include "harness/support/errors.h"
 
@@ -31,11 +29,7 @@ const LibraryKind* kind_for(const std::string& suite, const DataFiles& data) {
 }  // namespace
 
 std::string LibrarySearch::first_set(const Strings& variables) const {
-  for (const std::string& name : variables) {
-    if (std::string value = variable(name, merged(stack.environment, spec.environment)); !value.empty())
-      return value;
-  }
-  return "";
+  return first_variable_set(variables, merged(stack.environment, spec.environment));
 }
 
 void LibrarySearch::check_loads(const fs::path& binary) const {

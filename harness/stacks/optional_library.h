@@ -22,8 +22,7 @@ struct LibrarySearch {
 
   std::string first_set(const Strings& variables) const;
 
-  // Throws SetupError if the loader misses a library of the suite, other than the driver, which softgpu may
-  // replace.
+  // Throws SetupError if the loader misses a library of the suite. Only the GPU's driver may be missing.
   void check_loads(const fs::path& binary) const;
   void check_mpi_of(const fs::path& library, const std::string& title) const;
 };

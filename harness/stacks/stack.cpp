@@ -1,7 +1,5 @@
 #include "harness/stacks/stack.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "harness/stacks/conda.h"
@@ -53,8 +51,7 @@ fs::path find_wrapper(const StackSpec& spec, const Stack& stack, const Environme
 }
 
 // A stack's own programs lie beside its wrapper, with the wrapper's suffix where MPIs share a folder. The
-// links are followed to their end first, since /usr/bin/mpicxx and /usr/bin/mpirun may lead to different
-// MPIs.
+// links are followed first, since /usr/bin/mpicxx and /usr/bin/mpirun may lead to different MPIs.
 std::optional<fs::path> find_beside(const fs::path& wrapper, const Strings& names) {
   std::vector<fs::path> links{wrapper};
   while (fs::is_symlink(links.back()))
@@ -197,9 +194,8 @@ bool Stack::offers(const Transport& transport) const {
 Strings Stack::transports(const DataFiles& data) const {
   Strings names;
   for (const Transport& transport : data.transports) {
-    if (offers(transport) && transport.has_hardware() && transport.emulation.empty() &&
-        !contains(names, transport.name))
-      names.push_back(transport.name);
+    if (offers(transport) && transport.has_hardware() && transport.emulation.empty())
+      append_new(names, {transport.name});
   }
   return names;
 }

@@ -1,10 +1,6 @@
 #include "harness/support/log_file.h"
 
-#include <fmt/format.h>
-
 namespace gamut {
-
-LogFile::LogFile(fs::path file, Secrets secrets) : file_(std::move(file)), secrets_(std::move(secrets)) {}
 
 void LogFile::add_line(std::string_view line) {
   if (file_.empty()) return;

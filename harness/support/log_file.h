@@ -13,7 +13,7 @@ class LogFile {
   static constexpr std::size_t kLargestStart = std::size_t{768} << 10;
   static constexpr std::size_t kLargestEnd = std::size_t{255} << 10;
 
-  LogFile(fs::path file, Secrets secrets);
+  LogFile(fs::path file, Secrets secrets) : file_(std::move(file)), secrets_(std::move(secrets)) {}
 
   void add_line(std::string_view line);
   // This never throws, so that a full disk does not keep the caller from ending its ranks.

@@ -1,5 +1,7 @@
 #include "harness/support/markdown.h"
 
+#include "harness/support/regex.h"
+
 namespace gamut {
 
 std::string markdown_text(std::string_view text) {
@@ -14,11 +16,7 @@ std::string markdown_text(std::string_view text) {
 std::string markdown_block(std::string_view text) {
   const std::string plain = printable(text);
   std::size_t longest = 2;
-  std::size_t run = 0;
-  for (const char c : plain) {
-    run = c == '`' ? run + 1 : 0;
-    longest = std::max(longest, run);
-  }
+  for (const Strings& run : Regex("(`+)").groups_of_all(plain)) longest = std::max(longest, run[0].size());
   const std::string fence(longest + 1, '`');
   return fence + "\n" + plain + "\n" + fence + "\n";
 }

@@ -48,9 +48,4 @@ Strings names_of(const std::vector<Enum>& values) {
   return names;
 }
 
-template <typename Value>
-bool includes(const std::vector<Value>& values, Value wanted) {
-  return std::ranges::find(values, wanted) != values.end();
-}
-
 }  // namespace gamut

@@ -1,7 +1,6 @@
 #include "harness/support/process.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 
 #include <sys/prctl.h>
 #include <sys/utsname.h>
@@ -71,6 +70,13 @@ std::string variable(const std::string& name, const Environment& environment) {
   if (const auto found = environment.find(name); found != environment.end()) return found->second;
   const char* value = std::getenv(name.c_str());
   return value != nullptr ? value : "";
+}
+
+std::string first_variable_set(const Strings& names, const Environment& environment) {
+  for (const std::string& name : names) {
+    if (std::string value = variable(name, environment); !value.empty()) return value;
+  }
+  return "";
 }
 
 std::string host_name() {

@@ -18,6 +18,7 @@ Strings assignments(const Environment& environment);
 // The value comes from `environment`, or else from this process. It is "" if the variable is unset.
 std::string variable(const std::string& name, const Environment& environment = {});
 
+std::string first_variable_set(const Strings& names, const Environment& environment = {});
 std::string host_name();
 
 std::optional<fs::path> find_program(const std::string& name, const Environment& environment = {});

@@ -1,6 +1,5 @@
 #include "harness/support/publication.h"
 
-#include <fmt/format.h>
 #include <pwd.h>
 #include <unistd.h>
 

@@ -23,6 +23,11 @@ class Regex {
 
   const std::string& text() const;
   bool found_in(std::string_view text) const;
+  // Returns the first line that has a match, or the end of the lines.
+  auto first_line_in(const Strings& lines) const {
+    return std::ranges::find_if(lines, [this](const std::string& line) { return found_in(line); });
+  }
+  bool found_in_any(const Strings& lines) const { return first_line_in(lines) != lines.end(); }
   std::optional<std::string> capture(std::string_view text) const;
   // Returns the groups of each match. A group that took no part is "".
   std::vector<std::vector<std::string>> groups_of_all(std::string_view text) const;
@@ -32,6 +37,10 @@ class Regex {
  private:
   std::shared_ptr<const re2::RE2> compiled_;
 };
+
+inline bool any_found_in(const std::vector<Regex>& patterns, std::string_view text) {
+  return std::ranges::any_of(patterns, [&](const Regex& pattern) { return pattern.found_in(text); });
+}
 
 class RegexSet {
  public:

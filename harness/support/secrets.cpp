@@ -195,8 +195,7 @@ void Secrets::add_secret(const std::string& name, const std::string& value, cons
 Strings Secrets::values() const {
   Strings values;
   for (const Secret& secret : secrets_) {
-    if (secret.value.size() >= kShortestSought && !contains(values, secret.value))
-      values.push_back(secret.value);
+    if (secret.value.size() >= kShortestSought) append_new(values, {secret.value});
   }
   return values;
 }

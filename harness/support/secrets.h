@@ -17,8 +17,7 @@ Environment without_secrets(Environment environment);
 struct Secret {
   std::string name;
   std::string value;
-  // The label is what stood before the value, such as "--password=". A short value is recognized only after
-  // it.
+  // A short value is recognized only after this label, such as "--password=", which stood before it.
   std::string label;
 };
 

@@ -1,6 +1,5 @@
 #include "harness/support/terminal.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,12 +10,6 @@ namespace gamut {
 
 std::string counted(std::size_t count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string some_of(Strings names, std::size_t most_shown) {
-  const std::size_t count = names.size();
-  names.resize(std::min(count, most_shown));
-  return join(names, ", ") + (count > most_shown ? fmt::format(" and {} more", count - most_shown) : "");
 }
 
 std::string field(std::string_view label, const std::string& text) {

@@ -10,7 +10,11 @@ using Rows = std::vector<Strings>;
 
 std::string counted(std::size_t count, const std::string& noun);
 
-std::string some_of(Strings names, std::size_t most_shown);
+std::string some_of(const auto& names, std::size_t most_shown) {
+  const Strings shown(names.begin(), std::next(names.begin(), std::min(names.size(), most_shown)));
+  const std::size_t more = names.size() - shown.size();
+  return join(shown, ", ") + (more != 0 ? fmt::format(" and {} more", more) : "");
+}
 
 std::string field(std::string_view label, const std::string& text);
 

@@ -1,6 +1,5 @@
 #include "harness/support/text.h"
 
-#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -72,24 +71,10 @@ Strings split(std::string_view text, char separator) {
   return parts;
 }
 
-std::string join(const Strings& parts, std::string_view separator) {
-  std::string result;
-  for (const std::string& part : parts) result.append(&part == parts.data() ? "" : separator).append(part);
-  return result;
-}
-
 std::string replaced(std::string text, std::string_view part, std::string_view by) {
   for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos; at += by.size())
     text.replace(at, part.size(), by);
   return text;
-}
-
-bool contains(const Strings& list, std::string_view word) {
-  return std::ranges::find(list, word) != list.end();
-}
-
-void append(Strings& list, const Strings& more) {
-  list.insert(list.end(), more.begin(), more.end());
 }
 
 void append_new(Strings& list, const Strings& more) {
@@ -131,9 +116,12 @@ std::string shell_quoted(std::string_view word) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
   if (!word.empty() && word.find_first_not_of(kPlain) == std::string_view::npos) return std::string(word);
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
+  return "'" + replaced(std::string(word), "'", R"('\'')") + "'";
+}
+
+std::string shell_words(Strings words) {
+  for (std::string& word : words) word = shell_quoted(word);
+  return join(words, " ");
 }
 
 std::string without_colour_codes(std::string text) {

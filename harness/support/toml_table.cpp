@@ -1,6 +1,5 @@
 #include "harness/support/toml_table.h"
 
-#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <cmath>
@@ -144,10 +143,7 @@ Strings TomlTable::texts(const std::string& key) const {
 
 Strings TomlTable::choices(const std::string& key, std::string_view what, const Strings& valid) const {
   Strings list;
-  for (const Word& element : words(key)) {
-    if (std::string choice = element.one_of(what, valid); !contains(list, choice))
-      list.push_back(std::move(choice));
-  }
+  for (const Word& element : words(key)) append_new(list, {element.one_of(what, valid)});
   if (has(key) && list.empty())
     reject(key, fmt::format("'{}' is empty; leave it out to get the default", key));
   return list;
@@ -174,22 +170,20 @@ std::optional<unsigned> TomlTable::number(const std::string& key, unsigned least
   return static_cast<unsigned>(value);
 }
 
-std::optional<Seconds> TomlTable::seconds(const std::string& key) const {
-  constexpr double kMost = 1e6;
-  const toml::node* node = contents_->find(key);
-  if (node == nullptr) return std::nullopt;
-  const double value = node->is_number() ? node->value_or(0.0) : 0.0;
-  if (!(value > 0 && value <= kMost))
-    reject(key, fmt::format("'{}' takes a number of seconds above 0 and up to {}", key, kMost));
-  return Seconds(value);
-}
-
 std::optional<double> TomlTable::positive(const std::string& key) const {
   const toml::node* node = contents_->find(key);
   if (node == nullptr) return std::nullopt;
   const double value = node->is_number() ? node->value_or(0.0) : 0.0;
   if (!(value > 0 && std::isfinite(value))) reject(key, fmt::format("'{}' takes a number above 0", key));
   return value;
+}
+
+std::optional<double> TomlTable::seconds(const std::string& key) const {
+  constexpr double kMost = 1e6;
+  if (!has(key)) return std::nullopt;
+  const double value = contents_->find(key)->value_or(0.0);
+  if (contents_->find(key)->is_number() && value > 0 && value <= kMost) return value;
+  reject(key, fmt::format("'{}' takes a number of seconds above 0 and up to {}", key, kMost));
 }
 
 Environment TomlTable::environment(const std::string& key) const {

@@ -50,8 +50,8 @@ class TomlTable {
   std::vector<Regex> regexes(const std::string& key) const;
   bool flag(const std::string& key) const;
   std::optional<unsigned> number(const std::string& key, unsigned least, unsigned most) const;
-  std::optional<Seconds> seconds(const std::string& key) const;
   std::optional<double> positive(const std::string& key) const;
+  std::optional<double> seconds(const std::string& key) const;
   Environment environment(const std::string& key) const;
   TomlTable table(const std::string& key) const;
   std::vector<TomlTable> tables(const std::string& key) const;

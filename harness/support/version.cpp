@@ -17,8 +17,7 @@ std::vector<unsigned long> numbers(std::string_view version) {
   return parts;
 }
 
-// A release candidate, such as 5.0.0rc1, comes before its release. A vendor's suffix, such as 4.1.5-2, does
-// not.
+// A release candidate, such as 5.0.0rc1, comes before its release. A suffix as in 4.1.5-2 is ignored.
 std::pair<std::vector<unsigned long>, unsigned long> place_of(std::string_view version) {
   static const Regex candidate(R"(^[\d.]*\d-?((?:a|alpha|b|beta|rc)\d{0,3})(?:$|[^a-z]))");
   const std::optional<std::string> suffix = candidate.capture(version);

@@ -20,8 +20,7 @@ class ErrorTracer {
   // The hooks tell a launch which lines are errors.
   LaunchHooks hooks() const;
 
-  // Judges the cases of a launch, and gives each error to the case during which it arrived, or else to the
-  // nearest.
+  // Judges the cases of a launch. Each error goes to the case that was running, or else to the nearest.
   std::vector<CaseResult> judge_with_errors(const Transcript& transcript) const;
 
   // Records each error of a launch whose cause is plain. `ran` has the results of the launch's cases.

@@ -1,7 +1,5 @@
 #include "harness/work/sampling.h"
 
-#include <fmt/format.h>
-
 #include "harness/judge/verdicts.h"
 
 namespace gamut {

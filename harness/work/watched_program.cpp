@@ -29,10 +29,8 @@ WatchRequest with_program_found(WatchRequest request, const LaunchRecipe& recipe
   }
   name = fs::absolute(*found).lexically_normal();
   // `env` would take a name with '=' for a variable, and mpirun a ':' for the start of another program.
-  if (name.find('=') != std::string::npos || contains(request.program, ":")) {
-    for (std::string& word : request.program) word = shell_quoted(word);
-    request.program = {"sh", "-c", "exec " + join(request.program, " ")};
-  }
+  if (name.find('=') != std::string::npos || contains(request.program, ":"))
+    request.program = {"sh", "-c", "exec " + shell_words(request.program)};
   return request;
 }
 
@@ -41,9 +39,8 @@ CaseResult run_program(const WatchRequest& request, const Configuration& configu
   const LaunchRecipe& recipe = configuration.launch.recipe;
   if (configuration.is_blocked() || pending_interrupt() != 0) {
     const StartFailure& failure = configuration.probe.failure;
-    CaseResult result = blocked_case(configuration.is_blocked() ? failure.reason : "the run was interrupted");
-    result.output = failure.output;
-    result.workarounds = failure.workarounds;
+    CaseResult result =
+        configuration.is_blocked() ? blocked_case(failure) : blocked_case("the run was interrupted");
     result.reproduce = failure.command.empty() ? recipe.command(request.ranks, request.program).shell_line()
                                                : failure.command;
     return result;
@@ -53,7 +50,7 @@ CaseResult run_program(const WatchRequest& request, const Configuration& configu
   const WatchRequest found = with_program_found(request, recipe);
   // A program's results may well speak of errors, so on standard output only a line of the stack's counts.
   const auto is_error = [&](const std::string& line, bool is_standard_error) {
-    return (is_standard_error || is_stack_line(line, data)) && is_error_line(line, data);
+    return (is_standard_error || any_found_in(data.from_stack, line)) && is_error_line(line, data);
   };
   CaseResult result = judge_program(launch_program(recipe, found, limits, log, is_error), found,
                                     configuration, data, installation.softgpu);

@@ -174,9 +174,8 @@ void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data)
   try {
     worker.run();
   } catch (const std::runtime_error& error) {
-    CaseResult failure;
+    CaseResult failure = blocked_case(std::string("Gamut could not launch: ") + error.what());
     failure.name = order.job.launch_case();
-    failure.detail = std::string("Gamut could not launch: ") + error.what();
     failure.reproduce = reproducer(order, {});
     return journal.append(failure);
   }

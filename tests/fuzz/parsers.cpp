@@ -7,7 +7,7 @@
 #include "tests/unit/shipped.h"
 
 #include "harness/accept/acceptance.h"
-#include "harness/commands/bisect/environment_file.h"
+#include "harness/commands/bisect/settings.h"
 #include "harness/commands/diagnose/log_reader.h"
 #include "harness/commands/diagnose/log_report.h"
 #include "harness/compare/compare.h"

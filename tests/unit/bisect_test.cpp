@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "harness/commands/bisect/environment_file.h"
 #include "harness/commands/bisect/search.h"
+#include "harness/commands/bisect/settings.h"
 #include "harness/judge/diagnose.h"
 #include "harness/support/errors.h"
 
@@ -90,7 +90,7 @@ TEST(Bisect, FindsTheSettingsThatActTogether) {
     Strings culprits;
     std::ranges::sample(names, std::back_inserter(culprits), 1 + seed % 4, std::mt19937(seed));
     Trials trials([&](const Point& point) {
-      return trial_with(std::ranges::includes(split(point, ' '), culprits) ? "sought" : "");
+      return trial_with(std::ranges::contains(split(point, ' '), culprits) ? "sought" : "");
     });
     trials.first(point_of(names));
     Evidence evidence(trials, sought(), 0.95);

@@ -3,7 +3,7 @@
 
 #include "tests/unit/shipped.h"
 
-#include "harness/commands/bisect/environment_file.h"
+#include "harness/commands/bisect/settings.h"
 #include "harness/data_files/known_defects.h"
 #include "harness/matrix/matrix.h"
 #include "harness/support/errors.h"

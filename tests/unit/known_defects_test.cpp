@@ -5,6 +5,7 @@
 #include "harness/data_files/known_defects.h"
 #include "harness/judge/excuse.h"
 #include "harness/judge/identify.h"
+#include "harness/model/case_names.h"
 #include "harness/support/errors.h"
 
 namespace gamut {
@@ -34,6 +35,7 @@ class KnownDefects : public testing::Test {
                     bool is_advice = false) const {
     CaseResult result = passed_case(name);
     result.advice = is_advice;
+    result.memory = memory_by_name(name);
     for (const Failure& failure : failures) result.add(failure);
     identify(result, configuration, data_);
     excuse(result, configuration, {});

@@ -16,13 +16,6 @@ struct BenchmarkRequest {
   Strings upgrade;
 };
 
-struct BenchmarkPorts {
-  std::function<Plan(const Matrix&)> plan;
-  std::function<void(const Plan&, const fs::path& out)> lay_out;
-  std::function<void(const Plan&, std::size_t job, const fs::path& out)> run;
-  std::function<void(const Plan&, const fs::path& out)> record;
-};
-
 struct Figure {
   std::string what;
   std::string value;
@@ -33,13 +26,14 @@ struct Figure {
 using Figures = std::vector<Figure>;
 
 // These throw SetupError where they cannot measure. A plan has one configuration, and a matrix one stack.
-Figures measure_scaling(const Matrix& matrix, const BenchmarkPorts& ports);
+Figures measure_scaling(const Matrix& matrix, const Arguments& arguments, const Context& context);
 Figures measure_kernels(const Configuration& configuration, const fs::path& probe,
                         const std::string& case_name);
 Figures measure_pingpong(const Configuration& configuration, const fs::path& pingpong,
                          const std::string& case_name, const std::string& outside);
 Figures measure_upgrade(const Strings& specs, const Strings& selection, const Installation& installation);
-Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const BenchmarkPorts& ports);
+Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const Arguments& arguments,
+                         const Context& context);
 
 template <typename Action>
 double seconds_of(Action action) {

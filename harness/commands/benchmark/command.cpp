@@ -2,11 +2,9 @@
 
 #include "harness/commands/benchmark/benchmark.h"  // keep
 #include "harness/model/case_names.h"
-#include "harness/pipeline/execution.h"
 #include "harness/report/table.h"
 #include "harness/stacks/compile.h"
 #include "harness/support/errors.h"
-#include "harness/support/interrupt.h"
 #include "harness/support/terminal.h"
 
 namespace gamut {
@@ -33,17 +31,6 @@ Configuration choose_configuration(Arguments& arguments, Matrix& matrix, const C
   return chosen;
 }
 
-BenchmarkPorts ports_for(const Arguments& arguments, const Context& context) {
-  return {
-      [&](const Matrix& matrix) { return plan_of(matrix, arguments, context); },
-      [&](const Plan& plan, const fs::path& out) { lay_out(plan, out, EarlierResults::discard, context); },
-      [&](const Plan& plan, std::size_t job, const fs::path& out) {
-        execute({std::to_string(job + 1)}, plan, out, 1, context);
-        throw_if_interrupted();
-      },
-      [&](const Plan& plan, const fs::path& out) { record(plan, out, context); }};
-}
-
 Strings same_selection(const Arguments& arguments, const Matrix& matrix) {
   Strings flags{"--transport", arguments.plan.transports.front(),
                 "--level",     name(matrix.level),
@@ -64,7 +51,7 @@ int benchmark_command(Arguments arguments, BenchmarkRequest request) {
   const Installation& installation = context.installation;
   Matrix matrix = chosen_matrix(arguments, context);
   const Configuration configuration = choose_configuration(arguments, matrix, context);
-  const BenchmarkPorts ports = ports_for(arguments, context);
+
   const std::string message_case = on_memory(context.data.cases.message_speed, "host");
   const std::string& kernel_case = context.data.cases.kernel_speed;
   const auto binary_of = [&](const std::string& case_name) {
@@ -88,14 +75,14 @@ int benchmark_command(Arguments arguments, BenchmarkRequest request) {
       gaps += join(names, " and ") + ": not measured: " + error.what() + "\n";
     }
   };
-  measure({"scaling"}, [&] { return measure_scaling(matrix, ports); });
+  measure({"scaling"}, [&] { return measure_scaling(matrix, arguments, context); });
   measure({"kernels"}, [&] { return measure_kernels(configuration, binary_of(kernel_case), kernel_case); });
   measure({"pingpong"}, [&] {
     return measure_pingpong(configuration, binary_of(message_case), message_case, request.outside);
   });
   measure({"upgrade"},
           [&] { return measure_upgrade(request.upgrade, same_selection(arguments, matrix), installation); });
-  measure({"overhead", "batching"}, [&] { return measure_launches(matrix, request, ports); });
+  measure({"overhead", "batching"}, [&] { return measure_launches(matrix, request, arguments, context); });
 
   Results heading;
   heading.configurations.push_back({configuration});

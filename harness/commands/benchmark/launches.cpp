@@ -1,9 +1,9 @@
-#include <fmt/format.h>
-
 #include "harness/commands/benchmark/benchmark.h"
 #include "harness/launch/job_recipe.h"
+#include "harness/pipeline/execution.h"
 #include "harness/record/journal.h"
 #include "harness/support/errors.h"
+#include "harness/support/interrupt.h"
 #include "harness/support/terminal.h"
 
 namespace gamut {
@@ -85,26 +85,28 @@ Figure batching(double seconds, const std::vector<HandLaunch>& all, std::size_t 
 
 }  // namespace
 
-Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const BenchmarkPorts& ports) {
+Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const Arguments& arguments,
+                         const Context& context) {
   const TemporaryFolder out;
   Plan plan;
   double seconds = seconds_of([&] {
-    plan = ports.plan(matrix);
+    plan = plan_of(matrix, arguments, context);
     keep_sound_cases(plan);
-    ports.lay_out(plan, out.path());
+    lay_out(plan, out.path(), EarlierResults::discard, context);
   });
   const bool wants_overhead = contains(request.measurements, "overhead");
   double by_hand = 0;
   std::size_t launches = 0;
   // The two sides alternate job by job, since a machine's speed drifts by more than the goal.
   for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
-    seconds += seconds_of([&] { ports.run(plan, job, out.path()); });
+    seconds += seconds_of([&] { execute({std::to_string(job + 1)}, plan, out.path(), 1, context); });
+    throw_if_interrupted();
     if (!wants_overhead) continue;
     const std::vector<HandLaunch> same = logged_launches(plan.jobs[job], out.path());
     by_hand += seconds_by_hand(same, plan);
     launches += same.size();
   }
-  seconds += seconds_of([&] { ports.record(plan, out.path()); });
+  seconds += seconds_of([&] { record(plan, out.path(), context); });
   const std::vector<HandLaunch> singles = single_launches(plan, out.path());
   if (singles.empty()) throw SetupError("no case was tested");
   Figures figures;

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -6,6 +5,7 @@
 #include <fstream>
 
 #include "harness/commands/benchmark/benchmark.h"
+#include "harness/pipeline/execution.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/terminal.h"
@@ -22,22 +22,24 @@ struct Cost {
   double mebibytes = 0;
 };
 
-void plan_and_record(Matrix matrix, int copies, const BenchmarkPorts& ports, const fs::path& out) {
+void plan_and_record(Matrix matrix, int copies, const Arguments& arguments, const Context& context,
+                     const fs::path& out) {
   matrix.stacks.assign(copies, StackSpec(matrix.stacks.front()));
   for (int i = 0; i < copies; ++i) matrix.stacks[i].name += "-" + std::to_string(i + 1);
-  const double seconds = seconds_of([&] { ports.lay_out(ports.plan(matrix), out); });
+  const double seconds = seconds_of(
+      [&] { lay_out(plan_of(matrix, arguments, context), out, EarlierResults::discard, context); });
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   replace_file(out / "cost", fmt::format("{} {}", seconds, static_cast<double>(usage.ru_maxrss) / 1024));
 }
 
 // The work runs in a process of its own, since a process cannot reset its peak of memory.
-Cost cost_of(const Matrix& matrix, int copies, const BenchmarkPorts& ports) {
+Cost cost_of(const Matrix& matrix, int copies, const Arguments& arguments, const Context& context) {
   const TemporaryFolder out;
   const pid_t child = fork();
   if (child == 0) {
     try {
-      plan_and_record(matrix, copies, ports, out.path());
+      plan_and_record(matrix, copies, arguments, context, out.path());
     } catch (const std::exception& error) {
       announce(error.what());
     }
@@ -61,11 +63,11 @@ Figure growth(const char* what, double few, double many, const char* unit) {
 
 }  // namespace
 
-Figures measure_scaling(const Matrix& matrix, const BenchmarkPorts& ports) {
+Figures measure_scaling(const Matrix& matrix, const Arguments& arguments, const Context& context) {
   // The small case runs before and after the large one, since a machine's speed drifts.
-  Cost few = cost_of(matrix, kFewConfigurations, ports);
-  const Cost many = cost_of(matrix, kFewConfigurations * kFactor, ports);
-  few.seconds = (few.seconds + cost_of(matrix, kFewConfigurations, ports).seconds) / 2;
+  Cost few = cost_of(matrix, kFewConfigurations, arguments, context);
+  const Cost many = cost_of(matrix, kFewConfigurations * kFactor, arguments, context);
+  few.seconds = (few.seconds + cost_of(matrix, kFewConfigurations, arguments, context).seconds) / 2;
   return {growth("time", few.seconds, many.seconds, "s"),
           growth("memory", few.mebibytes, many.mebibytes, "MiB")};
 }

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <cmath>
 
@@ -68,8 +67,7 @@ double quantile(std::vector<double> values, double share) {
   return values.at(std::lround(share * static_cast<double>(values.size() - 1)));
 }
 
-// Where the ranks land changes the speed by more than the goal, so each figure is held against its neighbour
-// in time.
+// Where the ranks land changes the speed by more than the goal, so launches are compared in pairs.
 struct Pairs {
   std::vector<double> own;
   std::vector<double> outside;

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>

@@ -1,15 +1,12 @@
 #include "harness/commands/bisect/bisect.h"
 
-#include <fmt/format.h>
-
 #include <iostream>
 
 #include "harness/commands/bisect/bug_report.h"
 #include "harness/commands/bisect/builds.h"
-#include "harness/commands/bisect/candidates.h"
-#include "harness/commands/bisect/environment_file.h"
 #include "harness/commands/bisect/git.h"
 #include "harness/commands/bisect/settings.h"
+#include "harness/commands/bisect/tester.h"
 #include "harness/record/plan_secrets.h"
 #include "harness/stacks/conda.h"
 #include "harness/stacks/modules.h"
@@ -28,7 +25,8 @@ struct Axis {
   std::function<Candidate(const Point&)> candidate;
   std::function<std::string(const Point&)> title = [](const Point& point) { return point; };
   bool is_direction_known = true;
-  bool has_no_proof = false;  // Only the files that the ranks loaded can show that a point really ran.
+  bool needs_distinct_files =
+      false;  // Only the files that the ranks loaded can show that a point really ran.
 };
 
 std::string summary(const Trial& trial) {
@@ -46,16 +44,15 @@ std::string summary(const Trial& trial) {
 class Bisection {
  public:
   Bisection(const Matrix& matrix, const PlanOptions& options, const BisectRequest& request, fs::path out,
-            const DataFiles& data, const Installation& installation)
+            const Context& context)
       : stack_(matrix.stacks.front()),
         request_(request),
         is_strict_(options.strict),
         out_(std::move(out)),
-        data_(data),
-        installation_(installation),
-        tester_(matrix, options, request, data, installation),
+        context_(context),
+        tester_(matrix, options, request, context),
         secrets_(secrets_of(matrix)) {
-    question_.add({request.command_line, fs::current_path(), file_stamp(installation.gamut)});
+    question_.add({request.command_line, fs::current_path(), file_stamp(context.installation.gamut)});
     if (!matrix.origin.empty() && !matrix.origin[0].starts_with('-'))
       question_.add(file_stamp(matrix.origin[0]));
   }
@@ -65,13 +62,13 @@ class Bisection {
     std::vector<Point> points = request_.modules.empty() ? request_.prefixes : request_.modules;
     if (!request_.conda.empty()) {
       axis.noun = "release";
-      points = conda_releases(request_.conda, installation_.cache());
+      points = conda_releases(request_.conda, context_.installation.cache());
       axis.candidate = [&](const Point& version) { return with_package(stack_, request_.conda, version); };
       axis.title = [&](const Point& version) { return request_.conda + " " + version; };
     } else if (!request_.modules.empty()) {
       axis.candidate = [&](const Point& module) { return with_module(stack_, module); };
       axis.noun = "module";
-      axis.has_no_proof = true;
+      axis.needs_distinct_files = true;
     } else {
       axis.candidate = [&](const Point& prefix) {
         return with_prefix(stack_, request_.part, fs::absolute(prefix));
@@ -131,7 +128,7 @@ class Bisection {
     const auto candidate = [&](const Point& point) {
       Candidate chosen{stack_};
       for (const auto& [name, value] : settings.with(split(point, ' '))) {
-        if (contains(differing, name) || data_.matters(name)) chosen.stack.environment[name] = value;
+        if (contains(differing, name) || context_.data.matters(name)) chosen.stack.environment[name] = value;
       }
       return chosen;
     };
@@ -185,12 +182,12 @@ class Bisection {
     // An MPI is built with the stack's modules, and a library with the stack's MPI too.
     Environment environment;
     if (request_.part != "mpi")
-      environment = tool_environment(find_stack(stack_, data_, installation_), stack_);
+      environment = tool_environment(find_stack(stack_, context_.data, context_.installation), stack_);
     if (request_.part == "mpi" && !stack_.modules.empty())
       environment = load_modules(stack_.modules).environment;
     return with_prefix(stack_, request_.part,
                        built_prefix({request_.build, environment, source, may_reuse, std::move(check_out)},
-                                    installation_.cache()));
+                                    context_.installation.cache()));
   }
 
   Trial try_once(const Axis& axis, const Point& point, const fs::path& logs) const {
@@ -208,7 +205,7 @@ class Bisection {
   Trials trials_on(const Axis& axis) {
     const auto run = [&](const Point& point) {
       Trial trial = try_once(axis, point, out_ / "logs" / Digest().add(point).hex());
-      if (axis.has_no_proof && trial.problem.empty()) {
+      if (axis.needs_distinct_files && trial.problem.empty()) {
         const Point& other = builds_.emplace(trial.build, point).first->second;
         if (other != point) trial.problem = "its ranks loaded the very files of " + other;
       }
@@ -288,7 +285,8 @@ class Bisection {
   }
 
   int finish(const BisectAnswer& answer, Trials& trials, const Evidence& evidence, int status) const {
-    const std::string report = bug_report(answer, trials, evidence, request_.command_line, secrets_, data_);
+    const std::string report =
+        bug_report(answer, trials, evidence, request_.command_line, secrets_, context_.data);
     OwnFiles(out_ / kListOfReports).write(out_ / "bisect.md", report);
     trials.finish();
     std::cout << report << std::flush;
@@ -300,8 +298,7 @@ class Bisection {
   const BisectRequest& request_;
   bool is_strict_;
   fs::path out_;
-  const DataFiles& data_;
-  const Installation& installation_;
+  const Context& context_;
   Tester tester_;
   Secrets secrets_;
   Digest question_;
@@ -325,8 +322,8 @@ void claim_folder(const fs::path& out) {
 }  // namespace
 
 int bisect(const Matrix& matrix, const PlanOptions& options, const BisectRequest& request,
-           const fs::path& out, const DataFiles& data, const Installation& installation) {
-  Bisection bisection(matrix, options, request, out, data, installation);
+           const fs::path& out, const Context& context) {
+  Bisection bisection(matrix, options, request, out, context);
   if (request.is_step) return bisection.step();
   claim_folder(out);
   const FileLock one_at_a_time(out / "lock");

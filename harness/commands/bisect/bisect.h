@@ -11,7 +11,7 @@ constexpr int kStepAbandoned = 128;
 
 // The matrix has one stack. docs/bisect.md describes the search.
 int bisect(const Matrix& matrix, const PlanOptions& options, const BisectRequest& request,
-           const fs::path& out, const DataFiles& data, const Installation& installation);
+           const fs::path& out, const Context& context);
 
 int bisect_command(Arguments arguments, BisectRequest request);
 

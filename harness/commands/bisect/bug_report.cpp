@@ -1,7 +1,5 @@
 #include "harness/commands/bisect/bug_report.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <set>
 
@@ -45,10 +43,10 @@ std::string steps(const BisectAnswer& answer, const Trials& trials, const Eviden
     const Evidence::Tally counts = evidence.tally(point);
     const std::size_t judged = counts.shown + counts.absent;
     const std::string seen = counts.shown != 0 ? "yes" : "no";
-    if (judged == 0)
-      rows.push_back({answer.title(point), "skipped: " + publication.text(first_lines(counts.why, 1)), ""});
-    if (judged != 0)
-      rows.push_back({answer.title(point), seen, fmt::format("{} of {}", counts.shown, judged)});
+    const Strings skipped{answer.title(point), "skipped: " + publication.text(first_lines(counts.why, 1)),
+                          ""};
+    const Strings tested{answer.title(point), seen, fmt::format("{} of {}", counts.shown, judged)};
+    rows.push_back(judged == 0 ? skipped : tested);
   }
   return markdown_table(rows);
 }

@@ -1,6 +1,5 @@
 #include "harness/commands/bisect/builds.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,9 +17,7 @@ constexpr Seconds kBuildLimit{6 * 3600};
 
 std::string telling_line(const std::string& output) {
   const Strings lines = split(printable(output), '\n');
-  const auto error =
-      std::ranges::find_if(lines, [sign = Regex(R"((?i)\b(error|fatal)\b|not found)")](
-                                      const std::string& line) { return sign.found_in(line); });
+  const auto error = Regex(R"((?i)\b(error|fatal)\b|not found)").first_line_in(lines);
   if (lines.empty()) return "it printed nothing";
   return error != lines.end() ? *error : lines.back();
 }

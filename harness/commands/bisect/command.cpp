@@ -53,8 +53,7 @@ int bisect_command(Arguments arguments, BisectRequest request) {
   if (matrix.stacks.size() != 1) throw InputError("bisect varies one stack; choose it with --stack");
   if (arguments.out.empty() && !request.is_step) arguments.out = "gamut-bisect";
   return bisect(matrix, chosen_options(arguments, context), request,
-                arguments.out.empty() ? fs::path() : output_folder(arguments.out), context.data,
-                context.installation);
+                arguments.out.empty() ? fs::path() : output_folder(arguments.out), context);
 }
 
 }  // namespace gamut

@@ -1,6 +1,4 @@
-#include "harness/commands/bisect/environment_file.h"
-
-#include <fmt/format.h>
+#include "harness/commands/bisect/settings.h"
 
 #include <algorithm>
 

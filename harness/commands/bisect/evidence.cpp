@@ -19,8 +19,7 @@ Evidence::Tally Evidence::tally(const Point& point) const {
   return counts;
 }
 
-// The runs are enough that a step seldom goes the wrong way. A wrong step is found when the answer is
-// confirmed.
+// With this many runs a step seldom goes the wrong way, and confirming the answer finds a wrong step.
 std::size_t Evidence::runs_for_each_look() const {
   constexpr double kMissed = 0.1;
   double shown = 0;

@@ -1,7 +1,5 @@
 #include "harness/commands/bisect/git.h"
 
-#include <fmt/format.h>
-
 #include <set>
 
 #include "harness/support/errors.h"

@@ -52,7 +52,7 @@ Boundary ListHistory::bisect(const Point& older, const Point& newer, const SideO
   for (std::vector<decltype(low)> skipped;;) {
     std::vector<decltype(low)> open;
     for (auto point = low + 1; point < high; ++point) {
-      if (std::ranges::count(skipped, point) == 0) open.push_back(point);
+      if (!contains(skipped, point)) open.push_back(point);
     }
     if (open.empty()) return {{*low}, *high, {low + 1, high}};
     const auto middle = open[open.size() / 2];

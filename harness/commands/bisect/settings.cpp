@@ -1,7 +1,5 @@
 #include "harness/commands/bisect/settings.h"
 
-#include <fmt/format.h>
-
 #include "harness/support/secrets.h"
 
 namespace gamut {

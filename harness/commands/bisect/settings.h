@@ -4,6 +4,10 @@
 
 namespace gamut {
 
+// Reads what `env`, `env -0` or `export -p` has printed, except the variables of a login or a job.
+Environment read_environment_file(const fs::path& file);
+
+// The good and the bad environment of a search among settings.
 struct Settings {
   Environment good;
   Environment bad;

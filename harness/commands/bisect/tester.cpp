@@ -1,7 +1,5 @@
 #include "harness/commands/bisect/tester.h"
 
-#include <fmt/format.h>
-
 #include "harness/plan/planner.h"
 #include "harness/record/collect.h"
 #include "harness/record/plan_secrets.h"
@@ -36,8 +34,7 @@ CaseResult launch_result(const ConfigurationResults& results) {
 
 void note_build(const Configuration& configuration, Trial& trial) {
   trial.device = name(configuration.device);
-  for (const auto& [component, version] : configuration.probe.versions)
-    trial.versions[component == "mpi" ? configuration.mpi : component] = version;
+  trial.versions = merged(trial.versions, configuration.named_versions());
   append(trial.hosts, configuration.launch.allocation);
   for (const RankPlace& rank : configuration.probe.ranks) trial.hosts.push_back(rank.host);
   Digest digest;
@@ -64,13 +61,12 @@ Environment tool_environment(const Stack& stack, const StackSpec& spec) {
   return environment;
 }
 
-Tester::Tester(Matrix matrix, PlanOptions options, BisectRequest request, DataFiles data,
-               const Installation& installation)
+Tester::Tester(Matrix matrix, PlanOptions options, BisectRequest request, const Context& context)
     : matrix_(std::move(matrix)),
       options_(std::move(options)),
       request_(std::move(request)),
-      data_(std::move(data)),
-      installation_(installation) {
+      data_(context.data),
+      installation_(context.installation) {
   options_.strict = true;  // No case may be left out of a sample.
   options_.needs_cases = request_.command.program.empty();
   matrix_.suites = options_.needs_cases ? matrix_.mpi_suites() : Strings();

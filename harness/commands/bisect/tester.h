@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/commands/bisect/candidates.h"
 #include "harness/commands/bisect/request.h"
 #include "harness/commands/bisect/trial.h"
 #include "harness/commands/commands.h"
@@ -8,18 +9,9 @@
 
 namespace gamut {
 
-// A candidate is the stack at one point of the search, with what proves that this point is what ran.
-struct Candidate {
-  StackSpec stack;
-  fs::path prefix{};      // The varied part has to come from this prefix.
-  std::string package{};  // Or else it is this package of conda-forge.
-  std::string version{};
-};
-
 class Tester {
  public:
-  Tester(Matrix matrix, PlanOptions options, BisectRequest request, DataFiles data,
-         const Installation& installation);
+  Tester(Matrix matrix, PlanOptions options, BisectRequest request, const Context& context);
 
   Trial run(const Candidate& candidate, const fs::path& folder) const;
 

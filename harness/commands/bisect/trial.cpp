@@ -37,12 +37,12 @@ Sight Symptom::in(const Trial& trial) const {
 }
 
 std::optional<Symptom> symptom_between(const Trial& good, const Trial& bad, const std::string& wanted,
-                                       bool with_known_issues) {
+                                       bool with_known_defects) {
   std::map<std::string, Symptom> by_sign;
   for (const auto& [case_name, outcome] : bad.cases) {
     const auto before = good.cases.find(case_name);
     const bool counts =
-        wanted.empty() ? with_known_issues || outcome.known_issue.empty() : outcome.sign == wanted;
+        wanted.empty() ? with_known_defects || outcome.known_issue.empty() : outcome.sign == wanted;
     if (counts && is_failure(outcome.verdict) && before != good.cases.end() &&
         was_tested(before->second.verdict) && before->second.sign != outcome.sign)
       by_sign[outcome.sign].cases[case_name] = before->second.sign;

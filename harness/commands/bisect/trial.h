@@ -50,7 +50,7 @@ struct Symptom {
 
 // Returns the failure that most cases have in `bad` and not in `good`, or the one with the sign `wanted`.
 std::optional<Symptom> symptom_between(const Trial& good, const Trial& bad, const std::string& wanted,
-                                       bool with_known_issues);
+                                       bool with_known_defects);
 
 // Each trial is written to a journal at once, so that an interrupted search can resume.
 class Trials {

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <iostream>
 
 #include <nlohmann/json.hpp>
@@ -161,22 +160,20 @@ fs::path folder_name(const fs::path& archive) {
   return archive.stem().stem();
 }
 
-std::string make_bundle(const fs::path& archive, const Matrix& matrix, const DataFiles& data,
-                        const Installation& installation, unsigned parallel_jobs) {
+std::string make_bundle(const fs::path& archive, const Matrix& matrix, const Context& context,
+                        unsigned parallel_jobs) {
+  const auto& [installation, data, is_verbose] = context;
   check_may_replace(archive);
-  if (matrix.stacks.size() != 1) {
-    Strings names;
-    for (const StackSpec& spec : matrix.stacks) names.push_back(spec.name);
-    throw InputError("a bundle holds one stack; choose it with --stack (one of: " + join(names, ", ") + ")");
-  }
+  if (matrix.stacks.size() != 1)
+    throw InputError("a bundle holds one stack; choose it with --stack (one of: " +
+                     join(distinct(matrix.stacks), ", ") + ")");
   const StackSpec& spec = matrix.stacks.front();
   const Stack stack = find_stack(spec, data, installation);
   Strings suites = matrix.mpi_suites();
   Strings trial_cases = data.cases.bundle_host;
   if (!installation.softgpu.empty()) append(trial_cases, data.cases.bundle_device);
   for (const std::string& pattern : trial_cases) {
-    if (!is_about_driver_suite(pattern) && !contains(suites, suite_of(pattern)))
-      suites.push_back(suite_of(pattern));
+    if (!is_about_driver_suite(pattern)) append_new(suites, {suite_of(pattern)});
   }
   const auto built = build_suites(suites, stack, spec, data, installation, parallel_jobs);
 
@@ -269,8 +266,8 @@ int bundle_command(const Arguments& arguments) {
   if (!fs::is_directory(archive.parent_path()))
     throw InputError("--out: there is no folder " + archive.parent_path().string());
   std::cout << (arguments.sdk ? make_sdk(archive, context.data, context.installation)
-                              : make_bundle(archive, chosen_matrix(arguments, context), context.data,
-                                            context.installation, arguments.plan.parallel_jobs));
+                              : make_bundle(archive, chosen_matrix(arguments, context), context,
+                                            arguments.plan.parallel_jobs));
   return kAsExpected;
 }
 

@@ -1,7 +1,5 @@
 #include "harness/commands/bundle/packer.h"
 
-#include <fmt/format.h>
-
 #include <fstream>
 
 #include "harness/stacks/conda.h"

@@ -8,8 +8,7 @@ namespace gamut {
 
 using LineSink = std::function<void(std::uint64_t number, const std::string& text)>;
 
-// Passes on each line that is not empty, without colour codes, and a long one in pieces. "-" is standard
-// input.
+// Passes on each line without its colour codes, and a long line in pieces. "-" is standard input.
 void read_log(const std::string& file, const LineSink& sink);
 
 }  // namespace gamut

@@ -1,7 +1,5 @@
 #include "harness/commands/diagnose/log_report.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 

@@ -13,10 +13,6 @@ constexpr int kLongestBanner = 40;
 constexpr std::size_t kMostKindsOfError = 4096;
 constexpr std::size_t kLongestQuote = 500;
 
-bool has(const std::vector<int>& hits, int pattern) {
-  return std::ranges::find(hits, pattern) != hits.end();
-}
-
 bool is_letter(char c) {
   return (c | ' ') >= 'a' && (c | ' ') <= 'z';
 }
@@ -136,7 +132,7 @@ void LogScanner::match_joined() {
     }
     patterns_.find_in(without_margins(joined_), joined_hits_);
     for (const int pattern : joined_hits_) {
-      const auto has_it = [&](const Line& line) { return has(line.hits, pattern); };
+      const auto has_it = [&](const Line& line) { return contains(line.hits, pattern); };
       if ((roles_[pattern] & kOfRule) == 0 || std::any_of(lines.begin(), lines.end(), has_it)) continue;
       sight(pattern, lines.front().number, without_margins(joined_));
       for (Line& line : lines) line.hits.push_back(pattern);
@@ -165,7 +161,8 @@ void LogScanner::add_to_message(const Line& line) {
     end_message();
   }
   for (const int pattern : line.hits) {
-    if ((roles_[pattern] & kOfRule) != 0 && !has(message_.hits, pattern)) message_.hits.push_back(pattern);
+    if ((roles_[pattern] & kOfRule) != 0 && !contains(message_.hits, pattern))
+      message_.hits.push_back(pattern);
   }
   if (message_.first_error.count != 0 && message_.first_error.text.ends_with(':'))
     message_.last_line = without_margins(line.text).substr(0, kLongestQuote);

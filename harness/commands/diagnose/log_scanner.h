@@ -65,8 +65,7 @@ class LogScanner {
   RegexSet patterns_;
   std::vector<Sighting> sightings_;
 
-  // These lines may be one that was wrapped. They keep their buffers, since they are filled millions of
-  // times.
+  // These lines may be pieces of one wrapped line. Their buffers are reused, for speed.
   std::array<Line, 16> paragraph_;
   std::size_t paragraph_size_ = 0;
   std::string joined_;

@@ -1,6 +1,5 @@
 #include "harness/commands/doctor/container.h"
 
-#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <iostream>
@@ -59,15 +58,16 @@ std::string describe_stack(const Plan& plan) {
   std::string text = "\n" + first.stack + "\n";
   if (!first.is_blocked())
     text += field("loads:", loaded_versions(first)) + field("claims:", claims_of(first));
+  Strings notices;
   Rows rows{{"    transport", "launcher", "device", "two ranks", "a message from device memory"}};
   for (const Configuration& each : plan.configurations) {
     const std::string launcher = each.launcher + (each.crosses_nodes() ? ", across nodes" : "");
     rows.push_back({"    " + each.transport, launcher, name(each.device),
                     !each.is_blocked() ? "start" : "do not start", name(each.probe.device_transfer)});
+    append_new(notices, each.probe.notices);
   }
   text += aligned(rows, rows[0].size());
-  Strings notices;
-  for (const Configuration& each : plan.configurations) append_new(notices, each.probe.notices);
+
   return notices.empty() ? text : text + field("notice:", join(notices, "\n"));
 }
 
@@ -113,8 +113,13 @@ bool fell_back_to_host(const Plan& plan, const Matrix& matrix) {
   });
 }
 
-ExitStatus doctor(Matrix matrix, PlanOptions options, const DataFiles& data,
-                  const Installation& installation) {
+}  // namespace
+
+int doctor_command(const Arguments& arguments) {
+  const Context context;
+  const DataFiles& data = context.data;
+  Matrix matrix = without_excludes(chosen_matrix(arguments, context));
+  PlanOptions options = chosen_options(arguments, context);
   if (matrix.limits.hang_seconds == Limits().hang_seconds) matrix.limits.hang_seconds = kHangSeconds;
   matrix.suites = {suite_of(data.cases.doctor_launcher.at(0)), suite_of(data.cases.doctor_transport.at(0))};
   matrix.level = Level::standard;
@@ -134,7 +139,7 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const DataFiles& data,
   for (StackSpec spec : std::exchange(matrix.stacks, {})) {
     spec.require.clear();
     matrix.stacks = {spec};
-    const Plan plan = make_plan({matrix, options, data, installation});
+    const Plan plan = make_plan({matrix, options, data, context.installation});
     if (plan.configurations.empty()) continue;
     const Results results = examine(plan, data);
     std::cout << describe_stack(plan);
@@ -164,14 +169,6 @@ ExitStatus doctor(Matrix matrix, PlanOptions options, const DataFiles& data,
                                       : "There are problems.\n")
             << (tried_no_device ? "Device memory was not tried where the ranks found no GPU.\n" : "");
   return status;
-}
-
-}  // namespace
-
-int doctor_command(const Arguments& arguments) {
-  const Context context;
-  return doctor(without_excludes(chosen_matrix(arguments, context)), chosen_options(arguments, context),
-                context.data, context.installation);
 }
 
 }  // namespace gamut

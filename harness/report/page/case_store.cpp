@@ -1,6 +1,6 @@
 #include "harness/report/page/case_store.h"
 
-#include <fmt/format.h>
+#include <resolv.h>
 #include <zlib.h>
 
 #include <utility>
@@ -12,27 +12,16 @@ namespace {
 
 constexpr std::size_t kCasesInChunk = 4000;
 
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (; !bytes.empty(); bytes.remove_prefix(std::min<std::size_t>(3, bytes.size()))) {
-    unsigned bits = 0;
-    for (std::size_t i = 0; i < 3; ++i)
-      bits = bits << 8 | (i < bytes.size() ? static_cast<unsigned char>(bytes[i]) : 0);
-    for (std::size_t i = 0; i < 4; ++i) text += i <= bytes.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string packed(std::string_view json) {
   uLongf size = compressBound(json.size());
-  std::string bytes(size, '\0');
-  if (compress2(reinterpret_cast<Bytef*>(bytes.data()), &size, reinterpret_cast<const Bytef*>(json.data()),
-                json.size(), 2) != Z_OK)
+  std::vector<Bytef> bytes(size);
+  if (compress2(bytes.data(), &size, reinterpret_cast<const Bytef*>(json.data()), json.size(), 2) != Z_OK)
     throw std::bad_alloc();
-  return base64(std::string_view(bytes).substr(0, size));
+  std::string base64(2 * size + 4, '\0');
+  base64.resize(b64_ntop(bytes.data(), size, base64.data(), base64.size()));
+  return base64;
 }
 
 // The page gets each case as results.json has it, beside two texts that it cannot work out by itself.

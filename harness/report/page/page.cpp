@@ -1,7 +1,5 @@
 #include "harness/report/page/page.h"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "harness/report/page/case_store.h"

@@ -1,7 +1,5 @@
 #include "harness/report/page/page_answer.h"
 
-#include <fmt/format.h>
-
 #include "harness/record/merge.h"
 #include "harness/record/provenance.h"
 #include "harness/report/findings.h"
