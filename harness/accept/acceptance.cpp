@@ -30,8 +30,7 @@ Strings gaps(const Requirement& requirement, const std::vector<const Configurati
     if (std::ranges::count(chosen, placement, &Configuration::placement) == 0)
       problems.push_back("nothing ran in the placement " + name(placement));
   }
-  if (contains(requirement.abilities, kIpcAbility) &&
-      std::ranges::all_of(chosen, [](const Configuration* c) { return c->crosses_nodes(); }))
+  if (contains(requirement.abilities, kIpcAbility) && std::ranges::all_of(chosen, &Identity::crosses_nodes))
     problems.emplace_back("IPC is within a node, and nothing ran there");
   return problems;
 }

@@ -9,7 +9,7 @@
 #include "harness/cli/completion.h"
 #include "harness/cli/grammar.h"
 #include "harness/cli/options.h"
-#include "harness/commands/bisect/bisect.h"  // keep
+#include "harness/commands/bisect/bisect.h"
 #include "harness/commands/commands.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"

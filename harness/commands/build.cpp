@@ -12,9 +12,7 @@ int list_command(const Arguments& arguments) {
   const Context context;
   const Plan plan = chosen_plan(arguments, context);
   std::cout << plan_listing(plan, arguments.list_cases);
-  const bool anything =
-      std::ranges::any_of(plan.configurations, [](const Configuration& c) { return !c.is_blocked(); });
-  return anything ? kAsExpected : kNothingTested;
+  return std::ranges::all_of(plan.configurations, &Configuration::is_blocked) ? kNothingTested : kAsExpected;
 }
 
 int build_command(const Arguments& arguments) {

@@ -109,12 +109,11 @@ void check_pairs(const Results& baseline, const Plan& plan, const CompareOptions
 }  // namespace
 
 int run_command(const Arguments& arguments) {
-  if (arguments.rerun_failed && !fs::exists(fs::path(arguments.out) / "plan.json")) {
+  const bool has_earlier_run = fs::exists(fs::path(arguments.out) / "plan.json");
+  if (arguments.rerun_failed && !has_earlier_run)
     throw InputError("--rerun-failed: there is no earlier run in " + arguments.out);
-  }
   const std::optional<Shard> shard = chosen_shard(arguments.shard);
-  const bool goes_on =
-      (arguments.rerun_failed || arguments.resume) && fs::exists(fs::path(arguments.out) / "plan.json");
+  const bool goes_on = (arguments.rerun_failed || arguments.resume) && has_earlier_run;
   if (goes_on) check_same_selection(arguments, arguments.out);
   if (!arguments.baseline.empty()) check_baseline_is_elsewhere(arguments.baseline, arguments.out);
   const fs::path out = folder_for_records(arguments.out, Writer::run);

@@ -28,13 +28,9 @@ std::string by_numbers(const CaseList& cases) {
   return "--gamut-numbers=" + join(ranges, ",");
 }
 
-bool any_has(const CaseList& cases, bool CaseTraits::*trait) {
-  return std::ranges::any_of(cases, [&](const PlannedCase* planned) { return planned->traits.*trait; });
-}
-
-bool any_spreads(const CaseList& cases, Spread spread) {
-  return std::ranges::any_of(cases,
-                             [&](const PlannedCase* planned) { return planned->traits.spread == spread; });
+template <typename Trait>
+bool any_has(const CaseList& cases, Trait CaseTraits::*trait, Trait value = true) {
+  return std::ranges::any_of(cases, [&](const PlannedCase* each) { return each->traits.*trait == value; });
 }
 
 Environment shell_settings(const LaunchSetup& launch) {
@@ -59,7 +55,7 @@ LaunchRecipe over_whole_machine(LaunchRecipe recipe, const WorkOrder& order, con
         std::to_string(static_cast<int>(order.limits.hang_seconds * 1000 / 2));
     recipe.environment["GAMUT_FABRIC_ROUNDS"] = std::to_string(order.limits.fabric_rounds);
   }
-  if (any_spreads(cases, Spread::each_gpu)) {
+  if (any_has(cases, &CaseTraits::spread, Spread::each_gpu)) {
     recipe.environment["GAMUT_GPUS_PER_NODE"] = std::to_string(launch.gpus.all.size());
     recipe.environment[launch.gpus.variable] = join(launch.gpus.all, ",");
     recipe.environment["GAMUT_GPU_BY"] = recipe.local_rank_variable;
@@ -102,8 +98,8 @@ LaunchRecipe recipe_for(const WorkOrder& order, const CaseList& cases) {
   const LaunchSetup& launch = order.configuration.launch;
   LaunchRecipe recipe = launch.recipe;
   if (any_has(cases, &CaseTraits::compares_with_shell)) recipe.set(shell_settings(launch));
-  if (any_spreads(cases, Spread::each_node) || any_spreads(cases, Spread::between_nodes) ||
-      any_spreads(cases, Spread::each_gpu))
+  const auto spreads = [&](Spread spread) { return any_has(cases, &CaseTraits::spread, spread); };
+  if (spreads(Spread::each_node) || spreads(Spread::between_nodes) || spreads(Spread::each_gpu))
     recipe = over_whole_machine(recipe, order, cases);
   if (cases.size() != 1) return recipe;
 

@@ -4,7 +4,7 @@
 #include "harness/judge/diagnose.h"
 #include "harness/judge/full_disk.h"
 #include "harness/judge/workarounds.h"
-#include "harness/model/results.h"  // keep
+#include "harness/model/results.h"
 #include "harness/plan/cuda_switch.h"
 #include "harness/plan/launching.h"
 #include "harness/plan/patterns.h"

@@ -87,8 +87,4 @@ Strings unmatched_requirements(const StackSpec& spec, const RunCases& cases, con
   return problems;
 }
 
-bool is_about_driver_suite(const std::string& pattern) {
-  return lower_case(pattern).starts_with(kDriverSuite);
-}
-
 }  // namespace gamut

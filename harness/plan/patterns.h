@@ -15,7 +15,9 @@ struct RunCases {
 
 bool matches_any(const std::string& pattern, const Strings& names);
 
-bool is_about_driver_suite(const std::string& pattern);
+inline bool is_about_driver_suite(const std::string& pattern) {
+  return lower_case(pattern).starts_with(kDriverSuite);
+}
 
 void check_filters(const Strings& filters, const RunCases& cases, Level level);
 

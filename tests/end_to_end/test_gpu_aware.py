@@ -135,7 +135,7 @@ def test_under_a_fault_a_stack_may_fall_back_or_complain_but_not_deliver_wrong_d
     assert cases["s0/smcuda/mpirun/soft:no-ipc"]["reported_fault"]
     for fallen_back in ("s0/ucx/mpirun/soft:no-ipc", "s0/smcuda/mpirun:same-node/soft:no-peer-access"):
         assert (cases[fallen_back]["verdict"], cases[fallen_back]["path"]) == ("pass", "staged")
-    assert "The fault out-of-memory never struck" in gamut.last.stdout
+    assert "The fault out-of-memory never fired" in gamut.last.stdout
 
     libmpi = Path(results.configurations[0]["libmpi"])
     library = build_injector(libmpi.parents[1] / "bin" / "mpicxx", gamut.folder)

@@ -2,7 +2,7 @@
 
 #include "tests/unit/shipped.h"
 
-#include "harness/record/summaries.h"  // keep
+#include "harness/record/summaries.h"
 #include "harness/support/seal.h"
 
 namespace gamut {

@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "harness/commands/benchmark/benchmark.h"  // keep
+#include "harness/commands/benchmark/benchmark.h"
 #include "harness/model/case_names.h"
 #include "harness/report/table.h"
 #include "harness/stacks/compile.h"

@@ -114,7 +114,7 @@ Boundary GitHistory::bisect(const Point& older, const Point& newer, const SideOf
   for (const Point& suspect : suspects) {
     for (const Point& parent :
          split(git(worktree_, {"rev-parse", suspect + (walk_.empty() ? "^@" : "^")}), '\n')) {
-      if (!contains(suspects, parent) && !contains(found.before, parent)) found.before.push_back(parent);
+      if (!contains(suspects, parent)) append_new(found.before, {parent});
     }
   }
   return found;

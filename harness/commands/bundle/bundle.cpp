@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/commands/bundle/packer.h"
-#include "harness/commands/commands.h"  // keep
+#include "harness/commands/commands.h"
 #include "harness/model/case_names.h"
 #include "harness/plan/patterns.h"
 #include "harness/record/plan_secrets.h"

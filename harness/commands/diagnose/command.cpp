@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "harness/commands/commands.h"  // keep
+#include "harness/commands/commands.h"
 #include "harness/commands/diagnose/log_reader.h"
 #include "harness/commands/diagnose/log_report.h"
 #include "harness/support/interrupt.h"

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "harness/commands/commands.h"  // keep
+#include "harness/commands/commands.h"
 #include "harness/commands/doctor/container.h"
 #include "harness/model/case_names.h"
 #include "harness/plan/planner.h"

@@ -45,11 +45,9 @@ const std::string& id_of(std::size_t configuration, const std::vector<StoredRun>
 }  // namespace
 
 std::string html_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : printable(text))
-    escaped += std::string_view("<>&\"'").find(c) != std::string_view::npos
-                   ? fmt::format("&#{};", static_cast<int>(c))
-                   : std::string(1, c);
+  std::string escaped = printable(text);
+  for (const char special : std::string_view("&<>\"'"))
+    escaped = replaced(std::move(escaped), {&special, 1}, fmt::format("&#{};", static_cast<int>(special)));
   return escaped;
 }
 
