@@ -29,7 +29,7 @@ function(gamut_add_suite name)
   endif()
   _gamut_selection(selection "${arg_DEVICE}")
   get_target_property(home Gamut::gamut GAMUT_HOME)
-  file(GLOB main "${home}/share/gamut/suites/support/mpi_*.cpp")
+  file(GLOB main "${home}/share/gamut/suites/lib/mpi/*.cpp")
   add_executable(${name} ${arg_SOURCES} ${main})
   target_link_libraries(${name} PRIVATE Gamut::support MPI::MPI_CXX)
   add_test(NAME ${name} COMMAND Gamut::gamut run ${selection} --own-suite $<TARGET_FILE:${name}>

@@ -4,28 +4,28 @@ find_package(GTest CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(gamut_support STATIC
-  support/amr/checks.cpp
-  support/amr/exchange.cpp
-  support/amr/field.cpp
-  support/amr/mesh.cpp
-  support/amr/problem.cpp
-  support/amr/simulation.cpp
-  support/amr/transfers.cpp
+  lib/mesh/checks.cpp
+  lib/mesh/exchange.cpp
+  lib/mesh/field.cpp
+  lib/mesh/mesh.cpp
+  lib/mesh/problem.cpp
+  lib/mesh/simulation.cpp
+  lib/mesh/transfers.cpp
+  lib/process/core_sharing.cpp
+  lib/process/descriptors.cpp
+  lib/process/process_facts.cpp
+  lib/process/signal_report.cpp
+  lib/reference/image.cpp
+  lib/reference/random_types.cpp
+  lib/reference/reduction.cpp
+  lib/reference/survey.cpp
+  lib/reference/type_tree.cpp
+  lib/runner/event_stream.cpp
+  lib/runner/options.cpp
+  lib/runner/reporter.cpp
+  lib/runner/runner.cpp
   support/catalog.cpp
-  support/core_sharing.cpp
-  support/descriptors.cpp
-  support/event_stream.cpp
-  support/model/image.cpp
-  support/model/random_types.cpp
-  support/model/reduction.cpp
-  support/model/survey.cpp
-  support/model/type_tree.cpp
-  support/options.cpp
-  support/process_facts.cpp
   support/reach.cpp
-  support/reporter.cpp
-  support/runner.cpp
-  support/signal_report.cpp
   support/workspace.cpp)
 target_link_libraries(gamut_support PUBLIC gamut_kernels GTest::gtest PRIVATE nlohmann_json::nlohmann_json)
 gamut_compile_by_folder(gamut_support)
@@ -35,7 +35,7 @@ if(GAMUT_HAVE_CUDA)
   add_subdirectory(driver)
 endif()
 
-# Each other folder is a suite, and support/mpi_*.cpp go into all of them.
+# Each folder other than lib/ and support/ is a suite. The harness compiles lib/mpi/ into every suite.
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${GAMUT_SHARE_DIR}/suites" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${GAMUT_SHARE_DIR}/kernels" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/softgpu/include/softgpu" "${GAMUT_SHARE_DIR}/softgpu" SYMBOLIC)

@@ -46,8 +46,8 @@ Installation Installation::find() {
 Strings Installation::suites() const {
   Strings names = names_in(share / "suites");
   std::erase_if(names, [&](const std::string& name) {
-    return name == "support" || name == kProbeSuite || (name == "driver" && driver_suite.empty()) ||
-           !fs::is_directory(share / "suites" / name);
+    return name == "lib" || name == "support" || name == kProbeSuite ||
+           (name == "driver" && driver_suite.empty()) || !fs::is_directory(share / "suites" / name);
   });
   return names;
 }

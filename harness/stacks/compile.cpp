@@ -77,18 +77,17 @@ class Builder {
       : stack_(stack), spec_(spec), installation_(installation), sources_(installation.share / "suites") {
     Digest shared;
     shared.add(release_macros().replaced_in(stack.interface, "")).add(compile_flags());
-    for (const char* folder :
-         {"kernels", "softgpu", "suites/support", "suites/support/amr", "suites/support/model"})
+    for (const char* folder : {"kernels", "softgpu", "suites/support"})
       add_files(shared, installation.share / folder, ".h");
+    for (const std::string& name : names_in(sources_ / "lib"))
+      add_files(shared, sources_ / "lib" / name, ".h");
     objects_ = installation.cache() / "objects" / shared.hex();
   }
 
   std::map<std::string, BuiltSuite> build(const Strings& suites, const LibraryBuild& build,
                                           unsigned parallel_jobs) const {
     const FileLock lock(objects_ / "lock");
-    Strings shared = files_in(sources_ / "support", ".cpp");
-    std::erase_if(shared, [](const fs::path& file) { return !file.filename().string().starts_with("mpi_"); });
-    std::vector<Step> compiles{compile_step(shared)};
+    std::vector<Step> compiles{compile_step(files_in(sources_ / "lib" / "mpi", ".cpp"))};
     std::vector<Step> links;
     for (const std::string& suite : suites) {
       std::vector<Step> objects{compiles.front(), compile_step(files_in(sources_ / suite, ".cpp"))};

@@ -84,7 +84,7 @@ void read_interface(const StackSpec& spec, const DataFiles& data, const Installa
   Strings words{stack.mpicxx, "-x", "c++", "-E", "-P", "-dD", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"};
   append(words, stack.compile_flags);
   append(words, spec.cxxflags);
-  words.push_back(installation.share / "suites" / "support" / "mpi_interface.h");
+  words.push_back(installation.share / "suites" / "lib" / "mpi" / "interface.h");
   stack.compile_environment = merged(stack.environment, {{"LC_ALL", "C"}});
   Captured header = capture({words, stack.compile_environment});
   if (!header.exit.ok()) {

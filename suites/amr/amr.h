@@ -1,6 +1,6 @@
 #pragma once
 
-#include "suites/support/halo.h"
+#include "suites/lib/mpi/halo.h"
 
 namespace gamut {
 

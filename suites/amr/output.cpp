@@ -5,8 +5,8 @@
 
 #include "suites/amr/amr.h"
 #include "suites/amr/snapshot_files.h"
-#include "suites/support/owned.h"
-#include "suites/support/shared_folder.h"
+#include "suites/lib/mpi/owned.h"
+#include "suites/lib/mpi/shared_folder.h"
 
 namespace gamut {
 

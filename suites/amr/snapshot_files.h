@@ -1,7 +1,7 @@
 // Snapshots as HDF5 files. docs/amr.md describes their form.
 #pragma once
 
-#include "suites/support/amr/simulation.h"
+#include "suites/lib/mesh/simulation.h"
 #include "suites/support/case.h"
 
 namespace gamut {

@@ -8,7 +8,7 @@
 #include <set>
 #include <thread>
 
-#include "suites/support/process_facts.h"
+#include "suites/lib/process/process_facts.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {

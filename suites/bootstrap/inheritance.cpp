@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "suites/bootstrap/bootstrap.h"
-#include "suites/support/process_facts.h"
+#include "suites/lib/process/process_facts.h"
 
 namespace gamut {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <vector>
 
+#include "suites/lib/mpi/owned.h"
+#include "suites/lib/mpi/procedure.h"
 #include "suites/support/mirror.h"
-#include "suites/support/owned.h"
-#include "suites/support/procedure.h"
 
 namespace gamut {
 

@@ -1,6 +1,6 @@
 // The collectives that move blocks of integers from ranks to ranks.
 #include "suites/collectives/collectives.h"
-#include "suites/support/datatype.h"
+#include "suites/lib/mpi/datatype.h"
 
 namespace gamut {
 namespace {

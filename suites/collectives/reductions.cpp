@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "suites/collectives/collectives.h"
-#include "suites/support/datatype.h"
-#include "suites/support/operations.h"
+#include "suites/lib/mpi/datatype.h"
+#include "suites/lib/mpi/operations.h"
 
 namespace gamut {
 namespace {

@@ -1,9 +1,9 @@
 // What the families of datatype cases share.
 #pragma once
 
-#include "suites/support/datatype.h"
+#include "suites/lib/mpi/datatype.h"
+#include "suites/lib/reference/random_types.h"
 #include "suites/support/mirror.h"
-#include "suites/support/model/random_types.h"
 
 namespace gamut {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "suites/datatypes/datatypes.h"
-#include "suites/support/procedure.h"
+#include "suites/lib/mpi/procedure.h"
 
 namespace gamut {
 namespace {

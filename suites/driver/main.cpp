@@ -10,8 +10,8 @@
 
 #include "kernels/softgpu_lookup.h"
 #include "suites/driver/peer.h"
-#include "suites/support/reporter.h"
-#include "suites/support/runner.h"
+#include "suites/lib/runner/reporter.h"
+#include "suites/lib/runner/runner.h"
 
 namespace gamut::driver {
 namespace {

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "suites/driver/rule.h"
-#include "suites/support/descriptors.h"
+#include "suites/lib/process/descriptors.h"
 
 namespace gamut::driver {
 

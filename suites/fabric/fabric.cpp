@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "suites/fabric/links.h"
-#include "suites/support/process_facts.h"
+#include "suites/lib/process/process_facts.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {

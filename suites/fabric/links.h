@@ -3,8 +3,8 @@
 
 #include <sched.h>
 
+#include "suites/lib/reference/survey.h"
 #include "suites/support/case.h"
-#include "suites/support/model/survey.h"
 
 namespace gamut {
 

@@ -2,10 +2,10 @@
 // MPI.
 #include <algorithm>
 
-#include "suites/support/datatype.h"
+#include "suites/lib/mpi/datatype.h"
+#include "suites/lib/mpi/procedure.h"
+#include "suites/lib/mpi/shared_file.h"
 #include "suites/support/mirror.h"
-#include "suites/support/procedure.h"
-#include "suites/support/shared_file.h"
 
 namespace gamut {
 namespace {

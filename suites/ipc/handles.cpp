@@ -5,8 +5,8 @@
 #include "kernels/launch.h"
 #include "kernels/mismatch.h"
 #include "kernels/sharing.h"
+#include "suites/lib/process/descriptors.h"
 #include "suites/support/case.h"
-#include "suites/support/descriptors.h"
 
 namespace gamut {
 namespace {

@@ -1,7 +1,7 @@
 // MPI on the memory that Kokkos really hands out.
 #include "suites/kokkos/kokkos.h"
 
-#include "suites/support/halo.h"
+#include "suites/lib/mpi/halo.h"
 
 namespace gamut {
 

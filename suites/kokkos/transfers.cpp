@@ -2,7 +2,7 @@
 
 #include "kernels/cell_kernels.h"
 #include "suites/kokkos/kokkos.h"
-#include "suites/support/datatype.h"
+#include "suites/lib/mpi/datatype.h"
 
 namespace gamut {
 namespace {

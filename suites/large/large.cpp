@@ -4,9 +4,9 @@
 
 #include "kernels/launch.h"
 #include "suites/large/room.h"
-#include "suites/support/datatype.h"
-#include "suites/support/procedure.h"
-#include "suites/support/shared_file.h"
+#include "suites/lib/mpi/datatype.h"
+#include "suites/lib/mpi/procedure.h"
+#include "suites/lib/mpi/shared_file.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {

@@ -3,9 +3,9 @@
 #include <future>
 #include <set>
 
-#include "suites/support/datatype.h"
-#include "suites/support/session.h"
-#include "suites/support/shared_file.h"
+#include "suites/lib/mpi/datatype.h"
+#include "suites/lib/mpi/session.h"
+#include "suites/lib/mpi/shared_file.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {

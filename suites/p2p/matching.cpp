@@ -1,6 +1,6 @@
 // Which receive gets which message.
+#include "suites/lib/mpi/owned.h"
 #include "suites/p2p/p2p.h"
-#include "suites/support/owned.h"
 
 namespace gamut {
 namespace {

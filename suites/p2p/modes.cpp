@@ -1,6 +1,6 @@
 // Each call that sends or receives.
+#include "suites/lib/mpi/session.h"
 #include "suites/p2p/p2p.h"
-#include "suites/support/session.h"
 
 namespace gamut {
 namespace {

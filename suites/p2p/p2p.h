@@ -6,7 +6,7 @@
 
 #include "suites/support/mirror.h"
 
-#include "suites/support/procedure.h"
+#include "suites/lib/mpi/procedure.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "suites/lib/mpi/datatype.h"
+#include "suites/lib/mpi/operations.h"
+#include "suites/lib/mpi/procedure.h"
 #include "suites/rma/window.h"
-#include "suites/support/datatype.h"
-#include "suites/support/operations.h"
-#include "suites/support/procedure.h"
 
 namespace gamut {
 namespace {

@@ -1,6 +1,6 @@
 #include "suites/rma/window.h"
 
-#include "suites/support/procedure.h"
+#include "suites/lib/mpi/procedure.h"
 
 namespace gamut {
 namespace {

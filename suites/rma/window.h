@@ -1,8 +1,8 @@
 // A window, and its epochs.
 #pragma once
 
+#include "suites/lib/mpi/owned.h"
 #include "suites/support/mirror.h"
-#include "suites/support/owned.h"
 
 namespace gamut {
 

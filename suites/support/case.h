@@ -9,9 +9,9 @@
 #include <string>
 
 #include "kernels/buffer.h"
+#include "suites/lib/runner/reporter.h"
 #include "suites/support/catalog.h"
 #include "suites/support/failure_kinds.h"
-#include "suites/support/reporter.h"
 #include "suites/support/workspace.h"
 
 namespace gamut {

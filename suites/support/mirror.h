@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/launch.h"
+#include "suites/lib/reference/image.h"
 #include "suites/support/case.h"
-#include "suites/support/model/image.h"
 
 namespace gamut {
 

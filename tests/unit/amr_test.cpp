@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "suites/support/amr/simulation.h"
+#include "suites/lib/mesh/simulation.h"
 #include "tests/unit/thread_network.h"
 
 namespace gamut::amr {

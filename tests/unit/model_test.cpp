@@ -4,8 +4,8 @@
 #include <cstring>
 #include <set>
 
-#include "suites/support/model/random_types.h"
-#include "suites/support/model/reduction.h"
+#include "suites/lib/reference/random_types.h"
+#include "suites/lib/reference/reduction.h"
 
 namespace gamut {
 namespace {

@@ -1,5 +1,5 @@
 // The fabric's survey, on simulated machines.
-#include "suites/support/model/survey.h"
+#include "suites/lib/reference/survey.h"
 
 #include <gmock/gmock.h>
 

@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "suites/support/amr/field.h"
-#include "suites/support/amr/network.h"
+#include "suites/lib/mesh/field.h"
+#include "suites/lib/mesh/network.h"
 
 namespace gamut::amr {
 

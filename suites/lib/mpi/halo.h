@@ -1,0 +1,52 @@
+// The adaptive mesh over MPI.
+#pragma once
+
+#include <map>
+
+#include "suites/lib/mesh/simulation.h"
+#include "suites/support/case.h"
+
+namespace gamut {
+
+class MpiNetwork : public amr::Network {
+ public:
+  explicit MpiNetwork(Case& c) : c_(c) {}
+
+  int rank() const override { return c_.rank(); }
+  int size() const override { return c_.size(); }
+  std::unique_ptr<amr::Channel> open(amr::Method method, std::vector<amr::Message> sent,
+                                     std::vector<amr::Message> received) override;
+  std::vector<std::uint64_t> gather(const std::vector<std::uint64_t>& own) override;
+
+ private:
+  Case& c_;
+};
+
+struct NamedMethod {
+  const char* name;
+  amr::Method method;
+};
+inline constexpr std::array<NamedMethod, 5> kHaloMethods{{{"packed", amr::Method::packed},
+                                                          {"coalesced", amr::Method::coalesced},
+                                                          {"datatypes", amr::Method::datatypes},
+                                                          {"persistent", amr::Method::persistent},
+                                                          {"neighbourhood", amr::Method::collective}}};
+
+// What each problem does on one rank without MPI. The cases of a launch share it.
+class References {
+ public:
+  // Collective.
+  const amr::History& history(Case& c, int dimensions);
+
+ private:
+  std::map<int, amr::History> histories_;
+};
+
+// Fails the case with what this rank has found, and returns whether all ranks got there without finding any.
+bool run_checked(Case& c, amr::Simulation& simulation, int cycle);
+
+// The whole of a problem, under all three checks.
+void simulate(Case& c, int dimensions, amr::Method method, const amr::Storage& storage,
+              References& references);
+
+}  // namespace gamut
