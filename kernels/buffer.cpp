@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/launch.h"
 #include "kernels/mismatch.h"
 
@@ -11,7 +11,7 @@ namespace gamut {
 namespace {
 
 std::uint8_t* allocate(Memory memory, std::size_t size) {
-  void* pointer = memory == Memory::host ? std::malloc(size) : device_allocate(memory, size);
+  void* pointer = memory == Memory::host ? std::malloc(size) : gpu().allocate(memory, size);
   if (pointer == nullptr) throw std::bad_alloc();
   return static_cast<std::uint8_t*>(pointer);
 }
@@ -22,7 +22,7 @@ void Buffer::Free::operator()(std::uint8_t* pointer) const {
   if (memory == Memory::host) {
     std::free(pointer);
   } else {
-    device_free(memory, pointer, size);
+    gpu().deallocate(memory, pointer, size);
   }
 }
 

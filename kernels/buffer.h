@@ -21,12 +21,12 @@ class Buffer {
   // Moves the message, and its guards with it, within the capacity.
   void frame(std::size_t size, std::size_t offset = 0);
 
-  // Before sending.
+  // Call this before sending.
   void fill(const Pattern& pattern);
-  // Before receiving: no byte is left that could pass for `expected`.
+  // Call this before receiving. It leaves no byte that could pass for `expected`.
   void poison(const Pattern& expected) { fill(expected.inverted()); }
 
-  // What is wrong with the message or its guards, if anything.
+  // Says what is wrong with the message or its guards, if anything.
   std::optional<std::string> mismatch(const Pattern& expected) const;
 
   std::uint8_t* data() const { return message_.data; }
@@ -34,7 +34,7 @@ class Buffer {
   int count() const { return static_cast<int>(message_.size); }
   std::size_t capacity() const { return capacity_; }
   Memory memory() const { return allocation_.get_deleter().memory; }
-  // What the allocator returned.
+  // This is the pointer that the allocator returned, in front of the first guard.
   void* allocation() const { return allocation_.get(); }
   std::size_t allocation_size() const { return allocation_.get_deleter().size; }
 
@@ -51,7 +51,7 @@ class Buffer {
   std::unique_ptr<std::uint8_t, Free> allocation_;
   std::size_t capacity_;
   Span message_;
-  std::optional<Pattern> guard_;  // none until the message is filled where it now lies
+  std::optional<Pattern> guard_;  // It is empty from frame() until the next fill().
 };
 
 }  // namespace gamut

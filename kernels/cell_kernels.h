@@ -9,7 +9,8 @@
 
 namespace gamut {
 
-// Of each cell, side by side. With five, a face of a 3-D block outgrows the usual eager limits.
+// Each cell holds this many variables side by side. With five, a face of a 3-D block outgrows the usual eager
+// limits.
 constexpr int kVariables = 5;
 
 // One number for each axis.
@@ -19,7 +20,7 @@ struct Triple {
   GAMUT_ANYWHERE int operator[](int axis) const { return along[axis]; }
   GAMUT_ANYWHERE int& operator[](int axis) { return along[axis]; }
   GAMUT_ANYWHERE int product() const { return along[0] * along[1] * along[2]; }
-  // Of a box of this size, in which the first axis runs fastest.
+  // Returns the position of cell `index` in a box of this size, in which the first axis runs fastest.
   GAMUT_ANYWHERE Triple position(int index) const {
     return {index % along[0], index / along[0] % along[1], index / (along[0] * along[1])};
   }
@@ -43,10 +44,10 @@ struct Patch {
 
 // Which cells of a block make up a box, whose resolution may differ from the block's.
 struct Sampling {
-  Triple start{0, 0, 0};    // of the box within the block, at the box's resolution
-  Triple heading{1, 1, 1};  // -1 where a wall mirrors it
-  Triple merged{1, 1, 1};   // 2 where the block is finer
-  Triple split{1, 1, 1};    // 2 where it is coarser
+  Triple start{0, 0, 0};    // The box starts here in the block, at the box's resolution.
+  Triple heading{1, 1, 1};  // It is -1 on an axis where a wall mirrors the box.
+  Triple merged{1, 1, 1};   // It is 2 on an axis where the block is finer.
+  Triple split{1, 1, 1};    // It is 2 on an axis where the block is coarser.
 
   bool is_copy() const { return merged.product() == 1 && split.product() == 1; }
 };
@@ -57,7 +58,7 @@ struct Resample {
   Patch source;
   Patch target;
   Sampling sampling{};
-  Triple source_size{};  // for slopes
+  Triple source_size{};  // Slopes are one-sided at the source's edges.
 
   GAMUT_ANYWHERE void operator()(const double* from, double* to, int index) const {
     const Triple cell = size.position(index);
@@ -94,15 +95,15 @@ struct Resample {
   }
 };
 
-// What crosses each cell's lower face along one axis in a step, by Fromm's scheme with transverse terms. The
-// flow is upwards on every axis, so it reads two layers of ghost cells, and those at edges.
+// Computes what crosses each cell's lower face along one axis in a step, by Fromm's scheme with transverse
+// terms. The flow is upwards on every axis, so it reads two layers of ghost cells, and those at edges.
 struct FaceFlux {
-  Triple size;  // one more than the block along `axis`
+  Triple size;  // It is one more than the block's size along `axis`.
   Patch state;
   Patch flux;
   int axis;
-  double speed[3];  // in finest cells a step
-  double scale;     // the finest cell's width over this block's
+  double speed[3];  // The unit is finest cells per step.
+  double scale;     // It is the finest cell's width divided by this block's cell width.
   bool wall_below;
   bool wall_above;
 

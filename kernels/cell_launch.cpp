@@ -1,6 +1,6 @@
 #include "kernels/cell_launch.h"
 
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/on_host.h"
 
 namespace gamut {
@@ -14,7 +14,8 @@ double* doubles(std::uint8_t* bytes) {
 
 template <typename Kernel>
 void enqueue(const Kernel& kernel, Span from, Span to, Memory memory) {
-  // softgpu lends one span to a launch. The first's alias lasts as long as its allocation.
+  // softgpu gives a launch the alias of only one span, so a first launch fetches the source's alias. An alias
+  // is valid for as long as its allocation.
   const double* source = nullptr;
   const auto run = [&source, kernel](std::uint8_t* target) {
     for (int index = 0; index < kernel.size.product(); ++index) kernel(source, doubles(target), index);
@@ -22,11 +23,7 @@ void enqueue(const Kernel& kernel, Span from, Span to, Memory memory) {
   if (run_on_host(from, memory, [&](std::uint8_t* data) { source = doubles(data); }) &&
       run_on_host(to, memory, run))
     return;
-  if constexpr (kHaveNvcc) {
-    enqueue_on_gpu(kernel, doubles(from.data), doubles(to.data));
-  } else {
-    throw std::runtime_error("Gamut was built without nvcc");
-  }
+  gpu().enqueue(kernel, doubles(from.data), doubles(to.data));
 }
 
 template void enqueue(const Resample&, Span, Span, Memory);
@@ -34,7 +31,7 @@ template void enqueue(const FaceFlux&, Span, Span, Memory);
 template void enqueue(const ApplyFlux&, Span, Span, Memory);
 
 void wait_for_kernels(Memory memory) {
-  if (lives_on_device(memory)) finish_kernel_stream();
+  if (lives_on_device(memory)) gpu().synchronize();
 }
 
 }  // namespace gamut

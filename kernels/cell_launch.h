@@ -13,8 +13,4 @@ void enqueue(const Kernel& kernel, Span from, Span to, Memory memory);
 
 void wait_for_kernels(Memory memory);
 
-// For enqueue, in a build with nvcc.
-template <typename Kernel>
-void enqueue_on_gpu(const Kernel& kernel, const double* from, double* to);
-
 }  // namespace gamut

@@ -25,11 +25,11 @@ struct __attribute__((aligned(16), may_alias)) WordPair {
 
 // The bytes of a span that differ from a pattern.
 struct WrongBytes {
-  // The type of CUDA's 64-bit atomics.
+  // A GPU's 64-bit atomics take this type.
   using Count = unsigned long long;
 
   Count count = 0;
-  Count untouched = 0;  // of those, the ones that hold the pattern's inverse
+  Count untouched = 0;  // This many of the wrong bytes still hold the pattern's inverse.
   Count first = ~Count{0};
   Count last = 0;
 };
@@ -79,8 +79,8 @@ struct Check {
   }
 };
 
-// Runs a kernel on the two words from `index`, which is even: at once if they are aligned and the kernel has
-// nothing to say of them, and otherwise one by one.
+// Runs a kernel on the two words from `index`, which is even. Aligned words are tried at once. If they are
+// not aligned, or at_once() finds a wrong byte, the kernel takes them one by one.
 template <typename Kernel, typename... Result>
 GAMUT_ANYWHERE void run_on_pair(const Kernel& kernel, Span span, std::size_t index, Result&... result) {
   const bool is_aligned = reinterpret_cast<std::uintptr_t>(span.data) % sizeof(WordPair) == 0;

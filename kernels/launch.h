@@ -1,4 +1,4 @@
-// Runs a kernel where an application would for that memory, and waits for it.
+// These functions run a kernel where an application would run it for that kind of memory, and wait for it.
 #pragma once
 
 #include "kernels/kernels.h"
@@ -9,11 +9,9 @@ namespace gamut {
 void launch(const Fill& fill, Span span, Memory memory);
 WrongBytes launch(const Check& check, Span span, Memory memory);
 
-// Between host memory and a span. On softgpu they are kernels, so that they do not count as the MPI's copies.
+// These copy between host memory and a span. On softgpu they run as kernels, so that their bytes are not
+// counted as the MPI's.
 void upload(const std::uint8_t* from, Span to, Memory memory);
 void download(Span from, Memory memory, std::uint8_t* to);
-
-// False in a build without nvcc, whose kernels run only on the CPU and on softgpu.
-bool has_gpu_kernels();
 
 }  // namespace gamut

@@ -11,19 +11,19 @@ enum class Memory {
   pinned,
   managed,
   device,
-  async,    // from the default pool
-  pool,     // from a pool that can be exported
-  vmm,      // from cuMemCreate
-  hostvmm,  // the same, but located on the host and closed to the CPU
+  async,    // It comes from the device's default pool.
+  pool,     // It comes from a pool that can be exported
+  vmm,      // It is mapped with the driver's virtual memory management.
+  hostvmm,  // It is like `vmm`, but lies on the host and is closed to the CPU.
 };
 
-// The kinds that applications use. The last is rare, and has cases of its own.
+// These are the kinds that applications use. `hostvmm` is rare, and has a case of its own.
 inline constexpr std::array kAllMemory{Memory::host,  Memory::pinned, Memory::managed, Memory::device,
                                        Memory::async, Memory::pool,   Memory::vmm};
 
 std::string_view name(Memory memory);
 
-// Memory that applications fill with kernels, and that only a GPU-aware MPI promises to handle.
+// Applications fill such memory with kernels, and only a GPU-aware MPI promises to handle it.
 constexpr bool lives_on_device(Memory memory) {
   return memory != Memory::host && memory != Memory::pinned;
 }

@@ -1,6 +1,7 @@
 #include "kernels/mismatch.h"
 
 #include <algorithm>
+#include <array>
 #include <iomanip>
 #include <sstream>
 #include <vector>
@@ -12,7 +13,7 @@ namespace {
 
 using Sample = std::vector<std::uint8_t>;
 
-// Holds two whole words wherever they start.
+// A sample of this size holds two whole words, wherever it starts.
 constexpr std::size_t kSampleSize = 24;
 
 Sample read_sample(Span span, Memory memory, const WrongBytes& wrong) {

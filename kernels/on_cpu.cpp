@@ -5,12 +5,12 @@
 namespace gamut {
 namespace {
 
-// It divides the length after which a pattern repeats, so within a block each state follows from the last.
+// The block size divides a pattern's period, so within a block each state follows from the one before.
 constexpr std::size_t kBlockWords = 2048;
 
 using Word = std::uint64_t __attribute__((aligned(1), may_alias));
 
-// The compiler vectorizes these two anew wherever they are inlined.
+// The compiler vectorizes these two loops anew wherever they are inlined.
 struct FillBlock {
   [[gnu::always_inline]] std::uint64_t operator()(Pattern pattern, std::uint64_t state, void* block,
                                                   std::size_t count) const {
@@ -53,7 +53,8 @@ std::uint64_t vectorized(Arguments... arguments) {
   return Loop()(arguments...);
 }
 
-// The kernel itself takes the last bytes, and each block in which the loop finds wrong bits.
+// The vectorized loop takes whole words. The kernel takes the last bytes, and redoes each block in which the
+// loop finds wrong bits.
 template <typename Loop, typename Kernel, typename... Result>
 void by_blocks(const Kernel& kernel, Span span, Result&... result) {
   const std::size_t whole_words = span.size / 8;

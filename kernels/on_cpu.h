@@ -1,4 +1,4 @@
-// Fill and Check over a whole span, with the widest vectors that the processor has.
+// These run Fill and Check over a whole span, with the widest vectors that the processor has.
 #pragma once
 
 #include "kernels/kernels.h"

@@ -1,22 +1,17 @@
-// How the launch wrappers run a kernel's body on the CPU.
+// A kernel's body runs on the CPU for host memory, and for device memory on softgpu.
 #pragma once
 
 #include <stdexcept>
 #include <string>
 
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/kernels.h"
 #include "kernels/softgpu_lookup.h"
 
 namespace gamut {
 
-#ifdef GAMUT_HAVE_NVCC
-constexpr bool kHaveNvcc = true;
-#else
-constexpr bool kHaveNvcc = false;
-#endif
-
-// Gives `body` an address of the span that the CPU may use. Returns false if there is none: on a GPU.
+// Calls `body` with an address at which the CPU may use the span. Returns false for a real GPU's memory,
+// which has no such address.
 template <typename Body>
 bool run_on_host(Span span, Memory memory, Body body) {
   static const auto soft_launch = GAMUT_SOFTGPU(softgpuLaunch);
@@ -29,7 +24,7 @@ bool run_on_host(Span span, Memory memory, Body body) {
   const auto call_body = [](void* alias, void* argument) {
     (*static_cast<Body*>(argument))(static_cast<std::uint8_t*>(alias));
   };
-  if (const int error = soft_launch(kernel_stream(), span.data, span.size, call_body, &body))
+  if (const int error = soft_launch(gpu().stream(), span.data, span.size, call_body, &body))
     throw std::runtime_error("a kernel on softgpu returned " + std::to_string(error));
   return true;
 }

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#ifdef __CUDACC__
+// This marks a function that a GPU's compiler builds for both the host and the device.
+#if defined(__CUDACC__) || defined(__HIPCC__)
 #define GAMUT_ANYWHERE __host__ __device__
 #else
 #define GAMUT_ANYWHERE
@@ -14,14 +15,14 @@ namespace gamut {
 // word's index, so no two words are alike, and a misplaced one tells where it came from.
 class Pattern {
  public:
-  // Only the low 10, 8 and 16 bits count.
+  // Only the low 10, 8 and 16 bits of the three arguments count.
   Pattern(std::uint64_t test_case, std::uint64_t sender, std::uint64_t message)
       : key_((test_case & 0x3ff) << 54 | (sender & 0xff) << 46 | (message & 0xffff) << kIndexBits) {}
 
   GAMUT_ANYWHERE std::uint64_t word(std::uint64_t index) const { return word_of(state_at(index)); }
 
-  // In two halves, since a loop can have the first for less: it grows by kStep with each index, until the
-  // pattern repeats.
+  // word() is split in two so that a loop can skip state_at(). The state grows by kStep with each index,
+  // until the pattern repeats.
   GAMUT_ANYWHERE std::uint64_t state_at(std::uint64_t index) const {
     return ((key_ | (index & kIndexMask)) + kOffset) * kFactor;
   }
@@ -34,10 +35,10 @@ class Pattern {
     return static_cast<std::uint8_t>(word(offset / 8) >> offset % 8 * 8);
   }
 
-  // Differs from this pattern in every bit.
+  // The result differs from this pattern in every bit.
   Pattern inverted() const { return {Key{key_}, ~flip_}; }
-  // For the guard zones around this pattern. It keeps the inversion, so a sender's guards differ from a
-  // receiver's in every bit too.
+  // The result fills the guard zones around this pattern. It keeps the inversion, so a sender's guards differ
+  // from a receiver's in every bit too.
   Pattern guard() const { return {Key{~key_ & ~kIndexMask}, flip_}; }
 
   unsigned test_case() const { return static_cast<unsigned>(key_ >> 54); }
@@ -51,7 +52,8 @@ class Pattern {
  private:
   static constexpr int kIndexBits = 30;
   static constexpr std::uint64_t kIndexMask = (std::uint64_t{1} << kIndexBits) - 1;
-  static constexpr std::uint64_t kOffset = 0x243f6a8885a308d3;  // keeps the first word of all from being zero
+  // Without the offset, the first word of the first pattern would be zero.
+  static constexpr std::uint64_t kOffset = 0x243f6a8885a308d3;
   static constexpr std::uint64_t kFactor = kStep;
   static constexpr std::uint64_t kInverseFactor = 0xf1de83e19937733d;
   static_assert(kFactor * kInverseFactor == 1);

@@ -1,33 +1,27 @@
-// Handing device memory to another process. Failures throw std::runtime_error.
+// The values with which one process hands device memory to another. gpu.h has the functions.
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <memory>
-#include <optional>
 
 #include "kernels/memory.h"
 
 namespace gamut {
 
-// Another process's allocation, for as long as it is mapped into this one.
+// Another process's allocation stays mapped into this process for as long as the pointer lives.
 using PeerMapping = std::shared_ptr<void>;
 
+// Only the vendor's driver understands these bytes.
 using IpcHandle = std::array<char, 64>;
 
-// By legacy IPC. Nothing if CUDA refuses to export this memory.
-std::optional<IpcHandle> ipc_export(void* allocation);
-PeerMapping ipc_import(const IpcHandle& handle);
-
-// An allocation of Memory::pool, or of Memory::vmm in two chunks. All but the descriptors can travel as
-// bytes.
+// An exported allocation of Memory::pool, or of Memory::vmm in two chunks. Every member except the
+// descriptors can be sent as plain bytes.
 struct SharedMemory {
   Memory memory = Memory::pool;
   std::size_t size = 0;
-  std::array<int, 2> descriptors{};  // of the chunks, or of the pool twice; the caller closes them
+  std::array<int, 2> descriptors{};  // Each chunk has one, and a pool has two. The caller closes them.
   IpcHandle place_in_pool{};
 };
-
-SharedMemory share(Memory memory, void* allocation, std::size_t size);
-PeerMapping import_shared(const SharedMemory& shared);
 
 }  // namespace gamut

@@ -47,8 +47,8 @@ if(GAMUT_HAVE_CUDA)
     ENVIRONMENT "LD_LIBRARY_PATH=$<TARGET_FILE_DIR:softgpu_driver>")
 endif()
 
-# Code that `gamut` and the end-to-end tests build with each stack's wrapper, and the variant of kernels/ that
-# this build does not use. Compiling it here too puts it under the warnings and under clang-tidy.
+# Code that `gamut` and the end-to-end tests build with each stack's wrapper, and the file that replaces the
+# kernels without nvcc. Compiling it here too puts it under the warnings and under clang-tidy.
 find_program(GAMUT_LINT_MPICXX NAMES mpicxx.mpich mpicxx)
 if(GAMUT_LINT_MPICXX)
   execute_process(COMMAND "${GAMUT_LINT_MPICXX}" -show OUTPUT_VARIABLE wrapper_line)
@@ -60,7 +60,7 @@ if(GAMUT_LINT_MPICXX)
   add_library(mpi_code OBJECT ${suite_sources} ${shared_sources})
   gamut_compile_by_folder(mpi_code)
   file(GLOB other_sources CONFIGURE_DEPENDS injector/*.cpp programs/lying_driver.cpp)
-  target_sources(mpi_code PRIVATE ${other_sources} ../examples/ring/cases.cpp ../kernels/device_none.cpp)
+  target_sources(mpi_code PRIVATE ${other_sources} ../examples/ring/cases.cpp ../kernels/cuda/no_kernels.cpp)
   if(GAMUT_HAVE_CUDA)
     target_sources(mpi_code PRIVATE programs/exchange.cpp ../examples/ring/allocate.cpp ../examples/ring/pass_token.cpp)
     target_link_libraries(mpi_code PRIVATE gamut_cuda_headers)

@@ -9,6 +9,7 @@
 #include <map>
 #include <sstream>
 
+#include "kernels/gpu.h"
 #include "suites/bootstrap/bootstrap.h"
 #include "suites/lib/process/process_facts.h"
 
@@ -167,7 +168,7 @@ std::string cpus_allowed() {
 void check_place(Case& c) {
   const std::string cpus = cpus_allowed();
   const Words places = reported(c, "CPUs", cpus + " on " + host_name());
-  reported(c, "GPU", c.device() == DeviceKind::none ? "" : open_device(device_number()).identity);
+  reported(c, "GPU", c.device() == DeviceKind::none ? "" : open_device(gpu().device_number()).identity);
   const bool has_one_cpu = cpus.find_first_of(",-") == std::string::npos;
   if (has_one_cpu && std::count(places.begin(), places.end(), places[c.rank()]) > 1)
     ADD_FAILURE_AT(nullptr, -1) << "it is bound to CPU " << places[c.rank()] << ", like another rank";

@@ -1,6 +1,7 @@
 // The collectives that reduce, and MPI_Reduce_local.
 #include <numeric>
 
+#include "kernels/gpu.h"
 #include "suites/collectives/collectives.h"
 #include "suites/lib/mpi/datatype.h"
 #include "suites/lib/mpi/operations.h"
@@ -26,7 +27,11 @@ void apply_user_operation(void* in, void* in_out, int* count, MPI_Datatype* /*ty
   const auto copy = [&](void* to, const void* from) {
     auto* start = static_cast<std::uint8_t*>(to) + kLead;
     const auto* source = static_cast<const std::uint8_t*>(from) + kLead;
-    kMayBeOnDevice ? device_copy(start, source, size) : static_cast<void>(std::memcpy(start, source, size));
+    if constexpr (kMayBeOnDevice) {
+      gpu().copy(start, source, size);
+    } else {
+      std::memcpy(start, source, size);
+    }
   };
   std::vector<Element> left(*count);
   std::vector<Element> right(*count);

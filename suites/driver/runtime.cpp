@@ -2,7 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/buffer.h"
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/launch.h"
 #include "suites/driver/fixtures.h"
 
@@ -92,8 +92,9 @@ void add_kernel_rules(const Family& kernel) {
     start();
     Buffer buffer(Memory::device, kSmall);
     buffer.fill(Pattern(1, 2, 3));
-    const Gate gate(kernel_stream(), Gate::kBriefly);
-    OK(cuMemsetD8Async(address_of(buffer.data()) + 100, 0, 64, kernel_stream()));
+    const auto stream = reinterpret_cast<CUstream>(gpu().stream());
+    const Gate gate(stream, Gate::kBriefly);
+    OK(cuMemsetD8Async(address_of(buffer.data()) + 100, 0, 64, stream));
     HOLDS(buffer.mismatch(Pattern(1, 2, 3)).value_or("").find("looks like zeros") != std::string::npos);
   });
   kernel

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "kernels/buffer.h"
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/launch.h"
 #include "suites/driver/fixtures.h"
 
@@ -54,7 +54,7 @@ void kernels() {
   const Span from{reinterpret_cast<std::uint8_t*>(allocate(kSize)), kSize};
   const Span to{reinterpret_cast<std::uint8_t*>(filled(0, kSize)), kSize};
   const auto times = best_times({[&] { launch(Fill{pattern}, from, Memory::device); },
-                                 [&] { device_copy(to.data, from.data, kSize); },
+                                 [&] { gpu().copy(to.data, from.data, kSize); },
                                  [&] { HOLDS(launch(Check{pattern}, to, Memory::device).count == 0); }});
   // A copy reads and writes each byte, and a kernel does one or the other.
   record("fill_vs_copy", times[1] / 2 / times[0]);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "kernels/gpu.h"
 #include "suites/fabric/links.h"
 #include "suites/lib/process/process_facts.h"
 #include "suites/support/transfer.h"
@@ -132,7 +133,7 @@ void against_staging(Case& c, MemoryPair memory) {
   if (c.rank() != 0) return;
   const Buffer stage(Memory::pinned, message.size());
   c.record("speed_over_staging",
-           best_seconds([&] { device_copy(stage.data(), message.data(), message.size()); }) / sending);
+           best_seconds([&] { gpu().copy(stage.data(), message.data(), message.size()); }) / sending);
 }
 
 }  // namespace
@@ -151,7 +152,8 @@ void define_cases(Catalog& catalog) {
   const Reach device = over(like_pairs_of({Memory::device}), Level::smoke);
   catalog.add(family("fabric/gpus", nodes * setting("GAMUT_GPUS_PER_NODE", 2), Spread::each_gpu), device,
               [](Case& c, MemoryPair memory) {
-                test_pairs(c, memory.from, "GPU", host_name() + "/" + current_gpu().data(), host_name());
+                test_pairs(c, memory.from, "GPU", host_name() + "/" + gpu().pci_address().data(),
+                           host_name());
               });
   catalog.add(family("fabric/direct", 2, Spread::within_one_node), over(like_pairs_of({Memory::device})),
               against_staging);

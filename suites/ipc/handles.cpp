@@ -2,9 +2,9 @@
 // on which IPC cannot work from an MPI that misuses it.
 #include "suites/ipc/handles.h"
 
+#include "kernels/gpu.h"
 #include "kernels/launch.h"
 #include "kernels/mismatch.h"
-#include "kernels/sharing.h"
 #include "suites/lib/process/descriptors.h"
 #include "suites/support/case.h"
 
@@ -16,8 +16,8 @@ constexpr std::size_t kSize = 2_MiB;
 // A peer's Buffer, mapped into this process.
 class PeerBuffer {
  public:
-  explicit PeerBuffer(const IpcHandle& handle) : mapping_(ipc_import(handle)) {}
-  explicit PeerBuffer(const SharedMemory& shared) : mapping_(import_shared(shared)) {}
+  explicit PeerBuffer(const IpcHandle& handle) : mapping_(gpu().import_handle(handle)) {}
+  explicit PeerBuffer(const SharedMemory& shared) : mapping_(gpu().import_descriptors(shared)) {}
 
   void fill(const Pattern& pattern) const { launch(Fill{pattern}, message(), Memory::device); }
   std::optional<std::string> mismatch(const Pattern& expected) const {
@@ -37,7 +37,7 @@ struct Offer {
     if (c.rank() == 0) {
       buffer.emplace(memory, kSize);
       buffer->fill(c.pattern(0, message));
-      handle = ipc_export(buffer->allocation());
+      handle = gpu().export_handle(buffer->allocation());
     }
     REQUIRE_MPI(MPI_Bcast(&handle, sizeof handle, MPI_BYTE, 0, c.comm()));
   }
@@ -47,11 +47,11 @@ struct Offer {
 };
 
 bool sees_peer_gpu(Case& c) {
-  const PciAddress own = current_gpu();
+  const PciAddress own = gpu().pci_address();
   PciAddress peers{};
   REQUIRE_MPI(MPI_Sendrecv(&own, sizeof own, MPI_BYTE, 1 - c.rank(), 0, &peers, sizeof peers, MPI_BYTE,
                            1 - c.rank(), 0, c.comm(), MPI_STATUS_IGNORE));
-  int sees = can_reach(peers) ? 1 : 0;
+  int sees = gpu().can_reach(peers) ? 1 : 0;
   REQUIRE_MPI(MPI_Allreduce(MPI_IN_PLACE, &sees, 1, MPI_INT, MPI_MIN, c.comm()));
   return sees != 0;
 }
@@ -77,7 +77,7 @@ void share_by_descriptor(Case& c, Memory memory) {
   if (c.rank() == 0) {
     std::optional<Buffer> buffer(std::in_place, memory, kSize);
     buffer->fill(c.pattern(0, 0));
-    SharedMemory shared = share(memory, buffer->allocation(), buffer->allocation_size());
+    SharedMemory shared = gpu().export_descriptors(memory, buffer->allocation(), buffer->allocation_size());
     Mailbox::Address peer{};
     REQUIRE_MPI(MPI_Recv(&peer, sizeof peer, MPI_BYTE, 1, 0, c.comm(), MPI_STATUS_IGNORE));
     for (const int descriptor : shared.descriptors) Mailbox::give(peer, descriptor);

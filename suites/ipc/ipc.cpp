@@ -1,7 +1,7 @@
 // Messages that a GPU-aware MPI moves by IPC, in the situations that break its cache of handles.
 #include <vector>
 
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "suites/ipc/handles.h"
 #include "suites/support/transfer.h"
 
@@ -98,7 +98,7 @@ bool any_rank_failed(Case& c) {
 // Freed memory stays in use while a peer maps it. A cache may keep some, but not until the program runs out.
 void freed_memory_returns(Case& c, MemoryPair memory) {
   constexpr int kRounds = 24;
-  const std::size_t size = free_device_bytes() / 16 / 2_MiB * 2_MiB;  // on both, since either may be mapped
+  const std::size_t size = gpu().free_bytes() / 16 / 2_MiB * 2_MiB;  // on both, since either may be mapped
   // A cache drops a mapping when its address comes again, which these keep from happening.
   std::vector<std::shared_ptr<void>> old_addresses;
   for (int message = 0; message < kRounds; ++message) {
@@ -115,7 +115,7 @@ void freed_memory_returns(Case& c, MemoryPair memory) {
     buffer->frame(1_MiB);
     transfer_checked(c, *buffer, message);
     buffer.reset();
-    old_addresses.push_back(reserve_device_addresses(size));
+    old_addresses.push_back(gpu().reserve_addresses(size));
   }
 }
 

@@ -1,6 +1,7 @@
 // MPI on the memory that Kokkos really hands out.
 #include "suites/kokkos/kokkos.h"
 
+#include "kernels/gpu.h"
 #include "suites/lib/mpi/halo.h"
 
 namespace gamut {
@@ -50,7 +51,7 @@ class Launcher {
     if (row.kernels == Kernels::launched && lives_on_device(to.memory) && c.device() == DeviceKind::soft)
       return c.unsupported("it launches kernels of Kokkos, which need a GPU");
     if (!runtime_) {
-      runtime_ = build->start(build->has_cuda ? device_number() : 0);
+      runtime_ = build->start(build->has_cuda ? gpu().device_number() : 0);
       c.before_finalize([this] { runtime_.reset(); });
     }
     row.body(c, {*runtime_, from.space, to.space, row.layout});
@@ -65,7 +66,7 @@ void probe(Case& c, const ViewSetting& setting) {
   const NamedSpace& space = kSpaces.at(static_cast<std::size_t>(setting.to));
   const auto kind_of = [&](int doubles) {
     const auto view = setting.kokkos.make(setting.to, setting.layout, {doubles, 1, 1});
-    return c.device() == DeviceKind::none ? Memory::host : memory_at(view->whole().data);
+    return c.device() == DeviceKind::none ? Memory::host : gpu().memory_at(view->whole().data);
   };
   int below = 1;
   int above = 64_MiB / sizeof(double);

@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "kernels/gpu.h"
 #include "kernels/softgpu_lookup.h"
 
 namespace gamut {
@@ -63,7 +64,7 @@ bool has_room(Case& c, MemoryPair memory, std::size_t bytes, std::size_t staged)
       "host memory", ranks * on_host,
       std::min(number_in("/proc/meminfo", "MemAvailable:").value_or(0) * 1_KiB, room_in_control_groups()));
   compare("address space", on_host, room_in_address_space());
-  if (on_device) compare("device memory", ranks * bytes, free_device_bytes());
+  if (on_device) compare("device memory", ranks * bytes, gpu().free_bytes());
   if (!on_any_rank(c, !shortage.empty())) return true;
   c.unsupported(shortage.empty() ? "another rank is short of memory" : shortage);
   return false;

@@ -3,6 +3,7 @@
 #include <future>
 #include <set>
 
+#include "kernels/gpu.h"
 #include "suites/lib/mpi/datatype.h"
 #include "suites/lib/mpi/session.h"
 #include "suites/lib/mpi/shared_file.h"
@@ -27,7 +28,7 @@ void transfer(Case& c, MemoryPair memory) {
 
 // To the next device, and back.
 void change_of_device(Case& c, MemoryPair memory) {
-  const int first = device_number();
+  const int first = gpu().device_number();
   for (const int device : {first, first + 1, first}) {
     open_device(device);
     transfer(c, memory);
@@ -61,7 +62,7 @@ auto after_finalize(bool resets) {
         throw std::runtime_error("after MPI_Finalize: " + *wrong);
       buffer.reset();
       Buffer(kind, 1_MiB).fill(last);
-      if (resets) reset_device();
+      if (resets) gpu().reset_device();
     });
   };
 }

@@ -2,6 +2,7 @@
 #include <future>
 #include <numeric>
 
+#include "kernels/gpu.h"
 #include "suites/p2p/p2p.h"
 
 namespace gamut {
@@ -194,7 +195,7 @@ void threads(Case& c, MemoryPair memory) {
   if (!has_thread_multiple(c)) return;
   const int peer = 1 - c.rank();
   const int messages = kThreads * static_cast<int>(kSizes.size());
-  const int device = lives_on_device(memory.from) || lives_on_device(memory.to) ? device_number() : -1;
+  const int device = lives_on_device(memory.from) || lives_on_device(memory.to) ? gpu().device_number() : -1;
   for (int round = 0; round < 5; ++round) {
     std::vector<Borrowed> out;
     std::vector<Borrowed> in;

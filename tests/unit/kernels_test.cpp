@@ -5,6 +5,7 @@
 
 #include "kernels/buffer.h"
 #include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/on_cpu.h"
 
 namespace gamut {
@@ -29,7 +30,7 @@ class Buffers : public testing::TestWithParam<Memory> {
     if (GetParam() == Memory::host) {
       std::memcpy(to, from, size);
     } else {
-      device_copy(to, from, size);
+      gpu().copy(to, from, size);
     }
   }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <random>
 
+#include "kernels/gpu.h"
 #include "kernels/launch.h"
 #include "suites/lib/process/core_sharing.h"
 #include "suites/lib/runner/options.h"
@@ -60,7 +61,7 @@ std::optional<Skip> reason_to_skip(const CaseDefinition& definition, const Sessi
   }
   if (device.count < definition.gpus)
     return Skip{Skip::unsupported, "it needs " + std::to_string(definition.gpus) + " GPUs"};
-  if (device.kind == DeviceKind::cuda && !has_gpu_kernels() && uses(lives_on_device)) {
+  if (device.kind == DeviceKind::cuda && !gpu().has_kernels() && uses(lives_on_device)) {
     return Skip{Skip::blocked, "Gamut was built without nvcc, so it has no kernels for a GPU"};
   }
   if (definition.start && session.sole_case != &definition)

@@ -1,22 +1,21 @@
-#include <array>
-#include <map>
+#include "kernels/cuda/cuda_gpu.h"
 
-#include "kernels/cuda_error.h"
-#include "kernels/device.h"
-#include "kernels/exportable_pool.h"
-#include "kernels/softgpu_lookup.h"
-#include "kernels/vmm.h"
+#include <array>
+
+#include "kernels/cuda/calls.h"
+#include "kernels/cuda/exportable_pool.h"
+#include "kernels/cuda/vmm.h"
 
 namespace gamut {
 namespace {
 
-// By number, since the runtime's header names them late or not at all.
+// These device attributes are given by number, because older CUDA headers lack some of their names.
 enum Ability {
   kManagedMemory = 83,
   kVmm = 102,
   kVmmDescriptors = 103,
   kPools = 115,
-  kPoolHandleTypes = 119,  // whose lowest bit is for descriptors
+  kPoolHandleTypes = 119,  // Its lowest bit stands for file descriptors.
   kVmmOnHost = 141,
 };
 
@@ -27,7 +26,13 @@ bool has(Ability ability) {
          (value & 1) != 0;
 }
 
-std::set<Memory> lacking_kinds() {
+}  // namespace
+
+DeviceKind CudaGpu::kind() const {
+  return DeviceKind::cuda;
+}
+
+std::set<Memory> CudaGpu::missing_memory_kinds() {
   std::set<Memory> lacks;
   if (!has(kManagedMemory)) lacks.insert(Memory::managed);
   if (!has(kPools)) lacks.insert(Memory::async);
@@ -37,57 +42,58 @@ std::set<Memory> lacking_kinds() {
   return lacks;
 }
 
-}  // namespace
-
-Device open_device(int number) try {
+int CudaGpu::device_count() {
   int count = 0;
   GAMUT_CUDA(cudaGetDeviceCount(&count));
-  GAMUT_CUDA(cudaSetDevice(number % count));
-  // Before CUDA 12 only this creates the context, which some MPIs look for in MPI_Init.
-  GAMUT_CUDA(cudaFree(nullptr));
-  return {GAMUT_SOFTGPU(softgpuLaunch) != nullptr ? DeviceKind::soft : DeviceKind::cuda, current_gpu().data(),
-          count, lacking_kinds()};
-} catch (const std::runtime_error& error) {
-  return {DeviceKind::none, error.what()};
+  return count;
 }
 
-int device_number() {
+void CudaGpu::select_device(int number) {
+  GAMUT_CUDA(cudaSetDevice(number));
+  // Before CUDA 12, only this call creates the context, which some MPIs look for in MPI_Init.
+  GAMUT_CUDA(cudaFree(nullptr));
+}
+
+int CudaGpu::device_number() {
   return current_device();
 }
 
-PciAddress current_gpu() {
+PciAddress CudaGpu::pci_address() {
   PciAddress address{};
   GAMUT_CUDA(cudaDeviceGetPCIBusId(address.data(), address.size(), current_device()));
   return address;
 }
 
-bool can_reach(const PciAddress& gpu) {
-  int peer = 0;
-  if (cudaDeviceGetByPCIBusId(&peer, gpu.data()) != cudaSuccess) {
+bool CudaGpu::can_reach(const PciAddress& peer) {
+  int number = 0;
+  if (cudaDeviceGetByPCIBusId(&number, peer.data()) != cudaSuccess) {
     cudaGetLastError();
     return false;
   }
   int can_access = 1;
-  if (peer != current_device()) GAMUT_CUDA(cudaDeviceCanAccessPeer(&can_access, current_device(), peer));
+  if (number != current_device()) GAMUT_CUDA(cudaDeviceCanAccessPeer(&can_access, current_device(), number));
   return can_access != 0;
 }
 
-cudaStream_t kernel_stream() {
-  static std::map<int, cudaStream_t> by_device;
-  cudaStream_t& stream = by_device[current_device()];
-  if (stream == nullptr) GAMUT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return stream;
+GpuStream CudaGpu::stream() {
+  GpuStream& known = stream_of_device_[current_device()];
+  if (known == nullptr) {
+    cudaStream_t created = nullptr;
+    GAMUT_CUDA(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking));
+    known = reinterpret_cast<GpuStream>(created);
+  }
+  return known;
 }
 
-void finish_kernel_stream() {
-  GAMUT_CUDA(cudaStreamSynchronize(kernel_stream()));
+void CudaGpu::synchronize() {
+  GAMUT_CUDA(cudaStreamSynchronize(native(stream())));
 }
 
-Memory memory_at(const void* pointer) {
+Memory CudaGpu::memory_at(const void* pointer) {
   unsigned type = 0;
   unsigned is_managed = 0;
   CUmemoryPool pool = nullptr;
-  // The last is CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, which CUDA 11.2 does not name.
+  // The last attribute is CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, which CUDA 11.2 does not name.
   std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                         static_cast<CUpointer_attribute>(17)};
   std::array<void*, 3> answers{&type, &is_managed, &pool};
@@ -98,7 +104,7 @@ Memory memory_at(const void* pointer) {
   return type == CU_MEMORYTYPE_HOST ? Memory::pinned : Memory::host;
 }
 
-void* device_allocate(Memory memory, std::size_t size) {
+void* CudaGpu::allocate(Memory memory, std::size_t size) {
   void* pointer = nullptr;
   switch (memory) {
     case Memory::pinned:
@@ -111,12 +117,12 @@ void* device_allocate(Memory memory, std::size_t size) {
       GAMUT_CUDA(cudaMalloc(&pointer, size));
       break;
     case Memory::async:
-      GAMUT_CUDA(cudaMallocAsync(&pointer, size, kernel_stream()));
-      finish_kernel_stream();
+      GAMUT_CUDA(cudaMallocAsync(&pointer, size, native(stream())));
+      synchronize();
       break;
     case Memory::pool:
-      GAMUT_CUDA(cudaMallocFromPoolAsync(&pointer, size, exportable_pool(), kernel_stream()));
-      finish_kernel_stream();
+      GAMUT_CUDA(cudaMallocFromPoolAsync(&pointer, size, exportable_pool(), native(stream())));
+      synchronize();
       break;
     case Memory::vmm:
     case Memory::hostvmm:
@@ -127,13 +133,13 @@ void* device_allocate(Memory memory, std::size_t size) {
   return pointer;
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): what could throw has succeeded for the allocation
-void device_free(Memory memory, void* pointer, std::size_t size) noexcept {
+// NOLINTNEXTLINE(bugprone-exception-escape): the calls that can throw succeeded for the allocation.
+void CudaGpu::deallocate(Memory memory, void* pointer, std::size_t size) noexcept {
   if (memory == Memory::pinned) {
     cudaFreeHost(pointer);
   } else if (memory == Memory::async || memory == Memory::pool) {
-    cudaFreeAsync(pointer, kernel_stream());
-    cudaStreamSynchronize(kernel_stream());
+    cudaFreeAsync(pointer, native(stream()));
+    cudaStreamSynchronize(native(stream()));
   } else if (memory == Memory::vmm || memory == Memory::hostvmm) {
     vmm_unmap(pointer, vmm_layout(memory, size));
   } else {
@@ -141,27 +147,27 @@ void device_free(Memory memory, void* pointer, std::size_t size) noexcept {
   }
 }
 
-void device_copy(void* to, const void* from, std::size_t size) {
-  GAMUT_CUDA(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, kernel_stream()));
-  finish_kernel_stream();
+void CudaGpu::copy(void* to, const void* from, std::size_t size) {
+  GAMUT_CUDA(cudaMemcpyAsync(to, from, size, cudaMemcpyDefault, native(stream())));
+  synchronize();
 }
 
-std::shared_ptr<void> reserve_device_addresses(std::size_t size) {
+std::shared_ptr<void> CudaGpu::reserve_addresses(std::size_t size) {
   CUdeviceptr start = 0;
   GAMUT_CUDA(GAMUT_DRIVER(cuMemAddressReserve)(&start, size, 0, 0, 0));
   return {reinterpret_cast<void*>(start),
           [start, size, release = GAMUT_DRIVER(cuMemAddressFree)](void*) { release(start, size); }};
 }
 
-void reset_device() {
+void CudaGpu::reset_device() {
   GAMUT_CUDA(cudaDeviceReset());
 }
 
-std::size_t free_device_bytes() {
-  std::size_t free_bytes = 0;
+std::size_t CudaGpu::free_bytes() {
+  std::size_t available = 0;
   std::size_t total = 0;
-  GAMUT_CUDA(cudaMemGetInfo(&free_bytes, &total));
-  return free_bytes;
+  GAMUT_CUDA(cudaMemGetInfo(&available, &total));
+  return available;
 }
 
 }  // namespace gamut

@@ -1,8 +1,8 @@
-#include "kernels/vmm.h"
+#include "kernels/cuda/vmm.h"
 
 #include <numeric>
 
-#include "kernels/cuda_error.h"
+#include "kernels/cuda/calls.h"
 
 namespace gamut {
 namespace {
@@ -11,7 +11,8 @@ CUmemAllocationProp properties_of(Memory memory) {
   CUmemAllocationProp properties{};
   properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   if (memory == Memory::hostvmm) {
-    properties.location = {static_cast<CUmemLocationType>(3), 0};  // NUMA node 0, since CUDA 12.2
+    // The type is CU_MEM_LOCATION_TYPE_HOST_NUMA, which headers before CUDA 12.2 do not name.
+    properties.location = {static_cast<CUmemLocationType>(3), 0};
   } else {
     properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, current_device()};
     properties.requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
@@ -51,11 +52,12 @@ void* vmm_map(const VmmLayout& layout,
   GAMUT_CUDA(GAMUT_DRIVER(cuMemAddressReserve)(&start, total_size(layout), 0, 0, 0));
   try {
     CUdeviceptr next = start;
-    for (std::size_t index = 0; index < layout.size(); next += layout[index++]) {
+    for (std::size_t index = 0; index < layout.size(); ++index) {
       const CUmemGenericAllocationHandle handle = chunk(index);
       const CUresult mapped = GAMUT_DRIVER(cuMemMap)(next, layout[index], 0, handle, 0);
       GAMUT_DRIVER(cuMemRelease)(handle);
       throw_on_error(mapped, "cuMemMap");
+      next += layout[index];
     }
     const CUmemAccessDesc right{{CU_MEM_LOCATION_TYPE_DEVICE, current_device()},
                                 CU_MEM_ACCESS_FLAGS_PROT_READWRITE};

@@ -1,4 +1,4 @@
-// Calling CUDA, and throwing what goes wrong.
+// Helpers that call CUDA and turn its errors into exceptions.
 #pragma once
 
 #include <cuda.h>
@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "kernels/gpu.h"
+
 namespace gamut {
 
 inline std::string called_function(const std::string& call) {
@@ -15,10 +17,10 @@ inline std::string called_function(const std::string& call) {
   return call.substr(start, call.find_first_of("()", start) - start);
 }
 
-// The driver's errors have the runtime's numbers.
+// This also takes the driver's errors, which have the same numbers as the runtime's.
 inline void throw_on_error(int error, const char* call) {
   if (error == cudaSuccess) return;
-  cudaGetLastError();  // or the next kernel launch would be blamed for it
+  cudaGetLastError();  // Otherwise the next kernel launch would report this error.
   throw std::runtime_error(called_function(call) + " returned " + std::to_string(error) + " (" +
                            cudaGetErrorString(static_cast<cudaError_t>(error)) + ")");
 }
@@ -31,6 +33,10 @@ inline void* driver_function(const char* name) {
   return function;
 }
 
+inline cudaStream_t native(GpuStream stream) {
+  return reinterpret_cast<cudaStream_t>(stream);
+}
+
 inline int current_device() {
   int device = 0;
   throw_on_error(cudaGetDevice(&device), "cudaGetDevice");
@@ -40,5 +46,5 @@ inline int current_device() {
 }  // namespace gamut
 
 #define GAMUT_CUDA(call) ::gamut::throw_on_error((call), #call)
-// Only for functions that the header does not rename.
+// This works only for functions that cuda.h does not rename with a macro.
 #define GAMUT_DRIVER(function) reinterpret_cast<decltype(&(function))>(::gamut::driver_function(#function))

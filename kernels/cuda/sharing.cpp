@@ -1,10 +1,10 @@
-#include "kernels/sharing.h"
-
+#include <cstdint>
 #include <cstring>
 
-#include "kernels/device.h"
-#include "kernels/exportable_pool.h"
-#include "kernels/vmm.h"
+#include "kernels/cuda/calls.h"
+#include "kernels/cuda/cuda_gpu.h"
+#include "kernels/cuda/exportable_pool.h"
+#include "kernels/cuda/vmm.h"
 
 namespace gamut {
 namespace {
@@ -59,21 +59,21 @@ int export_chunk(void* address) {
 
 }  // namespace
 
-std::optional<IpcHandle> ipc_export(void* allocation) {
+std::optional<IpcHandle> CudaGpu::export_handle(void* allocation) {
   cudaIpcMemHandle_t handle{};
   if (cudaIpcGetMemHandle(&handle, allocation) == cudaSuccess) return same_bytes<IpcHandle>(handle);
   cudaGetLastError();
   return std::nullopt;
 }
 
-PeerMapping ipc_import(const IpcHandle& handle) {
+PeerMapping CudaGpu::import_handle(const IpcHandle& handle) {
   void* pointer = nullptr;
   GAMUT_CUDA(
       cudaIpcOpenMemHandle(&pointer, same_bytes<cudaIpcMemHandle_t>(handle), cudaIpcMemLazyEnablePeerAccess));
   return {pointer, cudaIpcCloseMemHandle};
 }
 
-SharedMemory share(Memory memory, void* allocation, std::size_t size) {
+SharedMemory CudaGpu::export_descriptors(Memory memory, void* allocation, std::size_t size) {
   SharedMemory shared{memory, size};
   if (memory == Memory::vmm) {
     shared.descriptors = {export_chunk(allocation), export_chunk(static_cast<char*>(allocation) + size - 1)};
@@ -88,7 +88,7 @@ SharedMemory share(Memory memory, void* allocation, std::size_t size) {
   return shared;
 }
 
-PeerMapping import_shared(const SharedMemory& shared) {
+PeerMapping CudaGpu::import_descriptors(const SharedMemory& shared) {
   return shared.memory == Memory::vmm ? import_chunks(shared) : import_from_pool(shared);
 }
 

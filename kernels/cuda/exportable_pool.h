@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kernels/cuda_error.h"
+#include "kernels/cuda/calls.h"
 
 namespace gamut {
 
-// Where this process's Memory::pool comes from.
+// All of this process's Memory::pool allocations come from this pool.
 inline cudaMemPool_t exportable_pool() {
   static cudaMemPool_t pool = nullptr;
   if (pool != nullptr) return pool;

@@ -1,0 +1,47 @@
+// The table of functions for CUDA, which serves NVIDIA's driver and softgpu alike.
+#pragma once
+
+#include <map>
+
+#include "kernels/gpu.h"
+
+namespace gamut {
+
+class CudaGpu final : public Gpu {
+ public:
+  DeviceKind kind() const override;
+  int device_count() override;
+  void select_device(int number) override;
+  int device_number() override;
+  PciAddress pci_address() override;
+  bool can_reach(const PciAddress& peer) override;
+  void reset_device() override;
+  GpuStream stream() override;
+  void synchronize() override;
+  std::set<Memory> missing_memory_kinds() override;
+  void* allocate(Memory memory, std::size_t size) override;
+  void deallocate(Memory memory, void* pointer, std::size_t size) noexcept override;
+  void copy(void* to, const void* from, std::size_t size) override;
+  Memory memory_at(const void* pointer) override;
+  std::size_t free_bytes() override;
+  std::shared_ptr<void> reserve_addresses(std::size_t size) override;
+
+  // sharing.cpp defines these.
+  std::optional<IpcHandle> export_handle(void* allocation) override;
+  PeerMapping import_handle(const IpcHandle& handle) override;
+  SharedMemory export_descriptors(Memory memory, void* allocation, std::size_t size) override;
+  PeerMapping import_descriptors(const SharedMemory& shared) override;
+
+  // kernels.cu defines these, or no_kernels.cpp in a build without nvcc.
+  bool has_kernels() const override;
+  void run(const Fill& fill, Span span) override;
+  void run(const Check& check, Span span, WrongBytes& wrong) override;
+  void enqueue(const Resample& kernel, const double* from, double* to) override;
+  void enqueue(const FaceFlux& kernel, const double* from, double* to) override;
+  void enqueue(const ApplyFlux& kernel, const double* from, double* to) override;
+
+ private:
+  std::map<int, GpuStream> stream_of_device_;
+};
+
+}  // namespace gamut
