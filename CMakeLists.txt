@@ -26,11 +26,12 @@ find_package(Threads REQUIRED)
 include(cmake/ByFolder.cmake)
 include(cmake/Cuda.cmake)
 
-# All that `gamut` needs to test any stack. The default target also builds the suites for GAMUT_MATRIX.
+# This target builds all that `gamut` needs to test any stack. The default target also builds the suites for
+# GAMUT_MATRIX.
 add_custom_target(tools)
 
 if(GAMUT_CXX_RUNTIME)
-  # softgpu and the stand-ins join programs that have loaded their own, older libstdc++.
+  # softgpu and the emulated card are loaded into programs that may have their own, older libstdc++.
   string(APPEND CMAKE_SHARED_LINKER_FLAGS " -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL")
   string(APPEND CMAKE_MODULE_LINKER_FLAGS " -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL")
 endif()

@@ -30,7 +30,7 @@ conda_install() {
   mkdir -p "$build/cache/mamba"
   (
     export MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$build/cache/mamba}
-    # micromamba insists on writing to $HOME. If it cannot, it gets another, and the user's settings.
+    # micromamba insists on writing to $HOME. If $HOME is read-only, it gets another, but keeps the user's settings.
     if [[ ! -w ${HOME:-} ]]; then
       [[ ! -e ${HOME:-}/.condarc ]] || export CONDARC=${CONDARC:-$HOME/.condarc}
       [[ ! -e ${HOME:-}/.mambarc ]] || export MAMBARC=${MAMBARC:-$HOME/.mambarc}
@@ -80,7 +80,7 @@ get_cuda() {
   if nvcc --version &>/dev/null || [[ -e ${CUDA_HOME:-/usr/local/cuda}/include/cuda.h ]]; then return; fi
   local specs=(cuda-version=12.6 cuda-cudart-dev cuda-crt-dev_linux-64)
   [[ $(uname -m) == x86_64 ]] || specs[2]=cuda-crt-dev_linux-aarch64
-  # The compiler is large, and softgpu does without it.
+  # nvcc is large and softgpu does not need it, so only a machine with a GPU gets it.
   [[ ! -e /dev/nvidiactl ]] || specs+=(cuda-nvcc-impl)
   if ! conda_install cuda "${specs[@]}"; then
     say "there are no CUDA headers, so only the host cases will run"

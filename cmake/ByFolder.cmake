@@ -1,6 +1,6 @@
-# Most of the time of a small file goes to its headers, so a target's files are compiled, and linted, a folder at a
-# time. Names in anonymous namespaces must therefore be unique within a folder. A file with compile options of its own
-# stays apart.
+# Compiling a small file is mostly parsing its headers, so each folder of a target is a unity build, and is linted as
+# one. Names in anonymous namespaces must therefore be unique within a folder. A file with compile options of its own is
+# compiled alone.
 option(GAMUT_UNITY "Compile the files of each folder as one, which is quicker" ON)
 
 function(gamut_compile_by_folder target)

@@ -12,7 +12,7 @@ include(CheckLanguage)
 check_language(CUDA)
 if(CMAKE_CUDA_COMPILER)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Each from sm_70 that this nvcc has, and PTX of the newest for the GPUs to come.
+    # The build covers each architecture from sm_70 on that this nvcc has, and adds PTX of the newest for future GPUs.
     execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE codes)
     string(REGEX MATCHALL "[0-9][0-9][0-9]+|[7-9][0-9]" architectures "${codes}")
     list(REMOVE_DUPLICATES architectures)
@@ -22,7 +22,7 @@ if(CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} ${newest})
   endif()
   set(CMAKE_CUDA_STANDARD 17)
-  # softgpu can only stand in for a shared runtime.
+  # softgpu can replace only a shared runtime.
   set(CMAKE_CUDA_RUNTIME_LIBRARY None)
   enable_language(CUDA)
 endif()

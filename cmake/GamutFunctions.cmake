@@ -1,6 +1,6 @@
 # What find_package(Gamut) gives another project.
 
-# The flags that choose the project's own MPI, and the device.
+# Sets `variable` to the flags that choose the project's own MPI, and the device.
 function(_gamut_selection variable device)
   if(NOT TARGET MPI::MPI_CXX)
     message(FATAL_ERROR "Gamut needs the project's MPI: call find_package(MPI REQUIRED COMPONENTS CXX) first")
@@ -57,7 +57,7 @@ function(gamut_add_test)
   set_tests_properties("${arg_NAME}" PROPERTIES LABELS gamut PROCESSORS ${arg_RANKS})
 endfunction()
 
-# Gamut's own suites, a test for each configuration and suite, as in its own build.
+# Adds Gamut's own suites, with a test for each configuration and suite, as in Gamut's own build.
 function(gamut_add_matrix)
   get_target_property(GAMUT_COMMAND Gamut::gamut IMPORTED_LOCATION)
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/MatrixTests.cmake")

@@ -21,7 +21,7 @@ endif()
 install(DIRECTORY ci/matrices ci/templates examples DESTINATION share/gamut USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs DESTINATION share/doc/gamut)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/gamut)
-# With the files that the manual links to.
+# The files that the manual links to are installed beside it.
 file(GLOB pages docs/*.md)
 foreach(page IN LISTS pages)
   file(READ "${page}" text)
@@ -41,7 +41,7 @@ install(FILES harness/data/completion/gamut.bash DESTINATION share/bash-completi
 install(FILES harness/data/completion/gamut.zsh DESTINATION share/zsh/site-functions RENAME _gamut)
 install(FILES harness/data/completion/gamut.fish DESTINATION share/fish/vendor_completions.d)
 
-# What the suites are linked with. The paths are absolute, or start at lib/gamut.
+# The suites are linked with these libraries. The paths are absolute, or start at lib/gamut.
 find_package(GTest CONFIG REQUIRED)
 get_target_property(gtest_library GTest::gtest LOCATION)
 get_target_property(gtest_includes GTest::gtest INTERFACE_INCLUDE_DIRECTORIES)
@@ -55,7 +55,7 @@ endif()
 set(GAMUT_LIBRARIES sdk/lib/libgamut_support.a sdk/lib/libgamut_kernels.a)
 if(GAMUT_PACK_LIBRARIES)
   foreach(library IN LISTS foreign_libraries)
-    # conda-forge's link for the linker leads past the one for the loader.
+    # In conda-forge, the linker's symbolic link skips the loader's, so every name of the library is installed.
     file(REAL_PATH "${library}" real)
     file(GLOB names "${library}" "${library}.*")
     foreach(other IN LISTS names)

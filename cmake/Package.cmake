@@ -10,7 +10,7 @@ set(CPACK_VERBATIM_VARIABLES ON)
 find_program(GAMUT_DPKG dpkg)
 if(GAMUT_DPKG)
   list(APPEND CPACK_GENERATOR DEB)
-  # The compiler's, which with a sysroot is not this machine's.
+  # The package depends on the compiler's glibc, which with a sysroot is not this machine's.
   execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -x c++ -dM -E -include features.h /dev/null OUTPUT_VARIABLE macros)
   string(REGEX MATCH "__GLIBC_MINOR__ ([0-9]+)" macros "${macros}")
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.${CMAKE_MATCH_1})")

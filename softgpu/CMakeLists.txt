@@ -8,21 +8,21 @@ include(Unmodelled.cmake)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/softgpu")
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-# They are installed as they are built.
+# The libraries are installed exactly as they are built.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN")
 include_directories(.)
 link_libraries(softgpu_control gamut_cuda_headers)
-# The fault handler must stay mapped after an MPI closes the component that loaded it.
+# The SIGSEGV handler must stay mapped after an MPI closes the component that loaded softgpu.
 add_link_options(LINKER:-z,nodelete LINKER:--no-undefined)
 
 softgpu_unmodelled(driver_stubs driver "${GAMUT_CUDA_INCLUDE_DIR}/cuda.h" cu cuProfilerInitialize)
 add_library(softgpu_driver SHARED
   driver/address_space.cpp
   driver/allocations.cpp
+  driver/bad_access_handler.cpp
   driver/budget.cpp
   driver/contexts.cpp
-  driver/fault_handler.cpp
   driver/heap.cpp
   driver/holes.cpp
   driver/kokkos_stand_ins.cpp
@@ -60,7 +60,7 @@ add_library(softgpu_nvml SHARED nvml/nvml.cpp)
 target_link_libraries(softgpu_nvml PRIVATE softgpu_driver)
 set_target_properties(softgpu_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 
-# It lives in a namespace of its own, into which it must drag no other library.
+# The loader puts this library in a link namespace of its own, into which it must bring no other library.
 add_library(softgpu_redirect MODULE loader/redirect.cpp)
 target_compile_options(softgpu_redirect PRIVATE -fno-sanitize=all -fno-exceptions -fno-builtin -fno-stack-protector)
 target_link_options(softgpu_redirect PRIVATE -fno-sanitize=all -nostdlib LINKER:--no-undefined)

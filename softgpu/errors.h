@@ -7,7 +7,7 @@ namespace softgpu {
 
 struct ErrorText {
   int code;
-  const char* driver_name;  // null if only the runtime has it
+  const char* driver_name;  // It is null if only the runtime has the error.
   const char* runtime_name;
   const char* meaning;
 };
@@ -47,7 +47,7 @@ constexpr ErrorText kErrors[] = {
     SOFTGPU_ERROR(CUDA_ERROR_NOT_SUPPORTED, "cudaErrorNotSupported", "operation not supported"),
 };
 
-// Null for any other number.
+// Returns null for a number that is not in the table.
 inline const char* error_text(int code, const char* ErrorText::*field) {
   for (const ErrorText& error : kErrors) {
     if (error.code == code) return error.*field;

@@ -1,5 +1,5 @@
 // A program built with --default-stream per-thread calls a twin of each function that involves a stream. The
-// twin is the same function, but for what the null stream means.
+// twin differs only in what the null stream means.
 #pragma once
 
 #include <utility>

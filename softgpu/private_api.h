@@ -8,20 +8,21 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
-// The driver's own function, whatever other library defines that name.
+// Returns the driver's own function, even if another library defines the same name.
 void* softgpuEntryPoint(const char* symbol);
 
-// Whether the calling thread's null stream is its per-thread one.
+// The flag says whether the calling thread's null stream is its per-thread stream.
 bool* softgpuPerThreadDefault();
 
 int softgpuSetRuntimeDevice(int device);
 int softgpuResetRuntimeDevice();
 
-// For NVML, which sees every device whatever CUDA_VISIBLE_DEVICES says.
+// NVML uses this, because it sees every device whatever CUDA_VISIBLE_DEVICES says.
 int softgpuInstalledDevices();
 constexpr int kSoftgpuFirstPciBus = 0xe0;
 
-// What nvcc's output declares as a program starts. Both are known afterwards by a host address.
+// nvcc's output declares its kernels and variables as a program starts. Later calls name each by `key`, a
+// host address.
 void softgpuDeclareKernel(const void* module, const void* key, const char* name);
 void softgpuDeclareVariable(const void* module, const void* key, const char* name, std::size_t size);
 int softgpuLaunchKernel(const void* key, const SoftgpuLaunchCall* call, CUstream stream);

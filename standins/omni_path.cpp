@@ -1,5 +1,5 @@
-// Preloaded, this answers the three look-ups by which Open MPI and PSM2 see an Omni-Path card. PSM2 then
-// starts on its shared-memory device, which never touches the card.
+// This preloaded library emulates an Omni-Path card, by answering the three look-ups with which Open MPI and
+// PSM2 find one. PSM2 then starts on its shared-memory device, which never touches the card.
 #include <dlfcn.h>
 #include <glob.h>
 #include <sys/stat.h>

@@ -15,7 +15,7 @@ jobs:
     timeout-minutes: 90
     env:
       GAMUT_URL: ${{ vars.GAMUT_URL }}
-      GAMUT_REF: main # or a tag, or a whole commit hash
+      GAMUT_REF: main  # A tag or a whole commit hash works too.
       NIGHTLY: ${{ github.event_name == 'schedule' }}
     steps:
       - uses: actions/checkout@v4
@@ -53,7 +53,7 @@ jobs:
         if: env.NIGHTLY != 'true'
         run: ~/gamut/bin/gamut run gamut.toml --level smoke
 
-      # Saved only after a green night, so a regression stays red until this key is changed.
+      # The cache is saved only after a green night, so a regression stays red until this key is changed.
       - name: Cache the last good night
         if: env.NIGHTLY == 'true'
         uses: actions/cache@v4

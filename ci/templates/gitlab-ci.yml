@@ -7,7 +7,7 @@
       user: root
   timeout: 90 minutes
   variables:
-    GAMUT_REF: main # or a tag, or a whole commit hash
+    GAMUT_REF: main  # A tag or a whole commit hash works too.
     GAMUT_CACHE: $CI_PROJECT_DIR/.gamut/cache
   before_script:
     - apt-get update -qq && apt-get install -y -qq --no-install-recommends ca-certificates cmake g++ git make openssh-client
@@ -38,7 +38,7 @@ gamut-newest:
   extends: .gamut
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
-  # Saved only after a green night, so a regression stays red until this key is changed.
+  # The cache is saved only after a green night, so a regression stays red until this key is changed.
   cache:
     key: gamut-night-1
     paths: [.gamut/installed/, .gamut/last-night/]

@@ -21,8 +21,8 @@ class GamutCheck(rfm.RunOnlyRegressionTest):
     exclusive_access = True
     keep_files = ["gamut-results"]
 
-    matrix = variable(str, value="")  # an absolute path; without one, the environment's MPI
-    device = variable(str, value="cuda")  # so that a node without a GPU does not pass on softgpu
+    matrix = variable(str, value="")  # Give an absolute path. Without one, the environment's MPI is tested.
+    device = variable(str, value="cuda")  # A node without a GPU must not pass on softgpu.
     options = variable(str, value="--level standard")
 
     @run_before("run")

@@ -1,4 +1,4 @@
-// Cases of a project's own, with Gamut's buffers and main. Their names start with the program's.
+// A project's own cases, with Gamut's buffers and main. Each case's name starts with the program's name.
 #include "suites/support/case.h"
 
 namespace gamut {

@@ -4,7 +4,7 @@
 
 namespace softgpu {
 
-// A GPU's page: the unit in which it maps memory, shares it and counts it.
+// A granule is a GPU's page: the unit in which it maps, shares and counts memory.
 constexpr std::size_t kGranule = std::size_t{2} << 20;
 
 // Device addresses, carved in granules from one reservation that the host can neither read nor write.

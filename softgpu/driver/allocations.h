@@ -16,10 +16,10 @@ struct Chunk;
 
 enum class Kind { device, pool, vmm, managed, pinned, registered };
 
-// CUmemAccess_flags, by device ordinal or CU_DEVICE_CPU.
+// Holds CUmemAccess_flags for each device ordinal, and for CU_DEVICE_CPU.
 using Rights = std::map<int, unsigned>;
 
-// A range of addresses that the driver knows. Work that is queued on it keeps it alive past its end.
+// A range of addresses that the driver knows. Queued work keeps the object alive after the memory is freed.
 struct Allocation {
   // A pool's memory comes and goes in stream order.
   enum class State { coming, live, freed };
@@ -30,7 +30,7 @@ struct Allocation {
   Id id = 0;
   Backing backing;
   State state = State::live;
-  CUcontext context = nullptr;  // none for pool and vmm memory
+  CUcontext context = nullptr;  // Pool and vmm memory have no context.
   int device = 0;
   unsigned flags = 0;
   bool sync_memops = false;
@@ -38,25 +38,25 @@ struct Allocation {
 
   bool imported = false;
   Id id_in_owner = 0;
-  std::shared_ptr<void> hold;  // on the owner's memory
+  std::shared_ptr<void> hold;  // An import keeps the owner's memory in use through this.
 
   std::shared_ptr<CUmemPoolHandle_st> pool;
   std::shared_ptr<Chunk> chunk;
   bool chunk_on_host = false;
-  Rights rights;  // vmm only
+  Rights rights;  // Only vmm memory has rights of its own.
 
-  int preferred_location = CU_DEVICE_INVALID;  // managed only, like the next
+  int preferred_location = CU_DEVICE_INVALID;  // Only managed memory uses this member and the next.
   int prefetched_to = CU_DEVICE_INVALID;
 
   bool is_device_only() const { return kind == Kind::device || kind == Kind::pool || kind == Kind::vmm; }
   bool is_on_host() const { return kind == Kind::pinned || kind == Kind::registered || chunk_on_host; }
   bool contains(Address address) const { return address - start < size; }
 
-  // "allocation 3 (4096 bytes from cudaMalloc)". It allocates nothing.
+  // Returns a text like "allocation 3 (4096 bytes from cudaMalloc)", and allocates no memory.
   std::array<char, 128> label() const;
 
-  // Past its end, the backing of device and pool memory holds the owner's id of it for as long as it lives.
-  // That is how a peer tells that a handle or a mapping is stale.
+  // While device or pool memory lives, its id is stamped just past the end of its backing. A peer reads the
+  // stamp to tell whether a handle or a mapping is stale.
   static std::size_t stamped_size(std::size_t size) { return round_up(size, sizeof(Id)) + sizeof(Id); }
   Id stamp() const;
   void set_stamp(Id stamp) const;
@@ -65,10 +65,10 @@ struct Allocation {
 
 using AllocationPtr = std::shared_ptr<Allocation>;
 
-// The live allocations by address, and the latest dead ones.
+// Holds the live allocations by address, and remembers the most recently freed ones.
 class Allocations {
  public:
-  // In place of any that it overlaps.
+  // The new allocation replaces any that it overlaps.
   const AllocationPtr& add(Allocation allocation);
   void remove(const Allocation& allocation);
 
@@ -76,7 +76,7 @@ class Allocations {
   const AllocationPtr& starting_at(Address address) const;
   std::vector<AllocationPtr> overlapping(Address start, std::size_t size) const;
 
-  // Of the allocation that was last at `address`; null if that is not remembered.
+  // Returns the label of the allocation that was last at `address`, or null if none is remembered.
   const char* label_of_freed(Address address) const;
 
  private:
@@ -86,7 +86,7 @@ class Allocations {
     std::array<char, 128> label;
   };
 
-  std::pmr::unsynchronized_pool_resource nodes_;  // side by side, so that a look-up touches few pages
+  std::pmr::unsynchronized_pool_resource nodes_;  // The nodes lie together, so a look-up touches few pages.
   std::pmr::map<Address, AllocationPtr> by_start_{&nodes_};
   std::deque<Freed> freed_;
   const AllocationPtr none_;

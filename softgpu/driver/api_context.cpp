@@ -17,7 +17,8 @@ CUresult needs_bindable(const Call& call, CUcontext context) {
 CUresult set_flags(const Call& call, CUcontext context, unsigned flags) {
   if ((flags & ~kContextFlags) != 0) return CUDA_ERROR_INVALID_VALUE;
   context->flags = flags;
-  // UCX sets this on first meeting a buffer, where it used to set the pointer's attribute, which does wait.
+  // UCX sets this flag when it first meets a buffer. Older releases set the pointer's attribute, which waits,
+  // so this waits too.
   if (context->syncs_memops()) finish_synchronous_work(call, nullptr);
   return CUDA_SUCCESS;
 }
@@ -136,7 +137,7 @@ SOFTGPU_DRIVER(cuCtxPopCurrent_v2, CUcontext* context) {
   return CUDA_SUCCESS;
 }
 
-// It answers for a context that has failed, too.
+// This call also answers for a context that has failed.
 SOFTGPU_DRIVER(cuCtxGetDevice_v2, CUdevice* device, CUcontext context) {
   const Call call;
   if (const CUresult state = call.needs_context(context); state != CUDA_ERROR_ILLEGAL_ADDRESS)

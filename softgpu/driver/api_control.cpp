@@ -1,4 +1,4 @@
-// softgpu's own entry points, but for those about kernels, and what happens as the process exits.
+// softgpu's own entry points, except those about kernels, and what happens as the process exits.
 #include "driver/contexts.h"
 
 namespace softgpu {
@@ -84,5 +84,5 @@ int softgpuResetRuntimeDevice() {
 int softgpuInstalledDevices() try {
   return softgpu::Settings::from_environment().installed_devices;
 } catch (const std::invalid_argument&) {
-  return 0;  // cuInit says why
+  return 0;  // cuInit reports the reason.
 }

@@ -1,4 +1,5 @@
-// Copying and setting memory. Each call returns as early as "API synchronization behavior" lets it.
+// Copying and setting memory. Each call returns as early as CUDA's page "API synchronization behavior"
+// allows.
 #include <algorithm>
 #include <cstring>
 
@@ -33,7 +34,7 @@ struct Extent {
   std::size_t rows = 1;
 };
 
-// The stream of a call with "Async" in its name; nothing for the others.
+// Holds the stream of a call with "Async" in its name, and is empty for the other calls.
 using AsyncOn = std::optional<CUstream>;
 constexpr AsyncOn kSynchronous = std::nullopt;
 

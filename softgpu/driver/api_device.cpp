@@ -13,7 +13,8 @@ struct Attribute {
   int value;
 };
 
-// A small card of compute capability 8.0. Attributes that CUDA 11.2's header lacks go by number.
+// The device is a small card of compute capability 8.0. Attributes that CUDA 11.2's header lacks are given by
+// number.
 constexpr Attribute kAttributes[] = {
     {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
     {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 1024},

@@ -44,8 +44,8 @@ CUevent add_event(const Call& call, unsigned flags, Backing shared) {
   return handle;
 }
 
-// What a wait for the event waits for. If another process recorded it last, that is a piece of work which
-// cannot start until that process has got there.
+// Returns the work that a wait for the event waits for. If another process recorded the event last, that is
+// one piece of work which cannot start until that process reaches the record.
 Marks captured_by(const Call& call, CUevent event) {
   const auto shared = shared_part(*event);
   const std::uint64_t record = shared ? shared->recorded.load() : 0;

@@ -80,14 +80,14 @@ CUresult launch(const void* key, const SoftgpuLaunchCall& launched, CUstream str
 }
 
 CUresult find_variable(const void* key, bool to_read, CUdeviceptr* address, std::size_t* size) {
-  constexpr auto kInvalidSymbol = static_cast<CUresult>(13);  // only the runtime has this error
+  constexpr auto kInvalidSymbol = static_cast<CUresult>(13);  // Only the runtime has this error.
   const Call call;
   SOFTGPU_TRY(call.needs_context());
   const auto declared = call->programs.variables.find(key);
   if (declared == call->programs.variables.end()) return kInvalidSymbol;
   DeclaredVariable& variable = declared->second;
   DeclaredVariable::Instance& instance = variable.instances[call.context()->id];
-  // Its initializer is inside the device code.
+  // The variable's initializer is inside the device code, which softgpu cannot read.
   if (to_read && !instance.was_written) return unmodelled("the initial value of " + demangled(variable.name));
   if (instance.address == 0) SOFTGPU_TRY(allocate_device_memory(call, variable.size, instance.address));
   instance.was_written = true;

@@ -13,8 +13,8 @@ struct Revision {
   const char* suffix;
 };
 
-// The functions whose parameters changed in CUDA 11 or later, newest first. For all others, "_v2" is what
-// every release since 11 means by the plain name.
+// These functions changed their parameters in CUDA 11 or later. The newest revision comes first. For any
+// other function, every release since 11 means "_v2" by the plain name.
 constexpr Revision kRevisions[] = {
     {"cuCtxCreate", 12050, "_v4"},        {"cuCtxCreate", 11040, "_v3"},
     {"cuCtxGetDevice", 13000, "_v2"},     {"cuCtxGetDevice", 0, ""},

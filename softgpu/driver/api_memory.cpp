@@ -23,7 +23,7 @@ CUresult allocate_on_host(Kind kind, std::size_t size, unsigned flags, Address& 
   const Call call;
   SOFTGPU_TRY(call.needs_context());
   if (size == 0) return CUDA_ERROR_INVALID_VALUE;
-  if (kind == Kind::managed && call.strikes(Fault::out_of_memory, "an allocation"))
+  if (kind == Kind::managed && call.fires(Fault::out_of_memory, "an allocation"))
     return CUDA_ERROR_OUT_OF_MEMORY;
   const auto backing = map_host_memory(size, PROT_READ | PROT_WRITE);
   if (!backing) return CUDA_ERROR_OUT_OF_MEMORY;
@@ -86,7 +86,7 @@ SOFTGPU_DRIVER(cuMemFree_v2, CUdeviceptr pointer) {
   SOFTGPU_TRY(call.needs_init());
   if (pointer == 0) return CUDA_SUCCESS;
   const AllocationPtr allocation = call.memory().starting_at(pointer);
-  if (allocation && allocation->kind == Kind::pool) {  // for which CUDA says that it does not wait
+  if (allocation && allocation->kind == Kind::pool) {  // CUDA says that freeing such memory does not wait.
     withdraw(call, allocation);
     end_life(call, *allocation);
     return CUDA_SUCCESS;

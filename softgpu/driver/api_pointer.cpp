@@ -6,7 +6,7 @@ namespace {
 
 constexpr int kMempoolHandle = 17;  // CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, since CUDA 11.3
 
-// A range that vmm memory is mapped in counts as a whole.
+// For vmm memory, the range is the whole reservation in which it is mapped.
 std::pair<Address, std::size_t> range_of(const Call& call, const Allocation& allocation) {
   if (allocation.kind != Kind::vmm) return {allocation.start, allocation.size};
   const auto& [start, reservation] = *std::prev(call.machine().reservations.upper_bound(allocation.start));
@@ -119,7 +119,8 @@ SOFTGPU_DRIVER(cuMemHostGetFlags, unsigned* flags, void* host) {
   const AllocationPtr& allocation = call.memory().containing(reinterpret_cast<Address>(host));
   if (!allocation || allocation->is_device_only() || !allocation->is_on_host())
     return CUDA_ERROR_INVALID_VALUE;
-  return answer(flags, allocation->flags | CU_MEMHOSTALLOC_DEVICEMAP);  // as all is, with unified addressing
+  // With unified addressing, all pinned memory is mapped for the device.
+  return answer(flags, allocation->flags | CU_MEMHOSTALLOC_DEVICEMAP);
 }
 
 }  // namespace softgpu

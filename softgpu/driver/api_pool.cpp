@@ -28,7 +28,7 @@ bool is_reuse_policy(int attribute) {
          attribute <= CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES;
 }
 
-// CUDA 12.2 put a limit in what had been reserved bytes.
+// CUDA 12.2 put a size limit into bytes that had been reserved.
 std::size_t size_limit(const CUmemPoolProps& properties) {
   std::size_t limit = 0;
   std::memcpy(&limit,
@@ -135,7 +135,7 @@ SOFTGPU_DRIVER(cuMemPoolCreate, CUmemoryPool* pool, const CUmemPoolProps* proper
   return CUDA_SUCCESS;
 }
 
-// Its allocations keep it alive.
+// The pool's live allocations keep it alive.
 SOFTGPU_DRIVER(cuMemPoolDestroy, CUmemoryPool pool) {
   const Call call;
   SOFTGPU_TRY(needs_pool(call, pool));

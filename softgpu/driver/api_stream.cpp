@@ -14,7 +14,7 @@ Marks work_of(const Call& call, const QueuePtr& queue) {
   return call.schedule().ends([&](const Queue& other) { return &other == queue.get(); });
 }
 
-// `callback` gets the context's error.
+// `callback` is called with the context's error.
 CUresult enqueue_callback(CUstream stream, std::function<void(CUresult)> callback) {
   const Call call;
   QueuePtr queue;
@@ -88,7 +88,7 @@ SOFTGPU_DRIVER(cuStreamGetCtx, CUstream stream, CUcontext* context) {
 }
 SOFTGPU_PER_THREAD(cuStreamGetCtx, ptsz)
 
-// Nothing can have begun a capture.
+// softgpu has no graphs, so no stream is ever capturing.
 SOFTGPU_DRIVER(cuStreamIsCapturing, CUstream stream, int* status) {
   const Call call;
   QueuePtr queue;

@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "driver/bad_access_handler.h"
 #include "driver/contexts.h"
-#include "driver/fault_handler.h"
 #include "driver/memory.h"
 #include "driver/sharing.h"
 
@@ -103,7 +103,7 @@ SOFTGPU_DRIVER(cuMemAddressReserve, CUdeviceptr* pointer, std::size_t size, std:
   const auto start = alias ? call.machine().own_addresses.take(size, alignment) : std::nullopt;
   if (!start) return CUDA_ERROR_OUT_OF_MEMORY;
   call.machine().reservations[*start] = {size, alias->bytes};
-  arm_fault_handler();
+  arm_bad_access_handler();
   return answer(pointer, *start);
 }
 
@@ -132,7 +132,7 @@ SOFTGPU_DRIVER(cuMemCreate, CUmemGenericAllocationHandle* handle, std::size_t si
     return CUDA_ERROR_NOT_SUPPORTED;
   Budget& budget = on_device(properties->location) ? call.device(properties->location.id).budget
                                                    : call.machine().host_budget;
-  if (call.strikes(Fault::out_of_memory, "an allocation") || !budget.take(size))
+  if (call.fires(Fault::out_of_memory, "an allocation") || !budget.take(size))
     return CUDA_ERROR_OUT_OF_MEMORY;
   const auto chunk = std::make_shared<Chunk>();
   chunk->id = call.machine().new_id();

@@ -6,7 +6,7 @@
 
 namespace softgpu {
 
-// How much of one device's memory this process has in use.
+// Counts how much of one device's memory this process has in use.
 class Budget {
  public:
   Budget(const OwnFile& file, std::size_t capacity) : file_(file), available_(capacity) {}

@@ -1,17 +1,17 @@
-// The beginning of the driver, and the beginning and the end of a context.
+// Initializing the driver, and activating and destroying a context.
 #pragma once
 
 #include "driver/state.h"
 
 namespace softgpu {
 
-// What cuInit does.
+// Does the work of cuInit.
 CUresult initialize();
 
-// Does nothing to one that is alive.
+// Does nothing to a context that is already active.
 void activate(const Call& call, CUcontext context);
 
-// Finishes its work, and frees all that belongs to it.
+// Finishes the context's work, and frees all that belongs to the context.
 void tear_down(const Call& call, CUcontext context);
 
 bool can_access_peer(const Call& call, int device, int peer);

@@ -54,7 +54,11 @@ void Heap::release(Address block_start) {
   holes_.remove(block_start, block.size);
   addresses_.give_back(block_start, block.size);
   reserved_ -= block.size;
-  block.exported ? budget_.give_back_when_unheld(block.size, block.id) : budget_.give_back(block.size);
+  if (block.exported) {
+    budget_.give_back_when_unheld(block.size, block.id);
+  } else {
+    budget_.give_back(block.size);
+  }
 }
 
 }  // namespace softgpu

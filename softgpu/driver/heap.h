@@ -16,7 +16,7 @@ class Heap {
   };
 
   // cudaMalloc's heap gives a large allocation a block of its own, and returns a block once it is empty. A
-  // pool's keeps its blocks until it is trimmed.
+  // pool's heap keeps its blocks until it is trimmed.
   enum class Use { context, pool };
 
   Heap(Use use, AddressSpace& addresses, Budget& budget)
@@ -25,7 +25,7 @@ class Heap {
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
 
-  // `spare_id` is for a new block.
+  // If a new block is needed, it gets `spare_id`.
   std::optional<Address> take(std::size_t size, Id spare_id);
   void give_back(Address start, std::size_t size);
   // Returns empty blocks, but never so many that fewer than `kept` bytes are reserved.

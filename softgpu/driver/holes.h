@@ -15,14 +15,14 @@ constexpr std::size_t round_up(std::size_t size, std::size_t unit) {
   return (size + unit - 1) / unit * unit;
 }
 
-// Free ranges of addresses. The smallest that fits is used, so freed addresses soon come again, as a GPU's
-// do.
+// Holds the free ranges of addresses. The smallest range that fits is used, so a freed address soon comes
+// again, as on a GPU.
 class Holes {
  public:
   std::optional<Address> take(std::size_t size);
   // Joins the range with its neighbours, but not across `floor` or `ceiling`.
   void add(Address start, std::size_t size, Address floor = 0, Address ceiling = 0);
-  // Exactly one whole hole.
+  // The range must be exactly one whole hole.
   void remove(Address start, std::size_t size);
 
  private:

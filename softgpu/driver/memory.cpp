@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
-#include "driver/fault_handler.h"
+#include "driver/bad_access_handler.h"
 #include "driver/streams.h"
 
 namespace softgpu {
 namespace {
 
-// CUDA does not clear new memory. Only the start is spoilt, so that a large allocation costs no pages.
+// CUDA does not clear new memory, so softgpu fills it with junk. It fills only the start, so that a large
+// allocation costs no pages.
 constexpr std::size_t kSpoiltBytes = 4096;
 constexpr int kSpoiltValue = 0xa5;
 
@@ -53,9 +54,9 @@ bool kernel_may_touch(const Allocation& allocation, CUcontext context) {
 }  // namespace
 
 CUresult carve(const Call& call, Heap& heap, Allocation& allocation) {
-  if (call.strikes(Fault::out_of_memory, "an allocation")) return CUDA_ERROR_OUT_OF_MEMORY;
+  if (call.fires(Fault::out_of_memory, "an allocation")) return CUDA_ERROR_OUT_OF_MEMORY;
   Machine& machine = call.machine();
-  arm_fault_handler();
+  arm_bad_access_handler();
   allocation.id = machine.new_id();
   const Id block_id = machine.new_id();
   auto start = heap.take(allocation.size, block_id);
@@ -132,7 +133,7 @@ std::optional<Access> find_access(const Call& call, Address start, std::size_t s
   }
   Access access{first->backing.bytes.get() + (start - first->start), {first}};
   if (!extend_over_mappings(call, access, start + size)) {
-    // Only a part of a host buffer may be registered.
+    // It is legal for only some of a host buffer to be registered.
     if (first->kind == Kind::registered) return Access{access.bytes, {}};
     const Allocation& last = *access.allocations.back();
     return refuse(std::string("out of bounds: ") + what + " of " + std::to_string(size) + " bytes runs " +

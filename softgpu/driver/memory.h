@@ -5,23 +5,24 @@
 
 namespace softgpu {
 
-// Device memory from `heap`. The caller completes `allocation` and adds it.
+// Takes device memory from `heap`. The caller completes `allocation` and adds it to the table.
 CUresult carve(const Call& call, Heap& heap, Allocation& allocation);
 
-// cudaMalloc memory of the current context.
+// Allocates cudaMalloc memory in the current context.
 CUresult allocate_device_memory(const Call& call, std::size_t size, Address& start);
 
 // Makes the addresses free to be handed out again.
 void withdraw(const Call& call, const AllocationPtr& allocation);
-// From here on any use is a use after free, here and in every peer.
+// After this call, any use of the memory is a use after free, in this process and in every peer.
 void end_life(const Call& call, Allocation& allocation);
-// Both, once the work on it has finished. False if another thread was quicker.
+// Waits for the work on the allocation, and then does both of the above. Returns false if another thread
+// freed it first.
 bool release(const Call& call, AllocationPtr allocation);
 
 // A range of addresses, as the driver's own code may touch it.
 struct Access {
   std::byte* bytes = nullptr;
-  std::vector<AllocationPtr> allocations;  // none for pageable memory; several only for vmm
+  std::vector<AllocationPtr> allocations;  // Pageable memory has none, and only vmm memory can have several.
 
   bool is_pageable() const { return allocations.empty(); }
   bool is(Kind kind) const { return !is_pageable() && allocations[0]->kind == kind; }
@@ -30,7 +31,7 @@ struct Access {
   bool is_imported() const { return !is_pageable() && allocations[0]->imported; }
 };
 
-// These name what is wrong as a misuse by `what`, such as "a copy".
+// These report a bad range as a misuse, and name the operation by `what`, such as "a copy".
 std::optional<Access> find_access(const Call& call, Address start, std::size_t size, bool to_write,
                                   const char* what);
 std::optional<Access> find_kernel_access(const Call& call, CUcontext context, Address start,

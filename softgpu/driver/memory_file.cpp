@@ -51,7 +51,7 @@ std::string own_path(int descriptor) {
   return "/proc/self/fd/" + std::to_string(descriptor);
 }
 
-// A handle has no room for more than the low half, which is enough to tell the files of one node apart.
+// An IPC handle has room for only the low half of the inode, which is enough to tell one node's files apart.
 std::uint32_t short_inode(const struct stat& status) {
   return static_cast<std::uint32_t>(status.st_ino);
 }
@@ -110,7 +110,7 @@ FileName OwnFile::name() const {
   return name_;
 }
 
-// Small pieces share a mapping, because a process gets only about 65,000.
+// Small pieces share a mapping, because a process may have only about 65,000 mappings.
 std::optional<Backing> OwnFile::allocate(std::size_t size) {
   if (size > kGranule / 2) return extend(round_up(size, page_size()));
   size = round_up(size, 256);
@@ -172,7 +172,7 @@ std::shared_ptr<PeerFile> PeerFiles::open(const std::string& path, std::uint32_t
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return nullptr;
   if (short_inode(status) != inode || !S_ISREG(status.st_mode)) {
-    errno = ENOENT;  // another process has that id now
+    errno = ENOENT;  // Another process has that id now.
     return nullptr;
   }
   if (auto known = by_inode_[inode].lock()) return known;

@@ -22,15 +22,14 @@ struct FileName {
   std::int32_t process = 0;
   std::int32_t descriptor = -1;
   std::uint32_t inode = 0;
-  std::uint32_t pid_namespace = 0;  // in which `process` holds
+  std::uint32_t pid_namespace = 0;  // `process` is an id within this namespace.
 };
 
-// The calling process's.
 std::uint32_t own_pid_namespace();
 
 struct Backing {
-  std::shared_ptr<std::byte> bytes;  // readable and writable; keeps its mapping alive
-  std::uint64_t offset = 0;          // in the file, if there is one
+  std::shared_ptr<std::byte> bytes;  // The bytes are readable and writable, and keep their mapping alive.
+  std::uint64_t offset = 0;          // This is the offset in the file, if there is a file.
 };
 
 std::optional<Backing> map_host_memory(std::size_t size, int protection);
@@ -41,9 +40,9 @@ class MemoryFile {
   MemoryFile& operator=(const MemoryFile&) = delete;
 
   std::uint32_t inode() const { return inode_; }
-  // Nothing if the range is not in the file.
+  // Returns nothing if the range is not in the file.
   std::optional<Backing> map(std::uint64_t offset, std::size_t size) const;
-  // Over whatever is at `address`.
+  // The mapping replaces whatever is at `address`.
   bool map_at(void* address, std::uint64_t offset, std::size_t size, int protection) const;
 
  protected:
@@ -54,19 +53,19 @@ class MemoryFile {
   std::uint32_t inode_ = 0;
 };
 
-// No part of it is used twice: a stale mapping must not see a later allocation's bytes, or a broken cache of
+// No range of the file is used twice. If a stale mapping saw a later allocation's bytes, a broken cache of
 // handles would go unnoticed.
 class OwnFile : public MemoryFile {
  public:
   OwnFile();
 
   FileName name() const;
-  // Zeroed, and aligned as a page or as `size` is.
+  // The bytes are zeroed, and aligned as a page or as `size` is.
   std::optional<Backing> allocate(std::size_t size);
 
   bool is_held(Id id) const;
-  // A new descriptor whose position is `offset`, and which holds `id` for as long as anyone has it. -1 if
-  // there are no more descriptors.
+  // Returns a new descriptor whose position is `offset`, and which holds `id` for as long as any process has
+  // it open. Returns -1 if the process is out of descriptors.
   int share(std::uint64_t offset, Id id) const;
 
  private:

@@ -15,7 +15,8 @@ namespace {
 // A program that repeats itself must fill neither the disk nor the terminal.
 constexpr std::size_t kMostTexts = 200;
 
-// In one write, since processes share the file, and with no allocation, since a signal handler calls this.
+// The line goes out in one write, because processes share the file. Nothing is allocated, because a signal
+// handler calls this.
 bool write_line(int file, const char* lead, const char* text) {
   std::array<char, 800> line{};
   const int length = std::snprintf(line.data(), line.size(), "%.64s%.700s\n", lead, text);

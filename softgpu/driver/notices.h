@@ -1,4 +1,4 @@
-// How softgpu tells of what it sees: to the observer, the log, or standard error.
+// softgpu reports what it sees to the observer, to the log, or on standard error.
 #pragma once
 
 #include <cuda.h>
@@ -21,7 +21,7 @@ void refuse_kernel(const std::string& name);
 // Returns CUDA_ERROR_NOT_SUPPORTED.
 CUresult unmodelled(const std::string& call);
 
-// Adds a line to the file that SOFTGPU_LOG names. False if there is none.
+// Adds a line to the file that SOFTGPU_LOG names. Returns false if there is no such file.
 bool log_line(const char* word, const char* text);
 
 }  // namespace softgpu

@@ -6,22 +6,22 @@
 #include "driver/heap.h"
 #include "driver/schedule.h"
 
-// It is never deleted, so that a thread which still has it current can be told that it is destroyed.
+// A context is never deleted, so that a thread which still has it current can be told that it is destroyed.
 struct CUctx_st {
   CUctx_st(int ordinal, bool primary, softgpu::AddressSpace& addresses, softgpu::Budget& budget)
       : device(ordinal), is_primary(primary), heap(softgpu::Heap::Use::context, addresses, budget) {}
 
-  bool syncs_memops() const { return (flags & 0x80) != 0; }  // CU_CTX_SYNC_MEMOPS, since CUDA 12.1
+  bool syncs_memops() const { return (flags & 0x80) != 0; }  // The flag is CU_CTX_SYNC_MEMOPS, of CUDA 12.1.
 
   int device;
   bool is_primary;
   softgpu::Heap heap;
-  softgpu::Id id = 0;  // new with each reset; 0 while it is destroyed
+  softgpu::Id id = 0;  // Each reset gives a new id. It is 0 while the context is destroyed.
   unsigned flags = 0;
   int times_retained = 0;
   CUresult sticky_error = CUDA_SUCCESS;
   softgpu::QueuePtr legacy_queue;
-  std::set<CUcontext> peers;  // whose memory its kernels may touch
+  std::set<CUcontext> peers;  // This context's kernels may touch the memory of these contexts.
   std::map<int, std::size_t> limits;
 };
 
@@ -34,9 +34,9 @@ struct CUevent_st {
   CUcontext context = nullptr;
   unsigned flags = 0;
   softgpu::Marks captured;
-  std::shared_ptr<softgpu::Clock::time_point> completed_at;  // null until it is recorded
-  softgpu::Backing shared;                                   // if it is an interprocess event
-  std::uint64_t captured_record = 0;  // the record of such an event that `captured` stands for
+  std::shared_ptr<softgpu::Clock::time_point> completed_at;  // It is null until the event is recorded.
+  softgpu::Backing shared;                                   // Only an interprocess event has this.
+  std::uint64_t captured_record = 0;  // `captured` stands for this record of an interprocess event.
 };
 
 struct CUmemPoolHandle_st {
@@ -45,16 +45,16 @@ struct CUmemPoolHandle_st {
   bool is_exportable = false;
   softgpu::Rights rights;
 
-  // Of a pool of this process.
+  // These members are for a pool of this process.
   std::optional<softgpu::Heap> heap;
-  std::size_t most_bytes = 0;  // 0 for no limit
+  std::size_t most_bytes = 0;  // Zero means no limit.
   std::uint64_t release_threshold = 0;
   std::map<int, int> reuse_policies;
   std::uint64_t most_reserved = 0;
   std::uint64_t most_used = 0;
   softgpu::Backing share_record;
 
-  // Of an imported one, whose id is its owner's.
+  // This member is for an imported pool, which has its owner's id.
   std::shared_ptr<softgpu::PeerFile> owner;
 };
 
@@ -78,13 +78,13 @@ struct Chunk {
   std::size_t size = 0;
   CUmemAllocationProp properties{};
   std::uint64_t offset = 0;
-  int references = 0;  // to its handle
+  int references = 0;  // This counts the references to the chunk's handle.
 
-  // Of a chunk of this process.
+  // These members are for a chunk of this process.
   Budget* budget = nullptr;
   std::shared_ptr<Contents> contents;
 
-  // Of an imported one.
+  // These members are for an imported chunk.
   std::shared_ptr<PeerFile> owner;
   std::shared_ptr<void> hold;
 };
@@ -106,7 +106,7 @@ struct OpenBlock {
   std::map<Address, int> times_opened;
 };
 
-// The owner's file, and the block's address in the owner.
+// The key is the owner's file, and the block's address in the owner.
 using OpenBlockKey = std::pair<std::uint64_t, Address>;
 
 }  // namespace softgpu

@@ -1,4 +1,4 @@
-// The kernels and variables that nvcc's output has declared, and the stand-ins for those kernels.
+// The kernels and variables that nvcc's output has declared, and the host stand-ins for those kernels.
 #pragma once
 
 #include <map>
@@ -24,7 +24,7 @@ struct DeclaredVariable {
   const void* module;
   std::string name;
   std::size_t size;
-  std::map<Id, Instance> instances;  // by context
+  std::map<Id, Instance> instances;  // Each context has an instance of its own.
 };
 
 struct StandIn {
@@ -33,7 +33,7 @@ struct StandIn {
   std::vector<std::size_t> argument_sizes;
 };
 
-// For the kernels that Kokkos launches as it starts.
+// Returns the host stand-ins for the kernels that Kokkos launches as it starts.
 std::vector<StandIn> kokkos_stand_ins();
 
 struct Programs {
@@ -45,7 +45,7 @@ struct Programs {
 struct RunningKernel {
   CUcontext context;
   const void* module;
-  mutable std::vector<AllocationPtr> touched;  // kept alive until it returns
+  mutable std::vector<AllocationPtr> touched;  // These stay alive until the kernel returns.
 };
 
 }  // namespace softgpu

@@ -19,7 +19,7 @@ bool is_polled(const Work& work) {
   return work.may_start || work.is_awaited;
 }
 
-// The program's signals are not for it, but a fault has to be reported.
+// The thread blocks the program's signals, except those that report a bad access of its own.
 template <typename Body>
 void start_thread(Body body) {
   sigset_t blocked;
@@ -139,7 +139,7 @@ void Schedule::run_head(const QueuePtr& queue) {
   progress_.notify_all();
 }
 
-// Work that is nearly due goes with the overdue, so that the newest can still go first.
+// Work that is nearly due runs together with overdue work, so that the newest can still go first.
 void Schedule::want_overdue(Clock::time_point now) {
   const bool any_overdue = std::any_of(busy_.begin(), busy_.end(), [&](const QueuePtr& queue) {
     const std::size_t first_unwanted = queue->wanted_ - queue->done_;
@@ -183,7 +183,8 @@ void Schedule::keep_time() {
       const std::size_t first_unwanted = queue->wanted_ - queue->done_;
       if (first_unwanted < queue->entries_.size())
         wake_at_ = std::min(wake_at_, queue->entries_[first_unwanted].due);
-      // Wanted work that another thread holds up may be left behind when that thread has what it came for.
+      // Work that another thread holds up may be left behind once that thread's own wait is over, so the
+      // timer looks again.
       if (first_unwanted > 0) wake_at_ = std::min(wake_at_, Clock::now() + delay_);
     }
   }
@@ -196,7 +197,7 @@ void Schedule::serve_callbacks() {
     const QueuePtr queue = callbacks_.front();
     callbacks_.pop_front();
     run_head(queue);
-    if (!busy_.empty()) wake_timer_by(Clock::now());  // nobody may be waiting to run what comes next
+    if (!busy_.empty()) wake_timer_by(Clock::now());  // No other thread may be waiting to run the next work.
   }
 }
 

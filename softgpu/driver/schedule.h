@@ -1,6 +1,6 @@
-// When queued work runs. It runs as late as it may: when something waits for it, when it has been asked after
-// a few times, or when its time is up. Where several streams could go next, the newest work goes first, which
-// is the order that a program with a missing dependency least expects.
+// The schedule decides when queued work runs. Work runs as late as it may: when something waits for it, when
+// it has been queried a few times, or when its time is up. Where several streams could go next, the newest
+// work goes first. A program with a missing dependency least expects that order.
 #pragma once
 
 #include <chrono>
@@ -30,15 +30,15 @@ struct Mark {
 using Marks = std::vector<Mark>;
 
 struct Work {
-  std::function<void()> locked;    // runs first, under the driver's lock
-  std::function<void()> unlocked;  // the part that takes time
-  bool is_callback = false;        // the program's own code, which may block
-  bool is_kernel = false;          // a stand-in, which may touch any memory
-  bool is_synchronous = false;     // from a call without "Async" that returned early
+  std::function<void()> locked;    // This runs first, under the driver's lock.
+  std::function<void()> unlocked;  // This runs without the lock, and may take time.
+  bool is_callback = false;        // The work is the program's own code, which may block.
+  bool is_kernel = false;          // The work is a host stand-in, which may touch any memory.
+  bool is_synchronous = false;     // The work is from a call without "Async" that returned early.
   std::vector<AllocationPtr> touches;
   Marks after;
 
-  // For events that processes share. Both are polled.
+  // These two serve events that processes share. Both are polled.
   std::function<bool()> may_start;
   std::function<bool()> is_awaited;
 };
@@ -67,14 +67,14 @@ struct Queue {
   std::uint64_t done_ = 0;
   std::uint64_t wanted_ = 0;
   bool running_ = false;
-  int times_overdue_ = 0;  // in a row
+  int times_overdue_ = 0;  // The queue has been overdue this many times in a row.
 };
 
 inline bool Mark::reached() const {
   return queue->done_ >= count;
 }
 
-// The caller holds `mutex`, which is let go while work runs and while a call waits.
+// The caller holds `mutex`, which is released while work runs and while a call waits.
 class Schedule {
  public:
   Schedule(std::recursive_mutex& mutex, std::uint64_t seed, Clock::duration delay)
@@ -83,15 +83,15 @@ class Schedule {
   Mark submit(const QueuePtr& queue, Work work);
 
   void finish(const Marks& marks);
-  // Whether the marks are reached. It never waits for a callback or for another process.
+  // Says whether the marks are reached. It never waits for a callback or for another process.
   bool query(const Marks& marks);
 
-  // The ends of the queues that have work left and that `chosen` accepts.
+  // Returns the end of each queue that has work left and that `chosen` accepts.
   Marks ends(const std::function<bool(const Queue&)>& chosen) const;
-  // In each queue, the last work that `chosen` accepts.
+  // Returns, for each queue, the last work that `chosen` accepts.
   Marks last_of(const std::function<bool(const Work&)>& chosen) const;
 
-  // As the process exits, what work refers to may be gone.
+  // No work may run while the process exits, because the memory that it refers to may be gone.
   void stop() { stopped_ = true; }
 
  private:

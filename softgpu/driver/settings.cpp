@@ -67,7 +67,7 @@ std::string uuid_text(int installed_device) {
   return text;
 }
 
-// An index, or the start of exactly one UUID.
+// The entry is an index, or the start of exactly one UUID.
 std::optional<int> named_device(const std::string& entry, int installed) {
   std::vector<int> named;
   for (int device = 0; device < installed; ++device) {

@@ -17,7 +17,7 @@ const char* name(Fault fault);
 
 struct Settings {
   int installed_devices = 0;
-  std::vector<int> visible_devices;  // which installed device each ordinal stands for
+  std::vector<int> visible_devices;  // This maps each ordinal to an installed device.
   std::size_t device_bytes = 0;
   std::uint64_t seed = 0;
   std::chrono::milliseconds delay{};

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "driver/fault_handler.h"
+#include "driver/bad_access_handler.h"
 
 namespace softgpu {
 
@@ -34,14 +34,14 @@ std::optional<Allocation> import_memory(const Call& call, PeerFile& owner, const
   if (allocation.is_stale()) return std::nullopt;
   allocation.id = call.machine().new_id();
   allocation.hold = owner.hold(exported.id);
-  arm_fault_handler();
+  arm_bad_access_handler();
   return allocation;
 }
 
 CUresult open_owner(const Call& call, const FileName& name, std::shared_ptr<PeerFile>& owner) {
   if (name.process == 0) return CUDA_ERROR_INVALID_VALUE;
   if (name.inode == call.machine().file.inode()) return CUDA_ERROR_INVALID_CONTEXT;
-  if (call.strikes(Fault::no_ipc, "the opening of an IPC handle")) return CUDA_ERROR_INVALID_CONTEXT;
+  if (call.fires(Fault::no_ipc, "the opening of an IPC handle")) return CUDA_ERROR_INVALID_CONTEXT;
   owner = call.machine().peer_files.open(name);
   if (owner) return CUDA_SUCCESS;
   const bool is_absent = errno == ENOENT;

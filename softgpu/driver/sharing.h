@@ -1,4 +1,4 @@
-// What travels between processes, and the mapping of it.
+// The records that travel between processes, and the mapping of the memory that they name.
 #pragma once
 
 #include "driver/state.h"
@@ -11,7 +11,7 @@ struct ExportedMemory {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
   Id id = 0;
-  Id container = 0;  // its block or its pool
+  Id container = 0;  // This is the memory's block or pool.
   Address address = 0;
   std::int32_t installed_device = 0;
   std::int32_t is_from_pool = 0;
@@ -20,13 +20,14 @@ static_assert(sizeof(ExportedMemory) == sizeof(CUipcMemHandle));
 
 ExportedMemory export_memory(const Call& call, Allocation& allocation, Id container);
 
-// An allocation that lacks only its address and its owner in this process. Nothing if the memory was freed.
+// The caller still has to give the allocation its address and its owner in this process. Returns nothing if
+// the memory was freed.
 std::optional<Allocation> import_memory(const Call& call, PeerFile& owner, const ExportedMemory& exported);
 
-// The file of the process that made a legacy IPC handle.
+// Opens the file of the process that made a legacy IPC handle.
 CUresult open_owner(const Call& call, const FileName& name, std::shared_ptr<PeerFile>& owner);
 
-// What an exported descriptor's position points at.
+// An exported descriptor's file position points at this record.
 struct ShareRecord {
   enum class Of : std::uint64_t { pool = 0x6c6f6f7075706773, chunk = 0x6b6e686375706773 };
 
@@ -34,7 +35,7 @@ struct ShareRecord {
   Id id = 0;
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
-  CUmemAllocationProp properties{};  // a device is named by its installed index
+  CUmemAllocationProp properties{};  // A device is named here by its installed index.
 };
 
 // Writes the record to `place` if that is still empty.

@@ -42,7 +42,7 @@ PoolPtr Machine::add_pool(int device) {
 }
 
 Driver& driver() {
-  // Never destroyed: libraries call CUDA from their exit handlers.
+  // The driver is never destroyed, because libraries call CUDA from their exit handlers.
   static auto* const instance = new Driver;
   return *instance;
 }
@@ -93,11 +93,11 @@ bool Call::comes_from(const std::string& library) const {
   });
 }
 
-bool Call::strikes(Fault fault, const char* what) const {
+bool Call::fires(Fault fault, const char* what) const {
   const Settings& settings = machine().settings;
   if (settings.faults.count(fault) == 0) return false;
   if (fault == Fault::out_of_memory && !comes_from(settings.starved_library)) return false;
-  note(std::string("the fault ") + name(fault) + " struck " + what);
+  note(std::string("the fault ") + name(fault) + " fired in " + what);
   return true;
 }
 

@@ -34,7 +34,7 @@ struct Device {
   PoolPtr current_pool;
 };
 
-// All that exists from cuInit on.
+// This holds all the state that exists from cuInit on.
 struct Machine {
   Machine(Settings chosen, std::recursive_mutex& mutex);
 
@@ -42,7 +42,7 @@ struct Machine {
   bool is_device_address(Address address) const {
     return own_addresses.contains(address) || imported_addresses.contains(address);
   }
-  // Nothing if that device is hidden from this process.
+  // Returns nothing if that device is hidden from this process.
   std::optional<int> ordinal_of(int installed_index) const;
   CUcontext add_context(int device, bool is_primary);
   PoolPtr add_pool(int device);
@@ -54,7 +54,7 @@ struct Machine {
   AddressSpace own_addresses;
   AddressSpace imported_addresses;
   std::deque<Device> devices;
-  Budget host_budget;  // for chunks that lie on the host
+  Budget host_budget;  // Chunks that lie on the host count against this budget.
   Allocations allocations;
   Schedule schedule;
 
@@ -66,14 +66,14 @@ struct Machine {
   std::map<Address, Reservation> reservations;
   std::map<OpenBlockKey, OpenBlock> open_blocks;
   std::map<Address, OpenBlockKey> open_blocks_by_start;
-  std::map<void*, std::string> library_by_code;  // dladdr is slow
+  std::map<void*, std::string> library_by_code;  // This is a cache, because dladdr is slow.
 };
 
 struct Driver {
-  // Recursive, because UCX hooks mmap and munmap and may call back in from them.
+  // The mutex is recursive, because UCX hooks mmap and munmap and may call CUDA from them.
   std::recursive_mutex mutex;
   std::optional<Machine> machine;
-  std::atomic<bool> is_forked{false};  // after cuInit, which leaves CUDA unusable
+  std::atomic<bool> is_forked{false};  // A fork after cuInit leaves CUDA unusable in the child.
   Programs programs;
 
   std::atomic<std::uint64_t> ipc_opens{0};
@@ -86,8 +86,8 @@ struct Driver {
 Driver& driver();
 
 struct ThreadState {
-  std::vector<CUcontext> contexts;           // the last is current
-  std::map<Id, QueuePtr> per_thread_queues;  // by context
+  std::vector<CUcontext> contexts;           // The last context is the current one.
+  std::map<Id, QueuePtr> per_thread_queues;  // Each context has a queue of its own.
   bool per_thread_default = false;
   bool in_callback = false;
   const RunningKernel* kernel = nullptr;
@@ -96,8 +96,8 @@ struct ThreadState {
 
 ThreadState& this_thread();
 
-// Holds the driver's lock for one call. It is let go while the call waits for queued work, so what was looked
-// up before such a wait has to be looked up again after it.
+// Holds the driver's lock for one call. The lock is released while the call waits for queued work, so
+// whatever was looked up before such a wait has to be looked up again after it.
 class Call {
  public:
   Driver* operator->() const { return &driver(); }
@@ -105,19 +105,19 @@ class Call {
   Allocations& memory() const { return machine().allocations; }
   Schedule& schedule() const { return machine().schedule; }
   Device& device(int ordinal) const { return machine().devices[static_cast<std::size_t>(ordinal)]; }
-  // The current one.
+  // Returns the calling thread's current context.
   CUcontext context() const { return this_thread().contexts.back(); }
 
   CUresult needs_init() const;
   CUresult needs_device(CUdevice device) const;
   CUresult needs_context() const;
-  // Null stands for the current one, and is replaced by it.
+  // A null `context` is replaced by the current one.
   CUresult needs_context(CUcontext& context) const;
 
-  // Whether a library whose name starts like this is among the callers. Any is, for "".
+  // Says whether a library whose name starts with `library` is among the callers. "" matches any caller.
   bool comes_from(const std::string& library) const;
-  // Whether this fault is to strike now, which is noted.
-  bool strikes(Fault fault, const char* what) const;
+  // Says whether this injected fault fires now, and sends a note if it does.
+  bool fires(Fault fault, const char* what) const;
 
  private:
   std::lock_guard<std::recursive_mutex> lock_{driver().mutex};

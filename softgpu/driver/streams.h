@@ -1,18 +1,19 @@
-// From a stream handle to a queue, and what CUDA orders between queues without being asked.
+// Finding the queue behind a stream handle, and the order that CUDA imposes between queues by itself.
 #pragma once
 
 #include "driver/state.h"
 
 namespace softgpu {
 
-// Also checks the stream's context.
+// This also checks the stream's context.
 CUresult find_queue(const Call& call, CUstream stream, QueuePtr& queue);
 
-// What new work in this queue would come after. The legacy stream and the blocking streams of a context wait
-// for one another.
+// Returns the work that new work in this queue would follow. The legacy stream and the blocking streams of a
+// context wait for one another.
 Marks predecessors(const Call& call, const QueuePtr& queue);
 
-// Before the work runs, what it touches is checked to be still there; `what` names it in a complaint.
+// Just before the work runs, softgpu checks that its memory still exists. `what` names the work if it does
+// not.
 Mark enqueue(const Call& call, const QueuePtr& queue, Work work, const char* what = "");
 
 // Waits as the program's own synchronizing calls do, and returns the context's error.

@@ -16,9 +16,12 @@ const char* runtime_in_use = kRuntimes[2];
 char path[PATH_MAX];
 char* file_in_path = path;
 
-// What follows `start` in `text`, or null if it starts otherwise.
+// Returns what follows `start` in `text`, or null if `text` does not begin with `start`.
 const char* after(const char* start, const char* text) {
-  while (*start != '\0' && *start == *text) ++start, ++text;
+  while (*start != '\0' && *start == *text) {
+    ++start;
+    ++text;
+  }
   return *start == '\0' ? text : nullptr;
 }
 

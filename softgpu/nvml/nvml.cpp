@@ -1,5 +1,5 @@
-// The part of NVML that UCX and UCC use, answering as a PCIe card with no NVLink and no fabric does.
-// The types are spelled out because many toolkits come without nvml.h.
+// The subset of NVML that UCX and UCC use. It answers as a PCIe card with no NVLink and no fabric does. The
+// types are spelled out because many toolkits come without nvml.h.
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -120,5 +120,5 @@ SOFTGPU_NVML(nvmlDeviceGetPciInfo_v3, const char* device, PciInfo* info) {
   return kSuccess;
 }
 
-// UCC links it.
+// UCC links against this function, so it has to exist.
 SOFTGPU_NVML_UNMODELLED(nvmlDeviceGetUUID)

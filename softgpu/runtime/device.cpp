@@ -10,7 +10,7 @@ const char* describe(int error, const char* ErrorText::*field) {
   return text != nullptr ? text : "unrecognized error code";
 }
 
-// Of another device than the current one, which must then be usable.
+// The device may be another than the current one, which must then be usable.
 int primary_context_of(int device, CUcontext& context) {
   CUcontext current = nullptr;
   if (const int error = forward(DRIVER(cuCtxGetCurrent), &current)) return error;
@@ -78,7 +78,7 @@ SOFTGPU_RUNTIME(cudaDeviceSetLimit, int limit, std::size_t value) {
 SOFTGPU_RUNTIME(cudaDeviceGetLimit, std::size_t* value, int limit) {
   return forward(DRIVER(cuCtxGetLimit), value, limit);
 }
-// It is only a preference.
+// The setting is only a preference, so softgpu ignores it.
 SOFTGPU_RUNTIME(cudaDeviceSetCacheConfig, int /*preference*/) {
   return remember(softgpuBindRuntimeContext());
 }

@@ -1,5 +1,5 @@
-// The CUDA runtime is a thin layer over the driver. But for those in version.cpp, its calls have one
-// signature in CUDA 11, 12 and 13, and its structures are laid out as the driver's.
+// The CUDA runtime is a thin layer over the driver. Except for those in version.cpp, its calls have one
+// signature in CUDA 11, 12 and 13, and its structures are laid out as the driver's are.
 #pragma once
 
 #include "export.h"

@@ -18,14 +18,14 @@ struct Configuration {
   CUstream stream;
 };
 
-// The arguments of one launch may launch another.
+// This is a stack, because evaluating the arguments of one launch may launch another kernel.
 thread_local std::array<Configuration, 8> configurations;
 thread_local std::size_t depth = 0;
 
 }  // namespace
 
 SOFTGPU_EXPORT_AS(void*, register_binary, "__cudaRegisterFatBinary", void* binary) {
-  return binary;  // serves as the module's handle
+  return binary;  // The pointer serves as the module's handle.
 }
 SOFTGPU_EXPORT_AS(void, finish_binary, "__cudaRegisterFatBinaryEnd", void) {}
 SOFTGPU_EXPORT_AS(void, unregister_binary, "__cudaUnregisterFatBinary", void) {}

@@ -12,7 +12,7 @@ int allocate_nothing(void** pointer) {
   return CUDA_SUCCESS;
 }
 
-// The part of cudaPointerAttributes that every release has.
+// Every release's cudaPointerAttributes begins with these members.
 struct PointerAttributes {
   enum { kUnregistered, kHost, kDevice, kManaged } type;
   int device;

@@ -6,7 +6,7 @@
 namespace softgpu {
 namespace {
 
-// 11.2 brought cudaMallocAsync.
+// CUDA 11 is reported as 11.2, the release that brought cudaMallocAsync.
 constexpr int kVersion = SOFTGPU_RUNTIME_MAJOR == 11 ? 11020 : SOFTGPU_RUNTIME_MAJOR * 1000;
 
 // Where cudaDeviceProp holds an attribute. CUDA 12 added members at the end, and CUDA 13 took some out.
@@ -69,9 +69,12 @@ int get_properties(char* out, std::size_t size, int device) {
     int value = 0;
     call(DRIVER(cuDeviceGetAttribute), &value, property.attribute, device);
     const auto wide = static_cast<std::size_t>(value);
-    if (offset < size)
-      property.is_size ? std::memcpy(out + offset, &wide, sizeof wide)
-                       : std::memcpy(out + offset, &value, sizeof value);
+    if (offset >= size) continue;
+    if (property.is_size) {
+      std::memcpy(out + offset, &wide, sizeof wide);
+    } else {
+      std::memcpy(out + offset, &value, sizeof value);
+    }
   }
   return CUDA_SUCCESS;
 }

@@ -6,7 +6,7 @@
 namespace gamut {
 namespace {
 
-// Every kind, of which these start at `first` and the others at `full`.
+// Has every kind of memory. The `main` kinds start at the level `first`, and the others at `full`.
 Reach each_kind(const std::vector<Memory>& main, Level first = Level::standard) {
   Reach reach;
   for (const Memory kind : kAllMemory)

@@ -10,7 +10,7 @@ inline std::string dimensions_name(int dimensions) {
 
 void define_output_cases(Catalog& catalog, const std::shared_ptr<References>& references);
 
-// A benchmark: time and memory for each block, at ten times the blocks.
+// This benchmark compares the time and the memory per block when the mesh has ten times the blocks.
 void measure_scaling(Case& c, MemoryPair memory);
 
 }  // namespace gamut

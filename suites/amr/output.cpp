@@ -20,10 +20,10 @@ constexpr int kSnapshotCycle = 2;
 constexpr int kWritingRanks = 3;
 
 struct Output {
-  std::string stem;  // of its files
+  std::string stem;  // The names of the case's files start with this.
   int dimensions;
   Memory memory;
-  std::optional<Writer> writer;  // none for the best that there is
+  std::optional<Writer> writer;  // If it is empty, the best available writer is used.
   DataLayout layout;
   int restarting_ranks = 0;
 

@@ -38,8 +38,8 @@ class WatchfulNetwork : public MpiNetwork {
 };
 
 struct CostPerBlock {
-  double seconds = HUGE_VAL;  // of a step
-  double bytes = HUGE_VAL;    // over all ranks
+  double seconds = HUGE_VAL;  // This is the time of one step.
+  double bytes = HUGE_VAL;    // This is the sum over all ranks.
 };
 
 void measure(Case& c, int tiles, CostPerBlock& least) {

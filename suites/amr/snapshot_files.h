@@ -21,18 +21,18 @@ class SnapshotFiles {
                      DataLayout layout) const = 0;
   virtual amr::Snapshot read(Case& c, const std::string& path, const amr::Domain& domain) const = 0;
 
-  // Without MPI. Throws the first thing that is wrong.
+  // Uses no MPI, and throws the first thing that it finds wrong.
   virtual void verify(const std::string& path, const amr::Snapshot& whole, DataLayout layout) const = 0;
 };
 
-// Null unless the suite was built with hdf5/.
+// Returns null unless the suite was built with hdf5/.
 std::unique_ptr<SnapshotFiles> open_hdf5();
 
 inline std::string variable_name(int variable) {
   return "variable" + std::to_string(variable);
 }
 
-// What lets ParaView and VisIt open the file.
+// Returns the XDMF text with which ParaView and VisIt open the file.
 std::string xdmf_of(const amr::Mesh& mesh, const std::string& file_name);
 
 }  // namespace gamut

@@ -19,7 +19,7 @@ constexpr int kAbortCode = 42;
 constexpr int kExitStatus = 43;
 constexpr std::chrono::seconds kTimeToMeet{10};
 
-// The ranks are as many processes, and a message gets from each to the next.
+// Checks that each rank is a process of its own, and that a message gets from each rank to the next.
 void ring(Case& c) {
   const std::vector<std::string> processes = texts_of_all(c, process_identity());
   EXPECT_EQ(std::set(processes.begin(), processes.end()).size(), processes.size()) << "distinct processes";
@@ -63,7 +63,8 @@ void among_other_jobs(Case& c) {
 void abort_job(Case& c) {
   c.state("ends_with", std::to_string(kAbortCode));
   REQUIRE_MPI(PMPI_Barrier(c.comm()));
-  // The standard lets it return, and in MPICH 4.3 it may. Only the launcher can end the wait that follows.
+  // The standard lets MPI_Abort return, and in MPICH 4.3 it may. Only the launcher can end the wait that
+  // follows.
   if (c.rank() == 1) MPI_Abort(MPI_COMM_WORLD, kAbortCode);
   pause();
 }
@@ -72,7 +73,7 @@ void exit_with_status(Case& c) {
   c.state("ends_with", std::to_string(kExitStatus));
   if (c.rank() != 1) return;
   c.exit_with(kExitStatus);
-  // It leaves last, or the launcher might kill rank 0 in answer, and report that rank's status.
+  // This rank exits last. Otherwise the launcher might kill rank 0 in response, and report rank 0's status.
   c.after_finalize([] { std::this_thread::sleep_for(std::chrono::milliseconds(500)); });
 }
 

@@ -4,10 +4,10 @@
 
 namespace gamut {
 
-// To be called before MPI_Init, which may change what they look at.
+// Call this before MPI_Init, which may change what the cases look at.
 void define_inheritance_cases(Catalog& catalog);
 
-// Every rank's, on every rank. Collective.
+// Gives every rank the texts of all ranks. This call is collective.
 std::vector<std::string> texts_of_all(Case& c, const std::string& own);
 
 }  // namespace gamut

@@ -1,4 +1,4 @@
-// What each rank really got from its launcher, against the other ranks and the shell that submitted the job.
+// Compares what each rank really got from its launcher with the other ranks, and with the submitting shell.
 #include <dlfcn.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -18,7 +18,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// More than any MPI registers for itself.
+// This is more than any MPI registers for itself.
 constexpr rlim_t kAmpleLockedMemory = rlim_t{1} << 30;
 
 std::string setting(const std::string& name) {
@@ -33,7 +33,7 @@ Words words_of(std::string text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-// Records every rank's, and returns them.
+// Records each rank's value as a fact, and returns the values of all ranks.
 Words reported(Case& c, const std::string& fact, const std::string& own) {
   c.state(fact + " of rank " + std::to_string(c.rank()), own.empty() ? "none" : own);
   return texts_of_all(c, own);
@@ -55,7 +55,7 @@ struct Limit {
     return resource == RLIMIT_NOFILE ? std::to_string(value) : std::to_string(value / 1024) + " KiB";
   }
 
-  // The greatest that the shell or a rank has, and whose that is. Collective.
+  // Returns the highest limit that the shell or any rank has, and says who has it. This call is collective.
   std::pair<rlim_t, std::string> greatest(Case& c) const {
     c.state(name + (" of rank " + std::to_string(c.rank())), spelled(own));
     std::pair<rlim_t, std::string> best{0, ""};
@@ -140,7 +140,7 @@ void check_libraries(Case& c) {
   }
 }
 
-// Each of these tells a process its rank, so one that tells another is not from this launcher.
+// Each of these variables tells a process its rank. One that gives another rank was left by another launcher.
 void check_variables(Case& c, const std::map<std::string, std::string>& variables) {
   std::string own;
   for (const auto& [name, value] : variables) {

@@ -5,8 +5,9 @@
 namespace gamut {
 namespace {
 
-// In elements of four bytes: each power of two to 1 MiB and one less, so that wherever an MPI changes
-// algorithm, there are sizes on both sides. Then the limits of MPICH and Open MPI that are no powers of two.
+// The counts are of four-byte elements. They are each power of two up to 1 MiB, and one less, so that there
+// are sizes on both sides of any point where an MPI changes algorithm. The other limits of MPICH and Open MPI
+// follow.
 std::vector<std::size_t> counts_around_switches() {
   std::vector<std::size_t> counts;
   for (std::size_t count = 2; count <= 1_MiB / 4; count *= 2) counts.insert(counts.end(), {count - 1, count});
@@ -27,7 +28,8 @@ Variant sizes_variant(Form form, Topology topology) {
   return variant;
 }
 
-// No rank may leave before the last has come, so the last must not hear that one has.
+// No rank may leave the barrier before the last one enters, so the last one must get no signal from a rank
+// that has left.
 void barrier(Case& c, const Procedure& call, Form form) {
   for (int last = 0; last < c.size(); ++last) {
     const auto come = [&](int /*start*/) {

@@ -19,18 +19,18 @@ struct Variant {
   Ranks ranks{3};
   Topology topology = Topology::none;
   bool in_place = false;
-  bool strided = false;  // the two sides have different layouts
+  bool strided = false;  // The two sides have different layouts.
   bool every_root = false;
   std::vector<std::size_t> counts{0, 1, 7, 300, 2100, 9001, 40001};
 
-  // Unless every root is wanted, they take turns.
+  // Unless the variant wants every root, the roots take turns from step to step.
   std::vector<int> roots(std::size_t step) const;
 };
 
-// Each block of a layout with holes is a copy of its own on a device, so such layouts stay shorter.
+// On a device, each block of a layout with holes costs a copy of its own, so such layouts are kept short.
 constexpr std::size_t kMostWithHoles = 9001;
 
-// For a call that moves data or reduces it, without and with a topology.
+// These list the variants of a collective without a topology, and of one with a topology.
 std::vector<Variant> dense_variants(Form form, bool has_in_place, bool has_inter, Level first);
 std::vector<Variant> neighbour_variants(Form form);
 
@@ -38,21 +38,21 @@ std::vector<Variant> neighbour_variants(Form form);
 class Group {
  public:
   struct Neighbour {
-    int rank;  // or MPI_PROC_NULL
-    int slot;  // of that rank's send buffer, which comes here
+    int rank;  // It may be MPI_PROC_NULL.
+    int slot;  // The data comes from this slot of that rank's send buffer.
   };
 
   Group(Case& c, Topology topology);
 
   MPI_Comm comm() const { return comm_.get(); }
   bool is_inter() const { return peers != own; }
-  // What this rank passes for `root`.
+  // Returns what this rank passes as the argument `root`.
   int root_argument(int root) const;
   bool is_peer(int rank) const;
 
-  std::vector<int> own;    // this rank's group
-  std::vector<int> peers;  // the same, or the remote one
-  int index = 0;           // of this rank in its group
+  std::vector<int> own;    // These ranks are this rank's group.
+  std::vector<int> peers;  // These are the same ranks, or the remote group of an intercommunicator.
+  int index = 0;           // This is the rank's position in its group.
   std::vector<Neighbour> sources;
   int destinations = 0;
 
@@ -89,10 +89,10 @@ struct Collective {
   std::function<void()> check;
 };
 
-// Checks both, and says which call of the case it was. `root` is negative if there is none.
+// Checks both buffers, and names the case's call in a failure. `root` is negative if the call has none.
 void expect_as_imaged(Case& c, const Mirror& out, const Mirror& in, std::size_t count, int root);
 
-// A collective's sections of the standard, by form.
+// The standard has one section for each form of a collective.
 using Sections = std::array<const char*, 3>;
 
 // Adds the call's variants in each form, and its `_c` form's plain use.

@@ -16,12 +16,13 @@ int index_in(const std::vector<int>& ranks, int rank) {
   return static_cast<int>(std::find(ranks.begin(), ranks.end(), rank) - ranks.begin());
 }
 
-// A directed graph of three ranks, by whom each sends to. Rank 0 sends to itself, and rank 2 to nobody.
+// Returns the ranks that `from` sends to in a directed graph of three. Rank 0 also sends to itself, and rank
+// 2 to nobody.
 std::vector<int> directed_edges(int from) {
   return std::array<std::vector<int>, 3>{{{2, 0, 1}, {2}, {}}}.at(from);
 }
 
-// A star of three ranks, with rank 1 in the middle.
+// The graph is a star of three ranks, with rank 1 in the middle.
 std::vector<int> undirected_edges(int from) {
   return from == 1 ? std::vector{2, 0} : std::vector{1};
 }
@@ -101,7 +102,7 @@ void Group::make_dist_graph(Case& c) {
   }
   std::vector<int> to = directed_edges(c.rank());
   destinations = static_cast<int>(to.size());
-  to.reserve(1);  // never a null array
+  to.reserve(1);  // Some MPIs refuse a null array, even an empty one.
   const std::vector<int> weights(c.size(), 1);
   REQUIRE_MPI(MPI_Dist_graph_create_adjacent(c.comm(), static_cast<int>(from.size()), from.data(),
                                              weights.data(), destinations, to.data(), weights.data(),

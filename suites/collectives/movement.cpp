@@ -18,7 +18,7 @@ struct Movement {
   bool has_root() const { return shape != Shape::allgather && shape != Shape::alltoall; }
 };
 
-// A block, known by who sends it, and from which slot of the send buffer.
+// A block is identified by its sender, and by its slot in the send buffer.
 using Share = Group::Neighbour;
 
 struct Traffic {
@@ -50,7 +50,7 @@ Traffic traffic_of(const Movement& movement, const Group& group, int root) {
 class Side {
  public:
   // In the v and w forms the blocks differ in length, some are empty, and they lie in reverse order with
-  // gaps. In the w form they differ in type too. `is_single` is for a side that can have only one.
+  // gaps. In the w form they differ in type too. `is_single` marks a side that can have only one block.
   Side(std::vector<Share> all, Blocks blocks, bool is_single, std::size_t usual, bool strided, int at_least)
       : shares(std::move(all)), count(blocks == Blocks::equal ? usual : 0), type(MPI_INT) {
     const bool is_listed = blocks != Blocks::equal && !is_single;
@@ -69,7 +69,7 @@ class Side {
       type = extent == sizeof(int) ? MPI_INT : spaced_.get();
       list(elements, blocks == Blocks::w ? starts[slot] : starts[slot] / extent);
     }
-    // Arguments that mean nothing on this rank are still valid ones.
+    // Arguments that the MPI must ignore on this rank are given valid values all the same.
     while (static_cast<int>(types.size()) < at_least) list(0, 0);
     if (strided && !is_listed && count.value > 0) {
       const TypeTree block = types::vector(static_cast<int>(count.value), 1, 2, types::basic(4));
@@ -87,7 +87,7 @@ class Side {
   Displacements displacements;
   std::vector<MPI_Datatype> types;
 
-  // The same for a block and for the one that goes the other way, as an exchange in place needs.
+  // A block has the same length as the block that goes the other way, which an exchange in place requires.
   static std::size_t length(Share share, Blocks blocks, std::size_t usual) {
     if (blocks == Blocks::equal || usual == 0 || share.rank == MPI_PROC_NULL) return usual;
     return std::array<std::size_t, 4>{usual, usual + 3, 0, usual / 2 + 1}.at(
@@ -199,7 +199,8 @@ struct Step {
     Mirror out(c, memory.from, s.size);
     Mirror in(c, memory.to, r.size);
     Buffers buffers{out.data(), in.data()};
-    if (is_in_place()) (shape == Shape::scatter ? buffers.in : buffers.out) = MPI_IN_PLACE;
+    if (is_in_place() && shape == Shape::scatter) buffers.in = MPI_IN_PLACE;
+    if (is_in_place() && shape != Shape::scatter) buffers.out = MPI_IN_PLACE;
     const auto load = [&](int start) {
       out.load(sent(s, start));
       in.load(received(r, start));

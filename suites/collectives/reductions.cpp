@@ -17,11 +17,12 @@ struct Reducer {
   MPI_Op op;
 };
 
-// Where the operands may be on the device, they are fetched first: the standard does not say who does that.
+// Operands that may be on the device are copied to the host first, because the standard does not say who does
+// that.
 template <typename Element, bool kMayBeOnDevice>
 void apply_user_operation(void* in, void* in_out, int* count, MPI_Datatype* /*type*/) {
-  constexpr std::size_t kLead =
-      std::is_same_v<Element, Affine> ? offsetof(Affine, factor) : 0;  // may not exist
+  // The leading hole may lie outside the buffer.
+  constexpr std::size_t kLead = std::is_same_v<Element, Affine> ? offsetof(Affine, factor) : 0;
   const std::size_t size = *count * sizeof(Element) - kLead;
   if (*count == 0) return;
   const auto copy = [&](void* to, const void* from) {
@@ -41,7 +42,7 @@ void apply_user_operation(void* in, void* in_out, int* count, MPI_Datatype* /*ty
   copy(in_out, right.data());
 }
 
-// A commutative operation on a predefined type, or one that is not on a type with holes.
+// The operation is either commutative on a predefined type, or non-commutative on a type with holes.
 class UserReducer {
  public:
   UserReducer(bool commutes, MemoryPair memory) : commutes_(commutes) {
@@ -83,14 +84,14 @@ struct ReductionStep {
     return variant.in_place && (shape != ReductionShape::reduce || c.rank() == root);
   }
 
-  // Of each rank's operand. A scatter's is about as long, and divides among either group.
+  // Returns the length of each rank's operand. For a scatter it is rounded so that both groups divide it.
   std::size_t length() const {
     const std::size_t count = variant.counts[number];
     const std::size_t unit = scatters() ? std::lcm(group.own.size(), group.peers.size()) : 1;
     return (count + unit - 1) / unit * unit;
   }
 
-  // Of the result, by rank. MPI_Reduce_scatter's are uneven, and one is empty.
+  // Returns each rank's share of the result. MPI_Reduce_scatter's shares are uneven, and one is empty.
   std::vector<std::size_t> shares() const {
     std::vector<std::size_t> all(group.own.size(), length() / group.own.size());
     if (shape == ReductionShape::scatter && all.size() > 1)
@@ -104,7 +105,7 @@ struct ReductionStep {
         c.pattern(ranks[0], (static_cast<int>(number) * 8 + root + 1) * 2 + start));
   }
 
-  // Nothing if this rank gets none.
+  // Returns nothing if this rank gets no result.
   std::optional<Bytes> result(const Contributions& from) const {
     if (shape == ReductionShape::scan) return from.prefixes[group.index];
     if (shape == ReductionShape::exscan)
@@ -126,9 +127,15 @@ struct ReductionStep {
     const Runs share = scatters() ? model.runs(shares()[group.index]) : whole;
     Image sent = model.image(length(), c.background());
     Image received = model.image(length(), c.background());
-    (is_in_place() ? received : sent).holds(whole, own.operands[group.index]);
-    if (is_in_place() ? scatters() : shape == ReductionShape::exscan) received.is_undefined(whole);
-    if (expected) is_in_place() ? received.becomes(share, *expected) : received.receives(share, *expected);
+    Image& with_operand = is_in_place() ? received : sent;
+    with_operand.holds(whole, own.operands[group.index]);
+    const bool may_be_overwritten = is_in_place() ? scatters() : shape == ReductionShape::exscan;
+    if (may_be_overwritten) received.is_undefined(whole);
+    if (expected && is_in_place()) {
+      received.becomes(share, *expected);
+    } else if (expected) {
+      received.receives(share, *expected);
+    }
     out.load(std::move(sent));
     in.load(std::move(received));
   }
@@ -151,7 +158,7 @@ struct ReductionStep {
   }
 };
 
-// The reducers take turns.
+// The reducers take turns from step to step.
 void reduce(Case& c, MemoryPair memory, const Procedure& call, Form form, ReductionShape shape,
             const Variant& variant, const std::vector<Reducer>& reducers) {
   const Group group(c, variant.topology);
@@ -185,7 +192,7 @@ std::vector<Reducer> sums() {
           {{Scalar::real, Operation::sum}, MPI_FLOAT, MPI_SUM}};
 }
 
-// For a reduction, a layout with holes takes an operation of the user's.
+// A reduction on a layout with holes needs a user-defined operation.
 std::vector<Variant> reduction_variants(Form form, ReductionShape shape) {
   const bool is_smoke = form == Form::blocking
                             ? shape == ReductionShape::reduce || shape == ReductionShape::allreduce
@@ -253,8 +260,11 @@ void define_operations(Catalog& catalog) {
           {family_name("collectives", call, predefined.name), Ranks{shape ? 2 : 1}, predefined.subject(call)},
           host_and_device(level), [=](Case& c, MemoryPair memory) {
             if (predefined.is_missing(c)) return;
-            shape ? reduce(c, memory, Procedure(call), form, *shape, lengths, {reducer})
-                  : reduce_locally(c, memory, Procedure(call), reducer);
+            if (shape) {
+              reduce(c, memory, Procedure(call), form, *shape, lengths, {reducer});
+            } else {
+              reduce_locally(c, memory, Procedure(call), reducer);
+            }
           });
     };
     add("MPI_Allreduce", Level::standard, Form::blocking, ReductionShape::allreduce);

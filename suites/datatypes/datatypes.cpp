@@ -1,5 +1,5 @@
-// Derived datatypes, held to Gamut's own type map. In a case named a_to_b, rank 0 sends from memory of kind
-// a, and rank 1 receives into kind b.
+// Checks derived datatypes against Gamut's own type map. In a case named a_to_b, rank 0 sends from memory of
+// kind a, and rank 1 receives into kind b.
 #include "suites/datatypes/datatypes.h"
 
 namespace gamut {
@@ -68,11 +68,11 @@ void report(Case& c, const Problems& problems, const TypedCount& layout) {
                   << describe(layout.type);
 }
 
-// Once, and then often enough for the eager path, for a rendezvous, and for a pipeline of fragments.
+// The counts are 1, and then enough for the eager path, for a rendezvous, and for a pipeline of fragments.
 void named_type(Case& c, MemoryPair memory, const TypeTree& tree) {
   const Problems bounds = wrong_bounds(tree);
   report(c, bounds, {tree, 1});
-  if (on_any_rank(c, !bounds.empty())) return;  // the MPI would write outside the buffers
+  if (on_any_rank(c, !bounds.empty())) return;  // The MPI would write outside the buffers.
   const std::size_t size = std::max<std::size_t>(type_map(tree).size(), 64);
   for (const std::size_t bytes : {size, 2_KiB, 20_KiB, 150_KiB}) {
     const TypedCount layout{tree, static_cast<int>((bytes + size - 1) / size)};
@@ -117,8 +117,11 @@ void bottom(Case& c, MemoryPair memory) {
     for (const int i : {0, 1}) REQUIRE_MPI(MPI_Get_address(parts.at(i).origin(), &addresses.at(i)));
     const Datatype type = make_datatype(types::listed(
         Constructor::hindexed, {{length, addresses[0]}, {length, addresses[1]}}, types::basic(4)));
-    sends ? REQUIRE_MPI(MPI_Send(MPI_BOTTOM, 1, type.get(), 1, 0, c.comm()))
-          : REQUIRE_MPI(MPI_Recv(MPI_BOTTOM, 1, type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE));
+    if (sends) {
+      REQUIRE_MPI(MPI_Send(MPI_BOTTOM, 1, type.get(), 1, 0, c.comm()));
+    } else {
+      REQUIRE_MPI(MPI_Recv(MPI_BOTTOM, 1, type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE));
+    }
     for (const TypedBuffer& buffer : parts) EXPECT_AS_IMAGED(buffer.mirror);
   }
 }
@@ -151,7 +154,7 @@ void short_message(Case& c, MemoryPair memory) {
   }
 }
 
-// From one layout to another within a rank, with the sender's type freed while it is in use.
+// A rank sends to itself from one layout to another, and frees the send type while it is in use.
 void to_self(Case& c, MemoryPair memory) {
   for (const int count : {1, 600}) {
     const TypedCount from{types::vector(4, 15, 19, types::basic(4)), count};
@@ -170,7 +173,8 @@ void to_self(Case& c, MemoryPair memory) {
 }  // namespace
 
 void define_cases(Catalog& catalog) {
-  // Their row in the table of calls is not MPI_Send's, which they would hide.
+  // These cases count under MPI_Type_commit in the table of calls, where they would otherwise hide MPI_Send's
+  // own results.
   const auto subject = [](const char* section) { return Subject{section, {"MPI_Type_commit"}}; };
   for (const NamedType& type : named_types()) {
     catalog.add({std::string("datatypes/") + type.name, Ranks{2}, subject(type.section)}, type.reach,

@@ -21,19 +21,23 @@ struct TypedBuffer {
         lead((7 - std::min(map.true_lower_bound(), 0L)) / 8 * 8),
         mirror(c, memory, image(c, role, message)) {}
 
-  // Where displacement 0 is.
+  // Returns the address of displacement 0.
   std::uint8_t* origin() const { return mirror.data() + lead; }
 
   const TypeMap map;
   const int count;
   const Datatype type;
-  const long lead;  // room for negative displacements
+  const long lead;  // This many bytes are room for negative displacements.
   const Mirror mirror;
 
  private:
   Image image(Case& c, Role role, const Bytes& data) const {
     Image made(lead + std::max(map.true_upper_bound(), 0L), c.background());
-    role == sends ? made.holds(map.runs(lead), data) : made.receives(map.runs(lead), data);
+    if (role == sends) {
+      made.holds(map.runs(lead), data);
+    } else {
+      made.receives(map.runs(lead), data);
+    }
     return made;
   }
 };
@@ -41,14 +45,15 @@ struct TypedBuffer {
 // What this rank found wrong.
 struct Problem {
   std::string text;
-  const char* label = "";  // of its kind of failure
+  const char* label = "";  // The label gives the kind of failure.
 };
 using Problems = std::vector<Problem>;
 
-// With the MPI's size and bounds of the type.
+// Returns the problems with the size and the bounds that the MPI gives for the type.
 Problems wrong_bounds(const TypeTree& tree);
 
-// With messages from rank 0 to rank 1: to and from the same layout, a plain one and a gapped one.
+// Returns the problems with messages from rank 0 to rank 1. The other side has the same layout, a plain one,
+// or one with gaps.
 Problems wrong_transfers(Case& c, MemoryPair memory, const TypedCount& layout);
 
 void define_packing_cases(Catalog& catalog);

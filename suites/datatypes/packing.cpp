@@ -44,13 +44,16 @@ void pack_or_unpack(Case& c, MemoryPair memory, const Procedure& call, bool pack
     Position position;
     Image image(size, c.background());
     if (c.rank() != tester) {
-      packs ? REQUIRE_MPI(
-                  MPI_Recv(typed.origin(), typed.count, typed.type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE))
-            : REQUIRE_MPI(MPI_Send(typed.origin(), typed.count, typed.type.get(), 1, 0, c.comm()));
+      if (packs) {
+        REQUIRE_MPI(
+            MPI_Recv(typed.origin(), typed.count, typed.type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE));
+      } else {
+        REQUIRE_MPI(MPI_Send(typed.origin(), typed.count, typed.type.get(), 1, 0, c.comm()));
+      }
     } else if (packs) {
       image.is_undefined({{0, wire.size()}});
       const Mirror packed(c, memory.to, image);
-      // In two calls, the second of which starts where the first ended.
+      // The work takes two calls, and the second starts where the first ended.
       const std::array<int, 2> counts{2, typed.count - 2};
       const std::array<long, 2> starts{0, 2 * type_map(layout.type).extent()};
       for (const int i : {0, 1}) {
@@ -81,7 +84,7 @@ void pack_or_unpack(Case& c, MemoryPair memory, const Procedure& call, bool pack
 struct External {
   MPI_Datatype type;
   int count;
-  std::size_t size;  // of the buffer in memory
+  std::size_t size;  // This is the size of the buffer in memory.
   std::size_t origin;
   Runs runs;
   Bytes native;
@@ -93,10 +96,18 @@ void convert(Case& c, MemoryPair memory, const Procedure& call, bool packs, cons
   Image native(data.size, c.background());
   Image packed(data.packed.size(), c.background());
   const Runs whole{{0, data.packed.size()}};
-  // What lies between the fields of a predefined type is not the user's.
+  // The MPI may write to the padding within a predefined type.
   if (data.type == MPI_LONG_DOUBLE) native.is_undefined({{0, data.size}});
-  packs ? native.holds(data.runs, data.native) : native.receives(data.runs, data.native);
-  packs ? packed.receives(whole, data.packed) : packed.holds(whole, data.packed);
+  if (packs) {
+    native.holds(data.runs, data.native);
+  } else {
+    native.receives(data.runs, data.native);
+  }
+  if (packs) {
+    packed.receives(whole, data.packed);
+  } else {
+    packed.holds(whole, data.packed);
+  }
   const Mirror typed(c, packs ? memory.from : memory.to, native);
   const Mirror bytes(c, packs ? memory.to : memory.from, packed);
   c.testing(datatype_name(data.type), data.count);
@@ -108,8 +119,11 @@ void convert(Case& c, MemoryPair memory, const Procedure& call, bool packs, cons
     throw std::runtime_error("MPI_Pack_external_size gives " + std::to_string(position) + ", not " +
                              std::to_string(size));
   position = 0;
-  packs ? call(form, typed.data() + data.origin, Count(data.count), data.type, bytes.data(), size, &position)
-        : call(form, bytes.data(), size, &position, typed.data() + data.origin, Count(data.count), data.type);
+  if (packs) {
+    call(form, typed.data() + data.origin, Count(data.count), data.type, bytes.data(), size, &position);
+  } else {
+    call(form, bytes.data(), size, &position, typed.data() + data.origin, Count(data.count), data.type);
+  }
   EXPECT_EQ(position, size) << "the position afterwards";
   EXPECT_AS_IMAGED(typed) << ", in the native data";
   EXPECT_AS_IMAGED(bytes) << ", in the packed data";
@@ -122,7 +136,7 @@ void external_layouts(Case& c, MemoryPair memory, const Procedure& call, bool pa
     const Datatype type = make_datatype(layout.type);
     const long origin = -map.true_lower_bound();
     Bytes native = bytes_of(c.pattern(0, layout.count), map.size());
-    for (std::uint8_t& byte : native) byte &= 0x3f;  // no NaN, and plain ASCII
+    for (std::uint8_t& byte : native) byte &= 0x3f;  // The mask rules out NaNs, and leaves plain ASCII.
     Bytes packed = native;
     auto entry = packed.begin();
     for (const TypeMap::Entry basic : map.entries) {
@@ -157,7 +171,7 @@ std::vector<std::pair<const char*, External>> converted_types() {
   constexpr std::size_t kLongDouble =
       std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
   Bytes quadruple(16);
-  quadruple[0] = 0xc0;  // -2.5
+  quadruple[0] = 0xc0;  // The value is -2.5.
   quadruple[2] = 0x40;
   return {
       {"long",

@@ -3,7 +3,7 @@
 namespace gamut {
 namespace {
 
-// Taken from memory by the sender's layout, since entries that overlap have to agree.
+// The message is read from memory through the sender's layout, because entries that overlap have to agree.
 Bytes message_from(const TypedCount& layout, const Pattern& pattern) {
   const TypeMap map = type_map(layout.type, layout.count);
   const Bytes memory = bytes_of(pattern, map.true_upper_bound() - map.true_lower_bound());
@@ -52,7 +52,7 @@ Problems wrong_bounds(const TypeTree& tree) {
   MPI_Aint extent = 0;
   REQUIRE_MPI(MPI_Type_size(type.get(), &size));
   expect("the size", size, static_cast<long>(map.size()));
-  if (map.entries.empty()) return problems;  // the standard gives it no bounds
+  if (map.entries.empty()) return problems;  // The standard gives an empty type no bounds.
   REQUIRE_MPI(MPI_Type_get_extent(type.get(), &lower_bound, &extent));
   expect("the lower bound", lower_bound, map.lower_bound);
   expect("the extent", extent, map.extent());
@@ -69,7 +69,7 @@ Problems wrong_transfers(Case& c, MemoryPair memory, const TypedCount& layout) {
   c.testing(describe(layout.type), layout.count);
   Problems problems;
   transfer(c, memory, layout, plain, "sent into a plain layout", 0, problems);
-  if (map.overlaps()) return problems;  // legal only to send
+  if (map.overlaps()) return problems;  // An overlapping type is legal only for sending.
   transfer(c, memory, plain, layout, "received from a plain layout", 1, problems);
   transfer(c, memory, layout, layout, "on both sides", 2, problems);
   transfer(c, memory, gapped, layout, "received from a layout with gaps", 3, problems);

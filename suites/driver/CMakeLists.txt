@@ -1,7 +1,7 @@
 add_executable(driver_suite
   main.cpp fixtures.cpp peer.cpp
   contexts.cpp copies.cpp devices.cpp events.cpp ipc.cpp memory.cpp pools.cpp runtime.cpp speed.cpp streams.cpp vmm.cpp)
-# softgpu only lends its names. Whichever libcuda.so.1 the loader finds is the one that is tested.
+# softgpu is linked only to resolve the symbols. The suite tests whichever libcuda.so.1 the loader finds.
 target_link_libraries(driver_suite PRIVATE gamut_support gamut_cuda_headers softgpu_driver)
 target_compile_options(driver_suite PRIVATE -O0)
 gamut_compile_by_folder(driver_suite)

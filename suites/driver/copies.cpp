@@ -54,7 +54,7 @@ void add_timing_rules(const Family& copy) {
     start();
     const CUdeviceptr from = filled(4);
     const CUdeviceptr to = filled(0);
-    OK(cuMemcpyDtoD(to, to + 256, 256));  // whatever the first copy has to load
+    OK(cuMemcpyDtoD(to, to + 256, 256));  // A first copy may have to load code, so it is made beforehand.
     const Gate gate(nullptr);
     OK(cuMemcpyDtoD(to, from, kSmall));
     HOLDS(!gate.was_passed());

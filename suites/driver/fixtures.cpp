@@ -164,12 +164,12 @@ void on_thread(const std::function<void()>& body) {
   std::async(std::launch::async, body).get();
 }
 
-bool host_read_faults(CUdeviceptr (*make)()) {
+bool host_read_crashes(CUdeviceptr (*make)()) {
   const int status = wait_for(start_process([&] {
     const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
     const CUdeviceptr pointer = make();
-    close(STDERR_FILENO);  // softgpu would name the fault there
+    close(STDERR_FILENO);  // softgpu would report the bad access there.
     static_cast<void>(*reinterpret_cast<volatile char*>(pointer));
   }));
   return WIFSIGNALED(status) && (WTERMSIG(status) == SIGSEGV || WTERMSIG(status) == SIGBUS);

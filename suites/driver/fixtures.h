@@ -1,4 +1,4 @@
-// What checks set up with. Nothing is released, since each check's process ends with it.
+// Helpers with which checks set up. Nothing is released, because each check's process ends with the check.
 #pragma once
 
 #include <atomic>
@@ -18,10 +18,10 @@ CUcontext start(int device = 0);
 CUcontext create_context(int device = 0, unsigned flags = 0);
 CUcontext current_context();
 
-// The entry of CUDA_VISIBLE_DEVICES for an ordinal, before CUDA is initialized.
+// Returns the entry of CUDA_VISIBLE_DEVICES for an ordinal. It works before CUDA is initialized.
 std::string visible_device(int ordinal);
 void set_visible_devices(const std::string& list);
-// Whether device 0 can reach device 1; throws NotApplicable from `need_`.
+// These ask whether device 0 can reach device 1. If it cannot, the second throws NotApplicable.
 bool has_peer_access();
 void need_peer_access();
 
@@ -31,7 +31,7 @@ void fill(CUdeviceptr pointer, unsigned char value, std::size_t size = kSmall);
 CUdeviceptr filled(unsigned char value, std::size_t size = kSmall);
 unsigned char* pinned(unsigned char value = 0, std::size_t size = kSmall);
 
-// Whether each byte has this value. It waits for no other stream, so it shows what has not finished there.
+// Says whether each byte has this value. It waits for no other stream, so it sees unfinished work there.
 bool holds(CUdeviceptr pointer, unsigned char value, std::size_t size = kSmall);
 bool holds(const unsigned char* bytes, unsigned char value, std::size_t size = kSmall);
 
@@ -51,7 +51,8 @@ std::size_t free_bytes();
 CUstream new_stream(unsigned flags = CU_STREAM_NON_BLOCKING);
 CUevent new_event(unsigned flags = CU_EVENT_DISABLE_TIMING);
 
-// Holds a stream up, which is how asynchrony is seen without relying on speed. It opens by itself in the end.
+// A gate holds a stream up, so that a check can see asynchrony without relying on speed. It opens by itself
+// in the end.
 class Gate {
  public:
   static constexpr std::chrono::milliseconds kBriefly{30};
@@ -67,18 +68,18 @@ class Gate {
     std::atomic<bool> is_open{false};
     std::atomic<bool> was_passed{false};
   };
-  State* state_;  // the stream may get to it after this object has gone
+  State* state_;  // The stream may use the state after this object is gone.
 };
 
-// Whether it comes true within seconds. It must call CUDA itself if that is wanted.
+// Says whether the condition comes true within seconds. Only the condition itself may call CUDA meanwhile.
 bool comes_true(const std::function<bool()>& condition);
-// Whether the stream has work left however often it is asked.
+// Says whether the stream has work left however often it is queried.
 bool stays_busy(CUstream stream);
 
-// Runs it on a new thread, and passes on what it throws.
+// Runs `body` on a new thread, and passes on what it throws.
 void on_thread(const std::function<void()>& body);
 
-// Whether the host is stopped by a signal when it reads the memory that `make` gives, in a new process.
-bool host_read_faults(CUdeviceptr (*make)());
+// Says whether a new process is killed by a signal when its host code reads the memory that `make` returns.
+bool host_read_crashes(CUdeviceptr (*make)());
 
 }  // namespace gamut::driver

@@ -24,13 +24,13 @@ void report(const char* word, std::string text) {
   dprintf(report_pipe, "%s %s\n", word, text.c_str());
 }
 
-// The words and texts that `body` reports from a new process.
+// Runs `body` in a new process, and returns the words and texts that it reports.
 std::vector<std::pair<std::string, std::string>> reports_of(const std::function<void()>& body) {
   std::array<int, 2> ends{};
   HOLDS(pipe(ends.data()) == 0);
   report_pipe = ends[1];
   const pid_t child = start_process([&] {
-    // Several rules are about misuse, which is then no news.
+    // Several rules misuse CUDA on purpose, so softgpu's reports are dropped.
     if (const auto set_observer = GAMUT_SOFTGPU(softgpuSetObserver))
       set_observer([](SoftgpuNotice, const char*) {});
     body();
@@ -58,7 +58,7 @@ class LoneWorld : public World {
  public:
   explicit LoneWorld(const std::vector<Rule>& rules) : rules_(rules) {}
 
-  // A process that has called CUDA can have no children that do.
+  // A child process opens the device, because a process that has called CUDA can have no children that do.
   Device choose_device() override {
     Device device;
     const auto describe = [] {
@@ -104,7 +104,7 @@ class LoneWorld : public World {
   const std::vector<Rule>& rules_;
 };
 
-// The table of docs/contract.md.
+// Prints the table of docs/contract.md.
 void print_rules(const std::vector<Rule>& rules) {
   std::cout << "| case | rule | source |\n|---|---|---|\n";
   for (const Rule& rule : rules)

@@ -28,8 +28,12 @@ unsigned char* registered() {
 }
 
 void add_allocation_rules(const Family& memory) {
-  memory.add("closed_to_host", "The host faults on device memory.", kAssumed,
-             [] { HOLDS(host_read_faults([] { return start(), allocate(); })); });
+  memory.add("closed_to_host", "The host faults on device memory.", kAssumed, [] {
+    HOLDS(host_read_crashes([] {
+      start();
+      return allocate();
+    }));
+  });
   memory.add("zero_bytes", "Allocating nothing gives 1.", api("cuMemAlloc"), [] {
     CUdeviceptr pointer = 0;
     start();

@@ -9,7 +9,7 @@
 namespace gamut::driver {
 
 pid_t start_process(const std::function<void()>& body) {
-  std::fflush(nullptr);  // or the child might print it again
+  std::fflush(nullptr);  // Otherwise the child might print the buffered output again.
   const pid_t child = fork();
   HOLDS(child >= 0);
   if (child != 0) return child;
@@ -38,7 +38,7 @@ void Link::send_descriptor(int descriptor) const {
 }
 
 void* Link::receive_descriptor() const {
-  receive<char>();  // unlike the mailbox, this notices that the sender has gone
+  receive<char>();  // Unlike the mailbox, this notices that the sender has gone.
   return reinterpret_cast<void*>(static_cast<std::intptr_t>(own_.take()));
 }
 

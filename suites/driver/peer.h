@@ -8,7 +8,7 @@
 
 namespace gamut::driver {
 
-// It runs `body` as a check, and does not outlive this process.
+// The new process runs `body` as a check, and does not outlive this process.
 pid_t start_process(const std::function<void()>& body);
 int wait_for(pid_t process);
 
@@ -29,10 +29,10 @@ class Link {
   }
 
   void send_descriptor(int descriptor) const;
-  // In the form that CUDA's import calls take.
+  // Returns the descriptor in the form that CUDA's import calls take.
   void* receive_descriptor() const;
 
-  // Returns once both have got here.
+  // Returns once both processes have called it.
   void meet() const;
 
  private:
@@ -44,7 +44,7 @@ class Link {
   const Mailbox& other_;
 };
 
-// Runs the two side by side. The owner's process stays until the peer has finished.
+// Runs the two functions side by side. The owner's process stays until the peer has finished.
 void with_peer(const std::function<void(const Link&)>& owner, const std::function<void(const Link&)>& peer);
 
 }  // namespace gamut::driver

@@ -4,7 +4,7 @@
 namespace gamut::driver {
 namespace {
 
-enum Usage { kReserved = 5, kUsed = 7 };  // attributes since CUDA 11.3
+enum Usage { kReserved = 5, kUsed = 7 };  // These attributes came with CUDA 11.3.
 
 CUmemoryPool default_pool() {
   CUmemoryPool pool = nullptr;
@@ -66,8 +66,12 @@ CUmemoryPool import_pool(const Link& link) {
 }
 
 void add_pool_allocation_rules(const Family& pool) {
-  pool.add("closed_to_host", "The host faults on a pool's memory.", kAssumed,
-           [] { HOLDS(host_read_faults([] { return start(), take(default_pool()); })); });
+  pool.add("closed_to_host", "The host faults on a pool's memory.", kAssumed, [] {
+    HOLDS(host_read_crashes([] {
+      start();
+      return take(default_pool());
+    }));
+  });
   pool.add("stream_ordered",
            "Allocating and freeing return at once, and work between them in the stream may use the memory.",
            api("cuMemAllocAsync, cuMemFreeAsync"), [] {

@@ -28,7 +28,7 @@ struct Rule {
   std::string statement;
   std::string source;
   void (*check)();
-  std::vector<Memory> memory{Memory::device};  // the kinds that the device must have
+  std::vector<Memory> memory{Memory::device};  // The device must have these kinds.
   int gpus = 1;
 
   void needs(Memory kind) { memory.push_back(kind); }
@@ -63,7 +63,7 @@ void add_vmm_rules(std::vector<Rule>& rules);
 void add_runtime_rules(std::vector<Rule>& rules);
 void add_speed_rules(std::vector<Rule>& rules);
 
-// A check throws this where the machine lacks what it is about.
+// A check throws this if the machine lacks the feature that the rule is about.
 class NotApplicable : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };

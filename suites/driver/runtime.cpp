@@ -21,7 +21,7 @@ cudaMemoryType type_of(const void* pointer) {
   return attributes.type;
 }
 
-// Whether a kernel can write there. If not, the context is left with its error.
+// Says whether a kernel can write there. If it cannot, the context is left with its error.
 bool kernel_reaches(CUdeviceptr pointer) try {
   launch(Fill{Pattern(1, 2, 3)}, {reinterpret_cast<std::uint8_t*>(pointer), kSmall}, Memory::device);
   return true;

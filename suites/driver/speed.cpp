@@ -14,7 +14,7 @@ namespace {
 constexpr const char* kBenchmark = "a benchmark";
 constexpr std::size_t kSize = 256_MiB;
 
-// The best time of each, in seconds. They take turns, so that a busy machine slows all alike.
+// Returns each contender's best time in seconds. They take turns, so that a busy machine slows all alike.
 std::vector<double> best_times(const std::vector<std::function<void()>>& contenders) {
   std::vector<double> best(contenders.size(), 1e9);
   for (int round = 0; round < 5; ++round) {
@@ -61,7 +61,7 @@ void kernels() {
   record("check_vs_copy", times[1] / 2 / times[2]);
 }
 
-// Of one look-up, asking after `distinct` allocations that are spread evenly over all.
+// Returns the time of one look-up, over `distinct` allocations that are spread evenly among the live ones.
 double lookup_time(const std::vector<CUdeviceptr>& live, std::size_t distinct) {
   constexpr int kLookups = 20000;
   std::mt19937 random(1);

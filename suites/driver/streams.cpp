@@ -9,12 +9,12 @@ std::string stream_behavior() {
   return api("Stream synchronization behavior");
 }
 
-// It races with the device on purpose.
+// This read races with the device on purpose.
 __attribute__((no_sanitize("thread"))) unsigned char peek(const volatile unsigned char* byte) {
   return *byte;
 }
 
-// Whether work in `second` waits for earlier work in `first`.
+// Says whether work in `second` waits for earlier work in `first`.
 bool waits_for(CUstream second, CUstream first) {
   const CUdeviceptr from = filled(1);
   unsigned char* to = pinned();

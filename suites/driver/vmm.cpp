@@ -7,7 +7,8 @@ namespace {
 using Handle = CUmemGenericAllocationHandle;
 
 constexpr CUmemLocation kDevice{CU_MEM_LOCATION_TYPE_DEVICE, 0};
-const CUmemLocation kHost{static_cast<CUmemLocationType>(3), 0};  // NUMA node 0, since CUDA 12.2
+// The type is CU_MEM_LOCATION_TYPE_HOST_NUMA, of CUDA 12.2.
+const CUmemLocation kHost{static_cast<CUmemLocationType>(3), 0};
 
 CUmemAllocationProp properties(CUmemLocation location = kDevice,
                                CUmemAllocationHandleType handles = CU_MEM_HANDLE_TYPE_NONE) {
@@ -63,8 +64,12 @@ void add_vmm_mapping_rules(const Family& vmm) {
       HOLDS(pointer % 64_MiB == 0);
     }
   });
-  vmm.add("closed_to_host", "The host faults on it.", kAssumed,
-          [] { HOLDS(host_read_faults([] { return start(), map(create()); })); });
+  vmm.add("closed_to_host", "The host faults on it.", kAssumed, [] {
+    HOLDS(host_read_crashes([] {
+      start();
+      return map(create());
+    }));
+  });
   vmm.add("needs_access", "A new mapping gives no access until it is granted.", api("cuMemMap"), [] {
     unsigned long long flags = 9;
     start();
@@ -181,8 +186,12 @@ void add_vmm_sharing_rules(const Family& vmm) {
 
 void add_host_vmm_rules(const Family& vmm) {
   vmm.add("closed_to_host", "A chunk on the host is closed to the CPU unless it is granted access.",
-          api("cuMemMap"),
-          [] { HOLDS(host_read_faults([] { return start(), map(create(properties(kHost))); })); });
+          api("cuMemMap"), [] {
+            HOLDS(host_read_crashes([] {
+              start();
+              return map(create(properties(kHost)));
+            }));
+          });
   vmm.add("opened_to_host", "With access, the CPU sees the device's bytes.", api("cuMemSetAccess"), [] {
     start();
     const CUdeviceptr pointer = map(create(properties(kHost)));

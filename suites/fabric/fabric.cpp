@@ -46,7 +46,8 @@ std::string describe(const fabric::Blame& blame, const std::string& noun, const 
   return text.str();
 }
 
-// One line for each higher rank that this one has met: microseconds, MB/s, the data, and its name.
+// States one line for each higher rank that this rank has met: microseconds, MB/s, whether the data was
+// right, and the rank's name.
 void state_own_links(Case& c, const fabric::Survey& survey, const Names& names) {
   std::ostringstream lines;
   for (const auto& [pair, link] : survey.links) {

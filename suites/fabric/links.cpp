@@ -43,12 +43,15 @@ MPI_Request Links::begin_receive(int peer) {
   return request;
 }
 
-// It polls, so that it can name a dead link before the harness ends the job.
+// This polls, so that it can name a dead link before the harness ends the job.
 void Links::finish(MPI_Request request, int peer) {
   constexpr double kSpinSeconds = 20e-6;
   const double start = MPI_Wtime();
   bool has_complained = false;
-  for (int done = 0; REQUIRE_MPI(PMPI_Request_get_status(request, &done, MPI_STATUS_IGNORE)), done == 0;) {
+  for (;;) {
+    int done = 0;
+    REQUIRE_MPI(PMPI_Request_get_status(request, &done, MPI_STATUS_IGNORE));
+    if (done != 0) break;
     const double waited = MPI_Wtime() - start;
     if (waited > kSpinSeconds) std::this_thread::yield();
     if (waited > patience_ && !std::exchange(has_complained, true))
@@ -72,7 +75,7 @@ bool Links::arrives_right(int peer, std::size_t size) {
   return !wrong;
 }
 
-// The best trip, since others' use of the machine can only slow one down.
+// Returns the best trip's time, because other users of the machine can only slow a trip down.
 double Links::one_way_seconds(int peer, int trips) {
   double best = INFINITY;
   for (int trip = 0; trip < trips; ++trip) {
@@ -98,7 +101,8 @@ fabric::Measure Links::test_with(int peer) {
   return measure;
 }
 
-// These words cross the very fabric that is in doubt, so each comes twice. Ranks that wait for them sleep.
+// The measures cross the very fabric that is in doubt, so each is sent twice. Ranks sleep while they wait for
+// them.
 std::vector<fabric::Measure> Links::of_all_ranks(const fabric::Measure& own) {
   using Words = std::array<double, 6>;
   const double wrong = own.is_wrong ? 1 : 0;
@@ -107,8 +111,12 @@ std::vector<fabric::Measure> Links::of_all_ranks(const fabric::Measure& own) {
   std::vector<Words> all(c_.size());
   MPI_Request request = MPI_REQUEST_NULL;
   REQUIRE_MPI(PMPI_Iallgather(sent.data(), 6, MPI_DOUBLE, all.data(), 6, MPI_DOUBLE, c_.comm(), &request));
-  for (int done = 0; REQUIRE_MPI(PMPI_Test(&request, &done, MPI_STATUS_IGNORE)), done == 0;)
+  for (;;) {
+    int done = 0;
+    REQUIRE_MPI(PMPI_Test(&request, &done, MPI_STATUS_IGNORE));
+    if (done != 0) break;
     std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
   std::vector<fabric::Measure> measures;
   for (const Words& words : all) {
     if (words[0] != -words[3] || words[1] != -words[4] || words[2] != -words[5])

@@ -8,20 +8,21 @@
 
 namespace gamut {
 
-// The number in a variable that the harness sets.
+// Returns the number in a variable that the harness sets.
 int setting(const char* name, int otherwise);
 
 class Links {
  public:
   static constexpr std::size_t kLargeMessage = std::size_t{4} << 20;
 
-  // `names` has one for each rank. `neighbours` counts the ranks on this machine, whatever their host names.
+  // `names` has one name for each rank. `neighbours` counts the ranks on this machine, whatever their host
+  // names.
   Links(Case& c, Memory memory, const std::vector<std::string>& names, int neighbours);
   ~Links();
   Links(const Links&) = delete;
   Links& operator=(const Links&) = delete;
 
-  // Collective.
+  // This call is collective.
   std::vector<fabric::Measure> test(const fabric::Round& round);
 
  private:

@@ -14,7 +14,7 @@ enum class Position { offset, individual, shared, ordered };
 enum class Timing { blocking, nonblocking, split };
 
 struct Call {
-  const char* before;  // and after "read" or "write", in its name
+  const char* before;  // These texts come before and after "read" or "write" in the call's name.
   const char* after;
   Position position;
   Timing timing;
@@ -38,12 +38,12 @@ constexpr std::array<Call, 14> kCalls{{
 }};
 
 enum class Layout {
-  plain,       // each rank has a stretch of the file
-  view,        // the ranks' blocks alternate, between holes, and the memory has holes too
-  uneven,      // one rank has a view with holes, one has a plain one, and one has nothing
-  tiles,       // of a two-dimensional array, on a Cartesian communicator whose ranks are in another order
-  external32,  // plain, but big-endian in the file
-  past_end,    // plain, but the last rank asks for more than there is
+  plain,       // Each rank has one stretch of the file.
+  view,        // The ranks' blocks alternate, between holes. The memory has holes too.
+  uneven,      // One rank has a view with holes, one has a plain view, and one has nothing.
+  tiles,       // The ranks hold tiles of a 2-D array, on a Cartesian communicator that reorders them.
+  external32,  // This is like `plain`, but big-endian in the file.
+  past_end,    // This is like `plain`, but the last rank asks for more than there is.
 };
 
 struct Scenario {
@@ -62,16 +62,16 @@ struct Scenario {
 };
 
 constexpr int kRanks = 3;
-constexpr int kBlock = 25;    // integers
-constexpr long kHeader = 40;  // bytes before the view
+constexpr int kBlock = 25;    // A block has this many integers.
+constexpr long kHeader = 40;  // This many bytes come before the view.
 
 // What one rank accesses.
 struct Part {
   TypeTree filetype = types::basic(4);
-  long offset = 0;  // in integers, within the view
+  long offset = 0;  // The offset counts integers, within the view.
   int count = 0;
 
-  // In the file.
+  // Returns where the data lies in the file.
   Runs runs() const {
     const TypeMap tile = type_map(filetype);
     if (tile.entries.size() == 1)
@@ -92,11 +92,12 @@ Part part_of(const Scenario& scenario, int rank, int blocks) {
   };
   const long turn = static_cast<long>(rank) * count;
   switch (scenario.layout) {
-    case Layout::view:  // a shared pointer needs one view for all
+    case Layout::view:  // A shared pointer needs the same view on all ranks.
       return scenario.shares_pointer() ? Part{alternating(1), turn, count}
                                        : Part{alternating(rank), 0, count};
     case Layout::uneven:
-      return rank == 0 ? Part{alternating(1), 0, count} : Part{basic(4), 4L * count, rank == 1 ? 0 : count};
+      if (rank == 0) return {alternating(1), 0, count};
+      return {basic(4), 4L * count, rank == 1 ? 0 : count};
     case Layout::tiles:
       return {subarray({{blocks, blocks, 0}, {kRanks * kBlock, kBlock, rank * kBlock}}, false, basic(4)), 0,
               count};
@@ -111,8 +112,11 @@ MPI_Status access(const Scenario& scenario, MPI_File file, MPI_Offset offset, vo
   MPI_Status status{};
   MPI_Request request = MPI_REQUEST_NULL;
   const auto with = [&](auto... last) {
-    scenario.call.position == Position::offset ? call(file, offset, data, count, type, last...)
-                                               : call(file, data, count, type, last...);
+    if (scenario.call.position == Position::offset) {
+      call(file, offset, data, count, type, last...);
+    } else {
+      call(file, data, count, type, last...);
+    }
   };
   if (scenario.call.position == Position::individual) REQUIRE_MPI(MPI_File_seek(file, offset, MPI_SEEK_SET));
   switch (scenario.call.timing) {
@@ -139,8 +143,11 @@ class Step {
     REQUIRE_MPI(MPI_Comm_split(c.comm(), 0, is_tiled ? -c.rank() : 0, reordered.out()));
     const std::array sizes{1, kRanks};
     const std::array periodic{0, 0};
-    is_tiled ? REQUIRE_MPI(MPI_Cart_create(reordered.get(), 2, sizes.data(), periodic.data(), 0, comm_.out()))
-             : REQUIRE_MPI(MPI_Comm_dup(reordered.get(), comm_.out()));
+    if (is_tiled) {
+      REQUIRE_MPI(MPI_Cart_create(reordered.get(), 2, sizes.data(), periodic.data(), 0, comm_.out()));
+    } else {
+      REQUIRE_MPI(MPI_Comm_dup(reordered.get(), comm_.out()));
+    }
   }
 
   void run(Memory memory) {
@@ -177,7 +184,11 @@ class Step {
            value += 4)
         std::reverse(value, value + 4);
       const Runs runs = part_of(scenario_, rank, blocks_).runs();
-      scenario_.writes ? image.receives(runs, data) : image.holds(runs, data);
+      if (scenario_.writes) {
+        image.receives(runs, data);
+      } else {
+        image.holds(runs, data);
+      }
     }
     return image;
   }
@@ -193,7 +204,11 @@ class Step {
     const TypeMap map = type_map(element);
     const Runs runs = repeated(map.runs(0), count, map.extent());
     Image image((count + excess) * map.extent(), c_.background());
-    scenario_.writes ? image.holds(runs, data_of(c_.rank())) : image.receives(runs, data_of(c_.rank()));
+    if (scenario_.writes) {
+      image.holds(runs, data_of(c_.rank()));
+    } else {
+      image.receives(runs, data_of(c_.rank()));
+    }
     image.is_undefined({{count * map.extent(), excess * sizeof(int)}});
     const Mirror buffer(c_, memory, image);
 
@@ -202,7 +217,7 @@ class Step {
     REQUIRE_MPI(MPI_File_set_view(file, kHeader, MPI_INT, make_datatype(part.filetype).get(),
                                   scenario_.layout == Layout::external32 ? "external32" : "native",
                                   MPI_INFO_NULL));
-    // Without an order of their own, accesses by the shared pointer are given one.
+    // Accesses through the shared pointer have no order of their own, so the ranks take turns.
     const bool takes_turns = scenario_.call.position == Position::shared;
     for (int turn = 0; takes_turns && turn < c_.rank(); ++turn) PMPI_Barrier(c_.comm());
     const MPI_Status status =

@@ -72,7 +72,7 @@ void use_both_ways(Case& c, const Handle& handle, const std::optional<Buffer>& b
   }
 }
 
-// What replaces legacy IPC for pools and cuMemCreate. MPI cannot carry the descriptors, so a socket does.
+// File descriptors replace legacy IPC for pools and cuMemCreate. MPI cannot carry them, so a socket does.
 void share_by_descriptor(Case& c, Memory memory) {
   if (c.rank() == 0) {
     std::optional<Buffer> buffer(std::in_place, memory, kSize);

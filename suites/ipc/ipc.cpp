@@ -24,7 +24,7 @@ void interior_pointer(Case& c, MemoryPair memory) {
   }
 }
 
-// A cache that goes by address alone reaches the previous allocation, or one that is too short.
+// A cache that is keyed by address alone reaches the previous allocation, or one that is too short.
 void send_after_reallocation(Case& c, MemoryPair memory) {
   constexpr std::array kSizes{1_MiB, 1_MiB,  1_MiB,  1_MiB,  3_MiB, 3_MiB,
                               1_MiB, 64_KiB, 64_KiB, 64_KiB, 4_MiB, 4_MiB};
@@ -44,7 +44,7 @@ void send_after_reallocation(Case& c, MemoryPair memory) {
 
 // The second pass needs the mappings that the first one pushed out.
 void many_live_buffers(Case& c, MemoryPair memory) {
-  constexpr int kBuffers = 1100;  // libfabric's cache, the largest with a default limit, holds 1024
+  constexpr int kBuffers = 1100;  // The largest default limit of any cache is libfabric's, 1024.
   std::vector<Buffer> buffers;
   buffers.reserve(kBuffers);
   for (int i = 0; i < kBuffers; ++i) {
@@ -98,12 +98,14 @@ bool any_rank_failed(Case& c) {
 // Freed memory stays in use while a peer maps it. A cache may keep some, but not until the program runs out.
 void freed_memory_returns(Case& c, MemoryPair memory) {
   constexpr int kRounds = 24;
-  const std::size_t size = gpu().free_bytes() / 16 / 2_MiB * 2_MiB;  // on both, since either may be mapped
-  // A cache drops a mapping when its address comes again, which these keep from happening.
+  // Both ranks use this size, because either rank's buffer may be mapped.
+  const std::size_t size = gpu().free_bytes() / 16 / 2_MiB * 2_MiB;
+  // A cache drops a mapping when its address is used again, so the old addresses are kept reserved.
   std::vector<std::shared_ptr<void>> old_addresses;
   for (int message = 0; message < kRounds; ++message) {
     std::optional<Buffer> buffer;
-    // Wrong data ends the case, or a known issue about the full device would excuse that too.
+    // Wrong data ends the case. Otherwise a known defect about the full device would excuse the wrong data
+    // too.
     if (any_rank_failed(c)) return;
     try {
       buffer.emplace(own_side(c, memory), size - 2 * Buffer::kGuardSize);
@@ -134,7 +136,7 @@ void define_cases(Catalog& catalog) {
   add("interior", Ranks{2}, over(pairs, Level::smoke), interior_pointer);
   add("reallocated", Ranks{2}, over(pairs, Level::smoke), send_after_reallocation);
   add("many_buffers", Ranks{2}, over(pairs), many_live_buffers);
-  // Last of those on two ranks, since it may leave the device full.
+  // This case comes last of those on two ranks, because it may leave the device full.
   add("freed", Ranks{2}, device, freed_memory_returns);
   add("several_peers", Ranks{3}, over(pairs), several_peers);
   add("small_reallocated", Ranks{4}, device, small_reallocations);

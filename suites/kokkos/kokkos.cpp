@@ -20,7 +20,7 @@ struct NamedSpace {
   Space space;
   const char* name;
   const char* type;
-  Memory memory;  // or for a large View in CudaSpace, perhaps `async`
+  Memory memory;  // A large View in CudaSpace may be `async` memory instead.
 };
 constexpr std::array<NamedSpace, 4> kSpaces{
     {{Space::host, "host", "HostSpace", Memory::host},
@@ -74,7 +74,11 @@ void probe(Case& c, const ViewSetting& setting) {
   const Memory large = kind_of(above);
   while (small != large && above - below > 1) {
     const int middle = (below + above) / 2;
-    (kind_of(middle) == small ? below : above) = middle;
+    if (kind_of(middle) == small) {
+      below = middle;
+    } else {
+      above = middle;
+    }
   }
   const views::Build& build = *views::kokkos_build();
   std::string summary =
@@ -131,10 +135,9 @@ void define_cases(Catalog& catalog) {
       for (const NamedSpace& to : kSpaces) {
         const Level first = layout == Layout::left ? Level::smoke : Level::standard;
         const bool is_main = from.space <= Space::cuda && to.space <= Space::cuda;
-        add({"pingpong" + variant, Ranks{2}, layout, Kernels::none, views_pingpong}, from, to,
-            from.space == to.space ? first
-            : is_main              ? Level::standard
-                                   : Level::full);
+        Level level = is_main ? Level::standard : Level::full;
+        if (from.space == to.space) level = first;
+        add({"pingpong" + variant, Ranks{2}, layout, Kernels::none, views_pingpong}, from, to, level);
       }
     }
     add_each_space({"subviews" + variant, Ranks{2}, layout, Kernels::none, faces_in_place});

@@ -12,8 +12,8 @@ using views::Elements;
 using views::Extents;
 using views::View;
 
-// On both sides of the eager limits, and of the 40,000 bytes from which some releases allocate in another
-// way.
+// The sizes lie on both sides of the eager limits, and of the 40,000 bytes from which some Kokkos releases
+// allocate in another way.
 constexpr std::array<Extents, 6> kSizes{
     {{1, 1, 1}, {7, 5, 3}, {17, 16, 15}, {19, 18, 15}, {40, 33, 29}, {64, 65, 66}}};
 constexpr Extents kField{40, 36, 32};
@@ -70,7 +70,7 @@ void expect_contents(const View& view, const Contents& expected, const std::stri
   }
 }
 
-// Sends all of `view` from one rank to the other. The receiver's holds something else before.
+// Sends all of `view` from one rank to the other. The receiver's View holds other values beforehand.
 void pass_on(Case& c, View& view, int sender, const Contents& sent) {
   const Elements all = view.whole();
   if (c.rank() == sender) {
@@ -83,7 +83,7 @@ void pass_on(Case& c, View& view, int sender, const Contents& sent) {
   c.progress();
 }
 
-// The slowest axis outermost, so that what is contiguous in the View is so in the type.
+// The slowest axis is outermost, so that what is contiguous in the View is contiguous in the type.
 Datatype type_of(const Elements& elements, views::Layout layout) {
   std::vector<Datatype> nested;
   for (int depth = 0; depth < 3; ++depth) {
@@ -188,9 +188,11 @@ void views_on_instances(Case& c, const ViewSetting& setting) {
     for (const int i : {0, 1}) {
       pair.at(i)->fence();
       const Elements all = pair.at(i)->whole();
-      c.rank() == 0
-          ? REQUIRE_MPI(MPI_Isend(all.data, all.count(), MPI_DOUBLE, 1, i, c.comm(), &requests.at(i)))
-          : REQUIRE_MPI(MPI_Irecv(all.data, all.count(), MPI_DOUBLE, 0, i, c.comm(), &requests.at(i)));
+      if (c.rank() == 0) {
+        REQUIRE_MPI(MPI_Isend(all.data, all.count(), MPI_DOUBLE, 1, i, c.comm(), &requests.at(i)));
+      } else {
+        REQUIRE_MPI(MPI_Irecv(all.data, all.count(), MPI_DOUBLE, 0, i, c.comm(), &requests.at(i)));
+      }
     }
     for (const int i : {0, 1}) {
       REQUIRE_MPI(MPI_Wait(&requests.at(i), MPI_STATUS_IGNORE));

@@ -38,10 +38,10 @@ class View {
   virtual Elements whole() const = 0;
   virtual Elements subview(const Box& box) const = 0;
 
-  // Both by deep_copy, with the first index running fastest whatever the layout. Only the second waits.
+  // Both use deep_copy, with the first index running fastest whatever the layout. Only read() waits.
   virtual void write(const std::vector<double>& values) = 0;
   virtual std::vector<double> read() const = 0;
-  // For its own instance alone.
+  // Waits for this View's instance alone.
   virtual void fence() const = 0;
 
   virtual void realloc(Extents extents) = 0;
@@ -52,13 +52,13 @@ class View {
   virtual void unpack(const View& packed, const Box& box) = 0;
 };
 
-// From Kokkos::initialize to Kokkos::finalize.
+// An object lives from Kokkos::initialize to Kokkos::finalize.
 class Runtime {
  public:
   virtual ~Runtime() = default;
 
   virtual std::unique_ptr<View> make(Space space, Layout layout, Extents extents) = 0;
-  // Two Views, each with an instance of its own where the execution space can be partitioned.
+  // Makes two Views. Each has an instance of its own if the execution space can be partitioned.
   virtual std::array<std::unique_ptr<View>, 2> make_on_instances(Space space, Extents extents) = 0;
 };
 
@@ -69,7 +69,7 @@ struct Build {
   std::unique_ptr<Runtime> (*start)(int device);
 };
 
-// Null unless the suite was built with views/.
+// Returns null unless the suite was built with views/.
 const Build* kokkos_build();
 
 }  // namespace gamut::views

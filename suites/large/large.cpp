@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::size_t kSize = 2048_MiB + 1_MiB + 8;
 
-// kSize bytes, as the arguments of a call: too many to count in an int, or as few larger elements.
+// Describes kSize bytes to a call. A `_c` call gets a count too large for an int, and any other call gets
+// fewer, larger elements.
 struct Amount {
   explicit Amount(const Procedure& call)
       : count(call.is_large() ? kSize : kSize / 8), type(call.is_large() ? MPI_BYTE : MPI_UINT64_T) {}
@@ -47,8 +48,11 @@ void one_large_element(Case& c, const Procedure& /*call*/, Buffer& buffer) {
   MPI_Count size = 0;
   REQUIRE_MPI(MPI_Type_size_x(type.get(), &size));
   EXPECT_EQ(size, static_cast<MPI_Count>(kSize)) << "from MPI_Type_size_x";
-  c.rank() == 0 ? REQUIRE_MPI(MPI_Send(buffer.data(), 1, type.get(), 1, 0, c.comm()))
-                : REQUIRE_MPI(MPI_Recv(buffer.data(), 1, type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE));
+  if (c.rank() == 0) {
+    REQUIRE_MPI(MPI_Send(buffer.data(), 1, type.get(), 1, 0, c.comm()));
+  } else {
+    REQUIRE_MPI(MPI_Recv(buffer.data(), 1, type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE));
+  }
 }
 
 void broadcast(Case& c, const Procedure& call, Buffer& buffer) {
@@ -104,8 +108,8 @@ void through_file(Case& c, const Procedure& call, Buffer& buffer) {
   const SharedFile file(c, {});
   for (const int rank : {0, 1}) {
     if (c.rank() == rank) {
-      const Procedure access =
-          rank == 0 ? call : Procedure(call.is_large() ? "MPI_File_read_at_c" : "MPI_File_read_at");
+      const char* read = call.is_large() ? "MPI_File_read_at_c" : "MPI_File_read_at";
+      const Procedure access = rank == 0 ? call : Procedure(read);
       MPI_Status status;
       access(file.open(MPI_COMM_SELF, MPI_MODE_RDWR).get(), MPI_Offset{0}, buffer.data(), amount.count,
              amount.type, &status);
@@ -119,7 +123,11 @@ void through_file(Case& c, const Procedure& call, Buffer& buffer) {
 void move_message(Case& c, MemoryPair memory, const std::string& call, Driver driver) {
   if (!has_room(c, memory, kSize, driver == allreduce ? 2 * kSize : 0)) return;
   Buffer buffer(own_side(c, memory), kSize);
-  c.rank() == 0 ? buffer.fill(c.pattern(0, 0)) : buffer.poison(c.pattern(0, 0));
+  if (c.rank() == 0) {
+    buffer.fill(c.pattern(0, 0));
+  } else {
+    buffer.poison(c.pattern(0, 0));
+  }
   c.progress();
   driver(c, Procedure(call), buffer);
   c.progress();
@@ -127,7 +135,7 @@ void move_message(Case& c, MemoryPair memory, const std::string& call, Driver dr
   EXPECT_HOLDS(buffer, c.pattern(0, 0));
 }
 
-// Little data, far into a buffer of which nothing else is touched.
+// These cases move little data, far into a buffer of which nothing else is touched.
 constexpr std::size_t kFar = 4096_MiB + 64;
 constexpr int kFew = 3001;
 
@@ -136,7 +144,11 @@ void move_far(Case& c, MemoryPair memory, Move move) {
   if (!has_room(c, memory, kFar + 1_MiB)) return;
   Buffer buffer(own_side(c, memory), kFar + 1_MiB);
   buffer.frame(kFew * sizeof(int), kFar);
-  c.rank() == 0 ? buffer.fill(c.pattern(0, 0)) : buffer.poison(c.pattern(0, 0));
+  if (c.rank() == 0) {
+    buffer.fill(c.pattern(0, 0));
+  } else {
+    buffer.poison(c.pattern(0, 0));
+  }
   move(buffer.data() - kFar);
   EXPECT_HOLDS(buffer, c.pattern(0, 0));
 }
@@ -145,8 +157,11 @@ void far_in_type(Case& c, MemoryPair memory) {
   move_far(c, memory, [&](void* start) {
     const Datatype type =
         make_datatype(types::listed(Constructor::hindexed, {{kFew, kFar}}, types::basic(4)));
-    c.rank() == 0 ? REQUIRE_MPI(MPI_Send(start, 1, type.get(), 1, 0, c.comm()))
-                  : REQUIRE_MPI(MPI_Recv(start, 1, type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE));
+    if (c.rank() == 0) {
+      REQUIRE_MPI(MPI_Send(start, 1, type.get(), 1, 0, c.comm()));
+    } else {
+      REQUIRE_MPI(MPI_Recv(start, 1, type.get(), 0, 0, c.comm(), MPI_STATUS_IGNORE));
+    }
   });
 }
 
@@ -167,7 +182,11 @@ void far_in_file(Case& c, MemoryPair memory) {
   const SharedFile file(c, {});
   const Pattern message = c.pattern(0, 0);
   const std::shared_ptr<Buffer> buffer = c.borrow(own_side(c, memory), kFew);
-  c.rank() == 0 ? buffer->fill(message) : buffer->poison(message);
+  if (c.rank() == 0) {
+    buffer->fill(message);
+  } else {
+    buffer->poison(message);
+  }
   if (c.rank() == 0) {
     REQUIRE_MPI(MPI_File_write_at(file.open(MPI_COMM_SELF, MPI_MODE_WRONLY).get(), kFar, buffer->data(), kFew,
                                   MPI_BYTE, MPI_STATUS_IGNORE));

@@ -10,7 +10,7 @@
 namespace gamut {
 namespace {
 
-// The number after `key` in a file, or its first if there is no key.
+// Returns the number after `key` in a file, or the file's first number if `key` is empty.
 std::optional<std::size_t> number_in(const std::string& path, const std::string& key = "") {
   std::ifstream file(path);
   for (std::string word; !key.empty() && file >> word && word != key;) {

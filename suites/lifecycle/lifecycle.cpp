@@ -12,7 +12,7 @@
 namespace gamut {
 namespace {
 
-// A small message and a large one, from rank 0 to rank 1. The buffer is left holding the second.
+// Rank 0 sends rank 1 a small message and then a large one, which stays in the buffer.
 constexpr int kLastMessage = 1;
 void transfer_both_sizes(Case& c, Buffer& buffer) {
   for (int message = 0; message <= kLastMessage; ++message) {
@@ -26,7 +26,7 @@ void transfer(Case& c, MemoryPair memory) {
   transfer_both_sizes(c, buffer);
 }
 
-// To the next device, and back.
+// The ranks change to the next device, and back.
 void change_of_device(Case& c, MemoryPair memory) {
   const int first = gpu().device_number();
   for (const int device : {first, first + 1, first}) {
@@ -40,18 +40,26 @@ void thread_without_context(Case& c, MemoryPair memory) {
   Buffer buffer(own_side(c, memory), 1_MiB);
   for (int message = 0; message <= kLastMessage; ++message) {
     buffer.frame(message == 0 ? 61 : buffer.capacity());
-    c.rank() == 0 ? buffer.fill(c.pattern(0, message)) : buffer.poison(c.pattern(0, message));
+    if (c.rank() == 0) {
+      buffer.fill(c.pattern(0, message));
+    } else {
+      buffer.poison(c.pattern(0, message));
+    }
     std::async(std::launch::async, [&] {
-      c.rank() == 0 ? REQUIRE_MPI(MPI_Send(buffer.data(), buffer.count(), MPI_BYTE, 1, message, c.comm()))
-                    : REQUIRE_MPI(MPI_Recv(buffer.data(), buffer.count(), MPI_BYTE, 0, message, c.comm(),
-                                           MPI_STATUS_IGNORE));
+      if (c.rank() == 0) {
+        REQUIRE_MPI(MPI_Send(buffer.data(), buffer.count(), MPI_BYTE, 1, message, c.comm()));
+      } else {
+        REQUIRE_MPI(
+            MPI_Recv(buffer.data(), buffer.count(), MPI_BYTE, 0, message, c.comm(), MPI_STATUS_IGNORE));
+      }
     }).get();
     c.testing_bytes(buffer.size());
     EXPECT_HOLDS(buffer, c.pattern(0, message));
   }
 }
 
-// As in a program whose buffers belong to an object that outlives MPI. Their hooks and caches have to cope.
+// Some programs keep their buffers in an object that outlives MPI. The MPI's hooks and caches have to cope
+// with that.
 auto after_finalize(bool resets) {
   return [resets](Case& c, MemoryPair memory) {
     auto buffer = std::make_shared<Buffer>(own_side(c, memory), 1_MiB);
@@ -146,7 +154,7 @@ void granted_kinds(Case& c, MemoryPair memory) {
   session.finalize();
 }
 
-// A library's own session, begun and ended twice within the program's MPI.
+// A library begins and ends its own session twice, while the program's MPI is initialized.
 void session_within_world(Case& c, MemoryPair memory) {
   for (int round = 0; round < 2; ++round) {
     MpiSession session(MPI_INFO_NULL);
@@ -157,7 +165,7 @@ void session_within_world(Case& c, MemoryPair memory) {
   }
 }
 
-// Each costs a launch, so `standard` has only one or two kinds.
+// Each case costs a launch, so `standard` has only one or two kinds of memory.
 Reach on_device(Level first = Level::standard) {
   Reach reach = alike(narrowly(first));
   reach.erase(reach.begin());

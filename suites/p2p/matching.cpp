@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kMessages = 3 * kSizes.size();
 
-// Large and small in turn, so that an eager message could overtake the rendezvous before it.
+// Large and small messages alternate, so that an eager message could overtake the rendezvous before it.
 std::size_t size_of(int message) {
   return kSizes.at(static_cast<std::size_t>(message) * 6 % kSizes.size());
 }
@@ -33,7 +33,7 @@ void in_order(Case& c, MemoryPair memory) {
   std::vector<Borrowed> buffers;
   std::vector<MPI_Request> requests;
   for (int message = 0; message < kMessages; ++message) {
-    if (message == kMessages / 2) await_signal(c, 0);  // the rest find their messages waiting
+    if (message == kMessages / 2) await_signal(c, 0);  // The remaining receives find their messages waiting.
     buffers.push_back(incoming(c, memory.to, size_of(message), 0, message));
     requests.push_back(begin_receive(c, *buffers.back(), 0, 0));
   }
@@ -91,7 +91,7 @@ void any_source(Case& c, MemoryPair memory) {
   }
 }
 
-// The same tag on two communicators, received in the other order.
+// Two messages have the same tag on two communicators, and are received in the reverse order.
 void by_communicator(Case& c, MemoryPair memory) {
   Owned<MPI_Comm> copy(MPI_Comm_free);
   REQUIRE_MPI(MPI_Comm_dup(c.comm(), copy.out()));
@@ -151,13 +151,13 @@ void proc_null(Case& c, MemoryPair memory) {
   expect_nothing(status, "MPI_Mrecv");
 }
 
-// The standard calls this an error, and only advises what is to come of it: an error code, and no byte
+// The standard calls truncation an error, and only advises what should follow: an error code, and no byte
 // written past the buffer.
 void truncation(Case& c, MemoryPair memory) {
   for (const std::size_t size : {std::size_t{61}, std::size_t{3001}, 300_KiB + 5}) {
     if (c.rank() == 0) {
       const Borrowed out = outgoing(c, memory.from, size, 0);
-      MPI_Send(out->data(), out->count(), MPI_BYTE, 1, 0, c.comm());  // may hear of the error too
+      MPI_Send(out->data(), out->count(), MPI_BYTE, 1, 0, c.comm());  // The sender may get the error too.
       continue;
     }
     Image image(size, c.background());

@@ -45,19 +45,24 @@ void send_in_mode(Case& c, MemoryPair memory, const Procedure& send, Form form, 
   }
 }
 
-// Room for every message at once, in host memory. `owner` is nothing, a communicator or a session.
+// The attached buffer is host memory, with room for every message at once. `owner` is nothing, a communicator
+// or a session.
 template <typename Body, typename... Owner>
 void with_attached_buffer(const std::string& attach, const std::string& detach, Body body, Owner... owner) {
   std::size_t size = 0;
   for (const std::size_t message : kSizes) size += message + MPI_BSEND_OVERHEAD;
-  auto* room = new std::uint8_t[size];  // stays if the case breaks off, since the MPI may still use it
+  auto* room = new std::uint8_t[size];  // An exception leaks it, because the MPI may still use it.
   Procedure{attach}(owner..., room, Count(size));
   body();
   void* returned = nullptr;
   int narrow_size = 0;
   MPI_Count wide_size = 0;
   const Procedure undo(detach);
-  undo.is_large() ? undo(owner..., &returned, &wide_size) : undo(owner..., &returned, &narrow_size);
+  if (undo.is_large()) {
+    undo(owner..., &returned, &wide_size);
+  } else {
+    undo(owner..., &returned, &narrow_size);
+  }
   EXPECT_EQ(returned, room) << "from " << detach;
   EXPECT_EQ(static_cast<std::size_t>(narrow_size + wide_size), size) << "from " << detach;
   delete[] room;
@@ -80,7 +85,11 @@ void define_sends(Catalog& catalog, const std::string& suffix) {
       catalog.add(family, suffix.empty() ? broadly(Level::smoke) : narrowly(),
                   [=](Case& c, MemoryPair memory) {
                     const auto body = [&] { send_in_mode(c, memory, Procedure(call), form, mode); };
-                    mode == Mode::buffered ? with_attached_buffer(attach, detach, body) : body();
+                    if (mode == Mode::buffered) {
+                      with_attached_buffer(attach, detach, body);
+                    } else {
+                      body();
+                    }
                   });
     }
   }
@@ -133,8 +142,11 @@ void receive(Case& c, MemoryPair memory, const Procedure& call, Form form, bool 
       status = {};
     }
     void* last = form == Form::blocking ? static_cast<void*>(&status) : &request;
-    is_matched ? call(in->data(), Count(size + kSpare), MPI_BYTE, &handle, last)
-               : call(in->data(), Count(size + kSpare), MPI_BYTE, 0, message, c.comm(), last);
+    if (is_matched) {
+      call(in->data(), Count(size + kSpare), MPI_BYTE, &handle, last);
+    } else {
+      call(in->data(), Count(size + kSpare), MPI_BYTE, 0, message, c.comm(), last);
+    }
     if (form == Form::persistent) REQUIRE_MPI(MPI_Startall(1, &request));
     if (form != Form::blocking) REQUIRE_MPI(MPI_Wait(&request, &status));
     if (form == Form::persistent) REQUIRE_MPI(MPI_Request_free(&request));
@@ -142,7 +154,8 @@ void receive(Case& c, MemoryPair memory, const Procedure& call, Form form, bool 
   }
 }
 
-// Both ranks at once. With `replace`, rank 0 has the first kind of memory and rank 1 the second.
+// Both ranks send and receive at once. With `replace`, rank 0 has the first kind of memory and rank 1 the
+// second.
 void exchange(Case& c, MemoryPair memory, const Procedure& call, Form form, bool replace) {
   const int peer = 1 - c.rank();
   for (int message = 0; message < static_cast<int>(kSizes.size()); ++message) {
@@ -153,9 +166,12 @@ void exchange(Case& c, MemoryPair memory, const Procedure& call, Form form, bool
     MPI_Status status{};
     MPI_Request request = MPI_REQUEST_NULL;
     void* last = form == Form::blocking ? static_cast<void*>(&status) : &request;
-    replace ? call(out->data(), Count(size), MPI_BYTE, peer, message, peer, message, c.comm(), last)
-            : call(out->data(), Count(size), MPI_BYTE, peer, message, in->data(), Count(size), MPI_BYTE, peer,
-                   message, c.comm(), last);
+    if (replace) {
+      call(out->data(), Count(size), MPI_BYTE, peer, message, peer, message, c.comm(), last);
+    } else {
+      call(out->data(), Count(size), MPI_BYTE, peer, message, in->data(), Count(size), MPI_BYTE, peer,
+           message, c.comm(), last);
+    }
     if (form != Form::blocking) REQUIRE_MPI(MPI_Wait(&request, &status));
     expect_received(c, *in, status, peer, message);
   }

@@ -11,7 +11,8 @@
 
 namespace gamut {
 
-// None, and one odd size for each protocol: short, eager, rendezvous, and a pipeline of fragments.
+// After the empty message there is an odd size for each protocol: short, eager, rendezvous, and a pipeline of
+// fragments.
 inline constexpr std::array<std::size_t, 7> kSizes{0, 1, 61, 3001, 20_KiB + 3, 300_KiB + 5, 1_MiB + 7};
 
 using Borrowed = std::shared_ptr<Buffer>;

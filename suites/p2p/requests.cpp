@@ -8,7 +8,7 @@
 namespace gamut {
 namespace {
 
-// Of each rank's, to its peer. They share one buffer, and a few are large.
+// Each rank has this many messages to its peer in flight. They share one buffer, and a few are large.
 constexpr int kInFlight = 3000;
 
 std::vector<Run> places_in_flight() {
@@ -91,7 +91,7 @@ void define_in_flight(Catalog& catalog) {
   });
 }
 
-// The data has to be there the moment that the test says so.
+// The data has to be there as soon as the test reports completion.
 void test(Case& c, MemoryPair memory) {
   for (int message = 0; message < static_cast<int>(kSizes.size()); ++message) {
     if (c.rank() == 0) {
@@ -183,8 +183,11 @@ void receive_partitions(Case& c, Memory memory, std::size_t size, int starts, in
 auto partitioned(int receiving_partitions) {
   return [=](Case& c, MemoryPair memory) {
     for (const std::size_t size : {std::size_t{12} * 5, 12 * (30_KiB + 1)}) {
-      c.rank() == 0 ? send_partitions(c, memory.from, size, 2)
-                    : receive_partitions(c, memory.to, size, 2, receiving_partitions);
+      if (c.rank() == 0) {
+        send_partitions(c, memory.from, size, 2);
+      } else {
+        receive_partitions(c, memory.to, size, 2, receiving_partitions);
+      }
     }
   };
 }

@@ -133,20 +133,21 @@ void odd_offsets(Case& c, MemoryPair memory) {
 }
 
 struct Timing {
-  double seconds;  // of one direction: the median of the samples
-  double noise;    // the range of their middle four fifths, as a share of that
+  double seconds;  // This is the median of the samples, for one direction.
+  double noise;    // This is the range of the samples' middle four fifths, divided by the median.
 };
 
-// Over as many round trips as fit in `seconds`.
+// Times as many round trips as fit in `seconds`.
 Timing time_trips(Case& c, Ends& ends, std::size_t size, double seconds) {
   const int trips_per_sample = size <= 32_KiB ? 50 : 2;
   constexpr std::size_t kFewestSamples = 3;
   ends.out.frame(size);
   ends.in.frame(size);
-  blocking(c, ends);  // sets up connections and mappings
+  blocking(c, ends);  // The first exchange sets up connections and mappings.
   const int message = ends.next_message();
   prepare(c, ends, message);
-  // The suites are not optimized, and a message can take as little as twenty small calls.
+  // These values are fetched outside the timed loop. The suites are not optimized, and a message can take as
+  // little time as twenty small function calls.
   const void* out = ends.out.data();
   void* in = ends.in.data();
   const int count = ends.out.count();

@@ -15,7 +15,7 @@ using Sizes = std::set<std::size_t>;
 constexpr std::array<std::size_t, 9> kProtocolLimits{128,    4_KiB,  8_KiB,   8256,   16_KiB,
                                                      32_KiB, 64_KiB, 128_KiB, 192_KiB};
 
-// From nothing to 4 MiB, with both sides of each limit and of each power of two. UCX computes its
+// The sizes go from 0 to 4 MiB, with both sides of each limit and of each power of two. UCX computes its
 // thresholds, and the powers of two bracket them wherever they fall.
 inline Sizes sweep_sizes() {
   Sizes sizes;
@@ -25,7 +25,8 @@ inline Sizes sweep_sizes() {
   return sizes;
 }
 
-// A limit includes a header whose size no MPI tells, so this is every size from a header below to just above.
+// A limit includes a header of unknown size, so this returns every size from one header below each limit to
+// just above it.
 inline Sizes sizes_at_limits() {
   constexpr std::size_t kLargestHeader = 96;
   Sizes sizes;
@@ -35,7 +36,7 @@ inline Sizes sizes_at_limits() {
   return sizes;
 }
 
-// One odd size for each protocol: short, eager, rendezvous, and a pipeline of many fragments.
+// Returns one odd size for each protocol: short, eager, rendezvous, and a pipeline of many fragments.
 inline Sizes one_size_per_protocol() {
   return {1, 61, 3001, 20_KiB + 3, 300_KiB + 5, 2_MiB + 7};
 }

@@ -4,7 +4,7 @@
 namespace gamut {
 namespace {
 
-// For `gamut benchmark`: the best of several tries, which take turns.
+// Times the kernels for `gamut benchmark`. They take turns, and each keeps its best time.
 void time_kernels(Case& c) {
   for (const std::size_t size : {4_MiB, 64_MiB}) {
     const Pattern pattern = c.pattern(0, 0);
@@ -38,7 +38,7 @@ void define_cases(Catalog& catalog) {
         transfer_checked(c, buffer, message);
       }
     };
-    // It runs whatever the MPI claims, since the point is to see what it does.
+    // The case runs whatever the MPI claims, because its purpose is to see what the MPI does.
     catalog.add(
         {"probe/" + std::string(name(memory)), Ranks{2}, {memory}, /*needs_gpu_aware_mpi=*/false, transfer});
   }

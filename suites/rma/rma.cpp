@@ -29,13 +29,13 @@ struct Scenario {
   Sync sync;
   Flavour flavour = Flavour::create;
   std::string window_call = "MPI_Win_create";
-  bool strided = false;    // in the window
-  std::size_t excess = 0;  // of the window's size over a multiple of 64 bytes
+  bool strided = false;    // The data is strided in the window.
+  std::size_t excess = 0;  // The window is this much larger than a multiple of 64 bytes.
   PredefinedReduction reduction{"", MPI_SUM, MPI_INT, Operation::sum, Scalar::int32};
   std::vector<std::size_t> counts{1, 0, 7, 300, 9001, 70001};
 };
 
-constexpr std::size_t kStart = 16;  // of the data within the window
+constexpr std::size_t kStart = 16;  // The data starts at this offset in the window.
 
 // One access by each of two ranks, to the other's window.
 class Step {
@@ -58,11 +58,15 @@ class Step {
                has_operation ? operation_name(scenario_.reduction.op) : "");
     window_.open(peer_, peer_);
     MPI_Request request = MPI_REQUEST_NULL;
-    scenario_.access.has_request ? call(&request) : call();
+    if (scenario_.access.has_request) {
+      call(&request);
+    } else {
+      call();
+    }
     if (scenario_.access.has_request) {
       REQUIRE_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));
       check_origin();
-      out_.load(model_.image(count_, c_.background()));  // it is free for other use from now on
+      out_.load(model_.image(count_, c_.background()));  // The origin's buffer may be reused from now on.
     }
     window_.close(peer_);
     check_origin();
@@ -201,9 +205,8 @@ void define_windows_and_epochs(Catalog& catalog, const Scenario& usual) {
       if (access.has_request && (sync == Sync::fence || sync == Sync::pscw)) continue;
       const bool is_plain = row.flavour == Flavour::create && sync == usual.sync;
       const bool is_smoke = access.call == "MPI_Put" || access.call == "MPI_Get";
-      const Reach reach = is_plain   ? broadly(is_smoke ? Level::smoke : Level::standard)
-                          : is_users ? narrowly()
-                                     : into_host();
+      Reach reach = is_users ? narrowly() : into_host();
+      if (is_plain) reach = broadly(is_smoke ? Level::smoke : Level::standard);
       Subject subject{access.section, {access.call}, {row.call}};
       if (row.flavour == Flavour::dynamic) subject.other_calls.emplace_back("MPI_Win_detach");
       add(catalog, row.name + ("_" + std::string(name)), {access, sync, row.flavour, row.call}, reach,
@@ -241,7 +244,7 @@ void define_variants(Catalog& catalog, const Scenario& usual) {
   other.counts.assign(kVectorLengths.begin(), kVectorLengths.end());
   for (const PredefinedReduction& reduction : predefined_reductions()) {
     other.reduction = reduction;
-    // What networks do in hardware, and the types that have padding.
+    // The usual types are those that networks handle in hardware, and those that have padding.
     const bool is_usual = reduction.type == MPI_INT64_T || reduction.type == MPI_UINT32_T ||
                           reduction.type == MPI_DOUBLE || reduction.type == MPI_INT8_T ||
                           reduction.type == MPI_DOUBLE_INT;

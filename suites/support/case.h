@@ -16,7 +16,7 @@
 
 namespace gamut {
 
-// What outlives a case.
+// The cases of one launch share this state.
 struct LaunchState {
   DeviceKind device = DeviceKind::none;
   Workspace workspace;
@@ -25,7 +25,7 @@ struct LaunchState {
   int exit_status = 0;
 };
 
-// Thrown on every rank, it makes the case `blocked`.
+// Throwing this on every rank makes the case `blocked`.
 class CannotJudge : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -39,12 +39,12 @@ class Case {
     PMPI_Comm_size(comm, &size_);
   }
 
-  // Named after the case, and returns errors.
+  // The communicator is named after the case. Its error handler is MPI_ERRORS_RETURN.
   MPI_Comm comm() const { return comm_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
   DeviceKind device() const { return launch_.device; }
-  // The same case on another communicator.
+  // Returns the same case on another communicator.
   Case over(MPI_Comm comm) const {
     Case other = *this;
     other.comm_ = comm;
@@ -53,25 +53,25 @@ class Case {
     return other;
   }
 
-  // Differs with the case, the sender and the message.
+  // The pattern differs with the case, the sender and the message.
   Pattern pattern(int sender, int message) const {
     return {number_, static_cast<std::uint64_t>(sender), static_cast<std::uint64_t>(message)};
   }
 
-  // For the holes of a buffer. No two are alike, so that a hole that was copied shows.
+  // Returns a pattern for the holes of a buffer. Each call gives another, so that a copied hole is noticed.
   Pattern background() { return pattern(rank_, backgrounds_++).guard(); }
 
-  // A buffer that earlier cases may have used.
+  // Returns a buffer that earlier cases may have used.
   std::shared_ptr<Buffer> borrow(Memory memory, std::size_t size) {
     return launch_.workspace.lend(memory, size);
   }
-  // For what the cases of a launch share.
+  // The action runs before MPI_Finalize, to release something that the cases of a launch share.
   void before_finalize(std::function<void()> action) { launch_.before_finalize = std::move(action); }
-  // For a case with a launch to itself. It fails if this throws.
+  // Only a case with a launch to itself may use this. The case fails if the action throws.
   void after_finalize(std::function<void()> action) { launch_.after_finalize = std::move(action); }
   void exit_with(int status) { launch_.exit_status = status; }
 
-  // These describe the call that comes next, for the failures that it may have.
+  // These give the arguments of the next MPI call, which are reported with any failure that follows.
   void testing(const std::string& datatype, std::size_t count, const std::string& operation = "") {
     reporter_.testing({"", datatype, static_cast<std::int64_t>(count), operation});
   }
@@ -79,15 +79,16 @@ class Case {
 
   // A case that goes too long without calling this is taken to hang.
   void progress() { reporter_.progress(); }
-  // For what only the body can find out. It should return next, on every rank.
+  // Marks the case `unsupported` for a reason that only its body can find. The body must then return on every
+  // rank.
   void unsupported(const std::string& reason) {
     reporter_.skipped({Skip::unsupported, reason});
     GTEST_SKIP() << reason;
   }
   void record(const std::string& metric, double value) { reporter_.metric(metric, value); }
-  // The result's `facts`. The one named "summary" is printed.
+  // Adds to the result's `facts`. The fact named "summary" is also printed.
   void state(const std::string& fact, const std::string& text) { reporter_.fact(fact, text); }
-  // For a case with `verify`, which is then called whatever becomes of the job.
+  // A case with `verify` calls this before it writes. `verify` then runs however the job ends.
   void will_write(const std::string& file) { reporter_.output(file); }
 
  private:
@@ -121,14 +122,14 @@ inline std::string datatype_name(MPI_Datatype type) {
   return length != 0 ? name.data() : "a derived datatype";
 }
 
-// Collective.
+// Says whether `holds` is true on any rank. This call is collective.
 inline bool on_any_rank(Case& c, bool holds) {
   int any = static_cast<int>(holds);
   throw_on_mpi_error(PMPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, c.comm()), "MPI_Allreduce");
   return any != 0;
 }
 
-// For a case with Start::threads. If not, it is `unsupported`.
+// A case with Start::threads calls this. If the answer is false, the case has been marked `unsupported`.
 inline bool has_thread_multiple(Case& c) {
   int provided = 0;
   PMPI_Query_thread(&provided);
@@ -136,7 +137,7 @@ inline bool has_thread_multiple(Case& c) {
   return provided >= MPI_THREAD_MULTIPLE;
 }
 
-// What is wrong with the status of a receive, or "" if nothing is.
+// Says what is wrong with the status of a receive, or returns "".
 inline std::string status_mismatch(const MPI_Status& status, int source, int tag, int bytes) {
   int count = 0;
   throw_on_mpi_error(MPI_Get_count(&status, MPI_BYTE, &count), "MPI_Get_count");

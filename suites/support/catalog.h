@@ -20,13 +20,13 @@ struct Ranks {
   int count;
 };
 
-// What a case holds the MPI to.
+// Says what a case tests.
 struct Subject {
-  std::string section;               // of MPI 4.1, as its PDF numbers them
-  std::vector<std::string> calls{};  // under test; an MPI that lacks one is `unsupported`
-  std::vector<std::string>
-      other_calls{};       // that it covers and needs too, but whose rows it says nothing about
-  bool is_advice = false;  // the standard does not promise it
+  std::string section;               // This is a section of MPI 4.1, numbered as in the PDF.
+  std::vector<std::string> calls{};  // These are under test. The case is `unsupported` if the MPI lacks one.
+  // The case needs and covers these calls too, but does not count under them in the table of calls.
+  std::vector<std::string> other_calls{};
+  bool is_advice = false;  // The standard does not promise the behaviour.
 
   std::vector<std::string> all_calls() const {
     std::vector<std::string> all = calls;
@@ -40,34 +40,36 @@ inline Subject advice(Subject subject) {
   return subject;
 }
 
-// How the ranks start. A case that asks for one, even the usual one, has a launch to itself.
+// Says how the ranks start. A case that names any Start, even `usual`, has a launch to itself.
 enum class Start { usual, timed, threads, device_last, session };
 
 struct CaseDefinition {
-  std::string name;  // suite/family/variant
+  std::string name;  // The form is suite/family/variant.
   Ranks ranks;
-  std::vector<Memory> memory;  // the kinds that it allocates
+  std::vector<Memory> memory;  // The case allocates these kinds.
   bool needs_gpu_aware_mpi;
   std::function<void(Case&)> body;
-  int gpus = 0;  // that one rank has to see, where it needs several
+  int gpus = 0;  // One rank has to see this many GPUs. Most cases leave it at 0.
   Level level = Level::standard;
   Subject subject{};
   std::optional<Start> start{};
-  // Says what is wrong with the file that the body wrote, or "". It runs after the job, in a process without
-  // MPI.
+  // Says what is wrong with the file that the body wrote, or returns "". It runs after the job, in a process
+  // without MPI.
   std::function<std::string()> verify{};
-  std::function<void(DeviceKind)> before_init{};  // for a case with `start`
+  std::function<void(DeviceKind)> before_init{};  // Only a case with `start` may set this.
   CaseTraits traits{};
 };
 
-// Cases that differ only in their kinds of memory.
+// A family is a set of cases that differ only in their kinds of memory.
 struct Family {
   std::string name;
   Ranks ranks;
   Subject subject;
   std::optional<Start> start{};
   int gpus = 0;
-  bool asks_the_mpi_itself = false;  // whether it takes device memory, so that no other claim is needed
+  // The body asks the MPI whether it takes device memory, so the case runs even if the MPI claims no GPU
+  // support.
+  bool asks_the_mpi_itself = false;
   CaseTraits traits{};
 };
 
@@ -82,7 +84,7 @@ class Catalog {
 
   void add(CaseDefinition definition) { cases_.push_back(std::move(definition)); }
 
-  // One case for each pair, named like `family`/device_to_async, that hands both kinds to MPI.
+  // Adds one case for each pair of memory kinds, with a name like `family`/device_to_async.
   void add(const Family& family, const Reach& reach, const Body& body);
   void add(const std::string& family, Ranks ranks, const std::vector<MemoryPair>& pairs, const Body& body) {
     add({family, ranks, {}}, over(pairs), body);
@@ -94,7 +96,7 @@ class Catalog {
   std::vector<CaseDefinition> cases_;
 };
 
-// For "io", "MPI_File_read_at" and "view", it is io/read_at/view. The variant may be empty.
+// For "io", "MPI_File_read_at" and "view", the name is io/read_at/view. The variant may be empty.
 std::string family_name(const std::string& suite, const std::string& call, const std::string& variant = "");
 
 // Each suite defines this.

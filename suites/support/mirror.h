@@ -6,8 +6,8 @@
 
 namespace gamut {
 
-// A buffer of any kind of memory, with an image of what it has to hold. It is for what no single pattern
-// describes: holes, several senders, reductions.
+// A buffer of any kind of memory, with an image of what it has to hold. Use it where no single pattern
+// describes the contents, as with holes, several senders or reductions.
 class Mirror {
  public:
   Mirror(Case& c, Memory memory, std::size_t size)
@@ -16,12 +16,12 @@ class Mirror {
       : Mirror(c, memory, image.before().size() - 2 * Image::kMargin) {
     load(std::move(image));
   }
-  // Over host memory that the MPI has allocated, with room for the margins.
+  // Wraps host memory that the MPI has allocated. The memory must have room for the margins.
   explicit Mirror(void* start) : start_(static_cast<std::uint8_t*>(start)), memory_(Memory::host) {}
 
   std::uint8_t* data() const { return start_ + Image::kMargin; }
 
-  // The image is no larger than the buffer.
+  // The image must be no larger than the buffer.
   void load(Image image) {
     image_ = std::move(image);
     upload(image_->before().data(), {start_, image_->before().size()}, memory_);
@@ -42,7 +42,7 @@ class Mirror {
 
 }  // namespace gamut
 
-// Like EXPECT_HOLDS.
+// This works like EXPECT_HOLDS.
 #define EXPECT_AS_IMAGED(mirror)                                    \
   if (const auto gamut_wrong = (mirror).mismatch(); !gamut_wrong) { \
   } else                                                            \

@@ -36,7 +36,7 @@ enum class Event {
   finalizing,   //
   finalized,    //
   shared_file,  // text
-  signal,       // text: the signal that is ending the rank, and where it struck; function
+  signal,       // text: the signal that is ending the rank, and where it was raised; function
   last_call,    // the members of MpiCall, from a rank that ends within a case
   unmodelled,   // text. This and the next four are softgpu's.
   bad_access,   // text

@@ -1,4 +1,4 @@
-// Which kinds of memory a family of cases runs on, and from which depth.
+// Which kinds of memory a family of cases runs on, and from which level.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,7 @@
 
 namespace gamut {
 
-// Each includes those before it.
+// Each level includes the cases of the levels before it.
 enum class Level { smoke, standard, full };
 
 struct MemoryPair {
@@ -15,10 +15,10 @@ struct MemoryPair {
   Memory to;
 };
 
-// Every ordered pair of `kinds`.
+// Returns every ordered pair of `kinds`.
 std::vector<MemoryPair> pairs_of(const std::vector<Memory>& kinds);
 
-// Each kind with itself.
+// Pairs each kind with itself.
 std::vector<MemoryPair> like_pairs_of(const std::vector<Memory>& kinds);
 
 struct PairAtLevel {
@@ -27,18 +27,19 @@ struct PairAtLevel {
 };
 using Reach = std::vector<PairAtLevel>;
 
-// In these four, host_to_host and device_to_device start at the level `first`.
+// In the next four functions, host_to_host and device_to_device start at the level `first`.
 
-// Those two alone.
+// Has only host_to_host and device_to_device.
 Reach host_and_device(Level first = Level::standard);
-// For a variant of a call. At `full`, also the other like pairs, and host with device both ways.
+// Suits a variant of a call. `full` adds each other kind with itself, and host with device both ways.
 Reach narrowly(Level first = Level::standard);
-// For a call's plain use. All of those are `standard`; `full` adds each kind with host, and a few more.
+// Suits the plain use of a call. It has the pairs of narrowly() at `standard`. `full` adds each kind with
+// host, and all pairs of managed, device and async.
 Reach broadly(Level first = Level::standard);
-// The given pairs, the others of which are `standard`.
+// Has the given pairs, which otherwise start at `standard`.
 Reach over(const std::vector<MemoryPair>& pairs, Level first = Level::standard);
 
-// For a case with one buffer: without the pairs of two kinds.
+// Drops the pairs of two different kinds, for a case that has only one buffer.
 Reach alike(Reach reach);
 
 }  // namespace gamut

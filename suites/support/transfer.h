@@ -1,4 +1,4 @@
-// One checked message, by blocking calls. Its number is its tag.
+// These functions send and check one message with blocking calls. The message's number is also its tag.
 #pragma once
 
 #include <chrono>
@@ -16,7 +16,7 @@ inline void send_checked(Case& c, Buffer& out, int to, int message) {
   c.progress();
 }
 
-// For a buffer that was poisoned before the receive began.
+// The buffer must have been poisoned before the receive began.
 inline void expect_received(Case& c, const Buffer& in, const MPI_Status& status, int from, int message) {
   c.testing_bytes(in.size());
   EXPECT_STATUS(status, from, message, in.count());
@@ -32,7 +32,7 @@ inline void receive_checked(Case& c, Buffer& in, int from, int message) {
   expect_received(c, in, status, from, message);
 }
 
-// From rank 0 to rank 1.
+// Sends one message from rank 0 to rank 1.
 inline void transfer_checked(Case& c, Buffer& buffer, int message) {
   if (c.rank() == 0) {
     send_checked(c, buffer, 1, message);
@@ -41,7 +41,7 @@ inline void transfer_checked(Case& c, Buffer& buffer, int message) {
   }
 }
 
-// Empty messages, by which ranks order what they do.
+// A signal is an empty message with which ranks order what they do.
 constexpr int kSignalTag = 32767;
 
 inline void signal(Case& c, int to) {
@@ -52,7 +52,8 @@ inline void await_signal(Case& c, int from) {
   REQUIRE_MPI(PMPI_Recv(nullptr, 0, MPI_BYTE, from, kSignalTag, c.comm(), MPI_STATUS_IGNORE));
 }
 
-// For one that must not come: a slow machine can hide a fault from this, but never feign one.
+// Checks for a signal that must not have been sent yet. A slow machine can make this miss a defect, but never
+// report a false one.
 inline bool is_signalled_soon(Case& c) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(5);
   int found = 0;
@@ -61,7 +62,7 @@ inline bool is_signalled_soon(Case& c) {
   return found != 0;
 }
 
-// The kind of memory that this rank needs where rank 0 sends and all others receive.
+// Returns the kind of memory that this rank needs, where rank 0 sends and all others receive.
 inline Memory own_side(const Case& c, MemoryPair memory) {
   return c.rank() == 0 ? memory.from : memory.to;
 }

@@ -7,14 +7,15 @@
 
 namespace gamut {
 
-// Buffers that the cases of one launch take turns with. What freeing does to an MPI's caches is the subject
-// of the suite `ipc`; elsewhere it would make a verdict depend on the cases before it.
+// The cases of one launch reuse these buffers. Freeing them would change an MPI's caches, and so make a
+// verdict depend on the cases before it. The suite `ipc` tests freeing.
 class Workspace {
  public:
-  // Framed to `size`. It comes back when the last pointer to it goes.
+  // The buffer is framed to `size`. It returns to the workspace when the last pointer to it is gone.
   std::shared_ptr<Buffer> lend(Memory memory, std::size_t size);
 
-  // After a case that broke off, whose requests may still use them: lends none of these again.
+  // Stops lending the present buffers. A case that ended by an exception may have left requests that use
+  // them.
   void retire_all() { retired_ = buffers_; }
 
  private:

@@ -1,5 +1,5 @@
-// Host messages through a stack whose fresh memory holds something other than zeros. What it forgot to
-// initialize then goes wrong every time, and not at random.
+// These cases send host messages through a stack whose fresh memory is not zero. A field that the stack
+// forgot to initialize then goes wrong every time, and not at random.
 #include <malloc.h>
 
 #include <deque>
@@ -12,10 +12,10 @@ namespace {
 
 constexpr std::size_t kEager = 64;
 constexpr std::size_t kRendezvous = 1_MiB;
-// So that requests come from further into a pool than its first entry.
+// Several messages go at once, so that a pool of requests hands out more than its first entry.
 constexpr int kAtOnce = 6;
 
-// From `sender` to the other rank. Unexpected ones have all arrived before a receive is posted.
+// Sends messages from `sender` to the other rank. Unexpected messages all arrive before a receive is posted.
 void burst(Case& c, Memory memory, std::size_t size, bool is_expected, int sender) {
   std::deque<Buffer> buffers;
   std::vector<MPI_Request> requests(kAtOnce);

@@ -30,7 +30,7 @@ bool is_inter(MPI_Comm comm) {
   return inter != 0;
 }
 
-// On host memory.
+// The operation works only on host memory.
 template <typename T, T (*kCombine)(T, T)>
 MPI_Op operation() {
   MPI_User_function* apply = [](void* in, void* in_out, int* count, MPI_Datatype* /*type*/) {
@@ -109,8 +109,8 @@ int MPI_Allgather(const void* sendbuf, int sendcount, MPI_Datatype sendtype, voi
 }
 
 int MPI_Bcast(void* buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm) {
-  const bool strikes = is_on("last_root_only") && root == ranks_in(comm) - 1 && count == 1;
-  return PMPI_Bcast(buffer, strikes ? 0 : count, datatype, root, comm);
+  const bool fires = is_on("last_root_only") && root == ranks_in(comm) - 1 && count == 1;
+  return PMPI_Bcast(buffer, fires ? 0 : count, datatype, root, comm);
 }
 
 int MPI_Gatherv(const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,

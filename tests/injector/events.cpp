@@ -30,14 +30,14 @@ void send_line(const std::string& line) {
 }  // namespace
 
 void disturb_events(const std::string& place) {
-  static bool has_struck = false;
-  if (has_struck) return;
-  const auto strikes = [&](const std::string& fault) { return has_struck = is_on(fault + ":" + place); };
-  if (strikes("garbled_event")) {
+  static bool has_fired = false;
+  if (has_fired) return;
+  const auto fires = [&](const std::string& fault) { return has_fired = is_on(fault + ":" + place); };
+  if (fires("garbled_event")) {
     send_line(R"({"event":"failure","text":"cut sh)");
-  } else if (strikes("huge_event")) {
+  } else if (fires("huge_event")) {
     send_line(R"({"event":"failure","text":")" + std::string(100000, 'x') + R"("})");
-  } else if (strikes("no_events")) {
+  } else if (fires("no_events")) {
     shutdown(event_socket(), SHUT_RDWR);
   }
 }

@@ -1,8 +1,8 @@
 // Breaks an MPI on purpose, to show that the suites and the harness notice. It is preloaded into the ranks.
-// GAMUT_INJECT is a list such as "corrupt:pingpong/blocking/host_to_host,crash:MPI_Finalize": each fault with
-// the case that it strikes in, which it knows by the name of the communicator. Those are in this file. The
-// faults of the suite amr are in mesh.cpp, and those of the events in events.cpp. The other files have those
-// of faults.toml, which are named without a case.
+// GAMUT_INJECT is a list such as "corrupt:pingpong/blocking/host_to_host,crash:MPI_Finalize". Each entry is a
+// fault and the case in which it fires. The injector recognizes a case by the name of its communicator. Most
+// such faults are in this file, those of the suite amr are in mesh.cpp, and those of the events are in
+// events.cpp. The other files have the faults of faults.toml, which are named without a case.
 #include "injector.h"
 
 #include <fcntl.h>
@@ -29,7 +29,7 @@ extern "C" void injector_trap() {
 
 namespace {
 
-// Faults in the data wait for a message of some length.
+// Faults in the data fire only on a message of at least this many bytes.
 constexpr int kSmallestVictim = 1000;
 
 std::set<std::string> cases_seen;
@@ -58,7 +58,7 @@ void print_error_once() {
   if (!std::exchange(printed, true)) std::fputs("injector: ERROR: something failed\n", stderr);
 }
 
-// However long the machine takes to grant that much of a core.
+// This burns a fixed amount of CPU time, however long the machine takes to grant it.
 void compute_once() {
   static bool computed = false;
   if (std::exchange(computed, true)) return;
@@ -77,7 +77,7 @@ void map_shared_file() {
     std::abort();
 }
 
-// The faults that can strike anywhere, all on rank 1.
+// These faults can fire anywhere, and all of them fire on rank 1.
 void disturb(const std::string& place) {
   if (own_rank() != 1) return;
   if (armed("unmodelled", place)) reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "cuGraphCreate"))();
@@ -97,7 +97,7 @@ void disturb(const std::string& place) {
   injector::disturb_events(place);
 }
 
-// What happens to a message that has arrived in host memory.
+// Damages a message that has arrived in host memory.
 void damage(const std::string& place, void* buffer, int count) {
   auto* bytes = static_cast<unsigned char*>(buffer);
   if (armed("corrupt", place) || (armed("corrupt_unless_first", place) && cases_seen.size() > 1))
@@ -106,7 +106,7 @@ void damage(const std::string& place, void* buffer, int count) {
 }
 
 // A place is a host's name, a rank, or two ranks as in "1-2".
-bool strikes_link(const std::string& fault, int peer) {
+bool fires_on_link(const std::string& fault, int peer) {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   const int rank = own_rank();
@@ -116,11 +116,13 @@ bool strikes_link(const std::string& fault, int peer) {
 
 using IpcHandle = std::array<char, 64>;
 
-// A fresh request has a flag that nobody sets. Memory of this size is zero unless someone has seen to it.
+// Emulates a fresh request with a flag that nobody sets. An allocation of this size is zero unless the suite
+// has poisoned the heap.
 void act_on_unset_flag() {
   if (!armed("unset_flag", "crash") && !armed("unset_flag", "open_ipc")) return;
   const volatile char* request = static_cast<char*>(std::malloc(std::size_t{1} << 26));
-  if (request[100] != 0) {  // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult): that is the fault
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): this read is the injected fault.
+  if (request[100] != 0) {
     if (armed("unset_flag", "crash")) raise(SIGKILL);
     void* mapping = nullptr;
     injector::call("cuIpcOpenMemHandle_v2", &mapping, IpcHandle{}, 1U);
@@ -128,7 +130,7 @@ void act_on_unset_flag() {
   std::free(const_cast<char*>(request));
 }
 
-// A cache of IPC handles that goes by address alone, and a driver that refuses IPC.
+// Emulates a cache of IPC handles that is keyed by address alone, or a driver that refuses IPC.
 int export_badly(const char* function, IpcHandle* handle, std::uintptr_t address) {
   static std::map<std::uintptr_t, IpcHandle> cache;
   if (armed("refuse", "cuIpcGetMemHandle")) return 1;
@@ -188,8 +190,8 @@ int MPI_Send(const void* buf, int count, MPI_Datatype datatype, int dest, int ta
 int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request* request) {
   if (count >= kSmallestVictim && armed("shorten", case_of(comm))) --count;
-  if (strikes_link("slow_link", dest)) usleep(2000);
-  if (strikes_link("dead_link", dest)) dest = MPI_PROC_NULL;
+  if (fires_on_link("slow_link", dest)) usleep(2000);
+  if (fires_on_link("dead_link", dest)) dest = MPI_PROC_NULL;
   return injector::begin_send(buf, count, datatype, dest, tag, comm, request);
 }
 
@@ -242,7 +244,8 @@ int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   const int result = PMPI_Wait(request, status);
   if (receive && receive.mapped().count >= kSmallestVictim) {
     damage(receive.mapped().place, receive.mapped().buffer, receive.mapped().count);
-    if (strikes_link("corrupt_link", receive.mapped().source)) injector::flip_bit(receive.mapped().buffer, 1);
+    if (fires_on_link("corrupt_link", receive.mapped().source))
+      injector::flip_bit(receive.mapped().buffer, 1);
   }
   return result;
 }
@@ -254,13 +257,14 @@ int cudaIpcGetMemHandle(IpcHandle* handle, std::uintptr_t address) {
   return export_badly("cudaIpcGetMemHandle", handle, address);
 }
 
-// An MPI that does not wait for its own copies. The runtime, which the cases use, does not come through here.
+// Emulates an MPI that does not wait for its own copies. The cases use the runtime, which does not come
+// through here.
 int cuStreamSynchronize(void* stream) {
   if (armed("skip", "cuStreamSynchronize")) return 0;
   return reinterpret_cast<decltype(&cuStreamSynchronize)>(dlsym(RTLD_NEXT, "cuStreamSynchronize"))(stream);
 }
 
-// A driver whose descriptors lead to other memory.
+// Emulates a driver whose descriptors lead to other memory.
 int cudaMemPoolImportPointer(void** pointer, void* pool, void* place) {
   if (armed("mislead", "cudaMemPoolImportPointer"))
     return reinterpret_cast<int (*)(void**, std::size_t)>(dlsym(RTLD_NEXT, "cudaMalloc"))(

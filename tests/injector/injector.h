@@ -19,7 +19,7 @@ inline bool is_on(const std::string& fault) {
   return list != nullptr && ("," + std::string(list) + ",").find("," + fault + ",") != std::string::npos;
 }
 
-// Of a function that may be missing from the headers, or from the process. Then it returns 1.
+// Calls a function that may be missing from the headers. Returns 1 if the process lacks it too.
 template <typename... Arguments>
 int call(const char* function, Arguments... arguments) {
   const auto found = reinterpret_cast<int (*)(Arguments...)>(dlsym(RTLD_DEFAULT, function));
@@ -62,13 +62,13 @@ inline long size_of(int count, MPI_Datatype type) {
   return static_cast<long>(size) * count;
 }
 
-// The calls that injector.cpp passes on to messages.cpp.
+// injector.cpp passes these calls on to messages.cpp.
 int send(const void* buf, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm);
 int begin_send(const void* buf, int count, MPI_Datatype type, int dest, int tag, MPI_Comm comm,
                MPI_Request* request);
 int receive(void* buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm, MPI_Status* status);
 
-// And those to mesh.cpp.
+// mesh.cpp and events.cpp define these.
 void* receive_buffer(void* buf, int count, MPI_Datatype type, MPI_Comm comm);
 void damage_files();
 void disturb_events(const std::string& place);

@@ -12,7 +12,7 @@
 namespace injector {
 namespace {
 
-// The doubles of a plane's corner, of its face, and of a whole block.
+// A 2-D corner, a face and a whole block hold this many doubles.
 constexpr int kCorner = 2 * 2 * 5;
 constexpr int kFace = 2 * 8 * 5;
 constexpr int kBlock = 8 * 8 * 5;
@@ -43,13 +43,13 @@ void flip_bit_in(const std::filesystem::path& file, std::streamoff place) {
 void* receive_buffer(void* buf, int count, MPI_Datatype type, MPI_Comm comm) {
   static Bytes nowhere(kBlock * sizeof(double));
   if (type != MPI_DOUBLE || world_rank() != 1) return buf;
-  static std::string struck;
-  const auto strikes = [&](const std::string& fault, int doubles) {
+  static std::string fired_in;
+  const auto fires = [&](const std::string& fault, int doubles) {
     const std::string place = case_named(comm);
-    return count == doubles && is_on(fault + ":" + place) && std::exchange(struck, place) != place;
+    return count == doubles && is_on(fault + ":" + place) && std::exchange(fired_in, place) != place;
   };
-  if (strikes("wrong_corner", kCorner)) wrong_corner = buf;
-  return strikes("skip_message", kFace) || strikes("lose_block", kBlock) ? nowhere.data() : buf;
+  if (fires("wrong_corner", kCorner)) wrong_corner = buf;
+  return fires("skip_message", kFace) || fires("lose_block", kBlock) ? nowhere.data() : buf;
 }
 
 void damage_files() {
@@ -58,12 +58,12 @@ void damage_files() {
   for (const fs::directory_entry& entry : fs::directory_iterator(".")) {
     const fs::path& file = entry.path();
     if (file.extension() != ".h5") continue;
-    const auto strikes = [&](const std::string& fault) { return is_on(fault + ":" + file.stem().string()); };
+    const auto fires = [&](const std::string& fault) { return is_on(fault + ":" + file.stem().string()); };
     const auto size = static_cast<std::streamoff>(fs::file_size(file));
-    if (strikes("flip_bit")) flip_bit_in(file, size / 2);
-    if (strikes("truncate")) fs::resize_file(file, size - 1);
-    if (strikes("empty")) fs::resize_file(file, 0);
-    if (strikes("remove")) fs::remove(file);
+    if (fires("flip_bit")) flip_bit_in(file, size / 2);
+    if (fires("truncate")) fs::resize_file(file, size - 1);
+    if (fires("empty")) fs::resize_file(file, 0);
+    if (fires("remove")) fs::remove(file);
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr long kFragment = 32L * 1024;
 
-// What a faulty MPI keeps, and so never frees.
+// The copy is never freed, because the broken MPI keeps it.
 const void* kept_copy(const void* buffer, long size) {
   return (new Bytes(read(buffer, size)))->data();
 }
@@ -21,7 +21,7 @@ int send_and_forget(const void* buf, int count, MPI_Datatype type, int dest, int
   return PMPI_Request_free(&request);
 }
 
-bool strikes_this_receive(const void* buf) {
+bool fires_on_this_receive(const void* buf) {
   static int receives = 0;
   int device = 0;
   return (is_on("device_only") && is_on_device(buf)) ||
@@ -41,7 +41,7 @@ void damage_bytes(char* buf, int count, const Bytes& before) {
     copy(buf + kFragment, buf + 2 * kFragment, kFragment);
     copy(buf + 2 * kFragment, second.data(), kFragment);
   }
-  if (count > 0 && strikes_this_receive(buf)) flip_bit(buf, count / 2);
+  if (count > 0 && fires_on_this_receive(buf)) flip_bit(buf, count / 2);
 }
 
 int receive_typed(void* buf, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,

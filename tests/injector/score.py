@@ -21,7 +21,7 @@ import tomllib
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("GAMUT_BUILD", HERE.parents[1] / "build"))
 FAULTS = tomllib.loads((HERE / "faults.toml").read_text())
-# It takes device memory, and has the calls of MPI 4 that some faults need.
+# This stack takes device memory, and has the calls of MPI 4 that some faults need.
 STACK = """conda = ["openmpi=5.0.8", "ucx=1.20.1", "cuda-version=12", "hdf5=1.14.6=mpi_openmpi*"]
 transports = ["smcuda"]"""
 FAILURES = ("fail", "crash", "hang", "noisy")
@@ -74,7 +74,7 @@ def score(faults, whole, folder):
     if "blocked" in clean:
         give_up(clean["blocked"])
     library = build_injector(Path(clean["libmpi"]).parents[1] / "bin" / "mpicxx", folder)
-    # Otherwise the injector itself could be what the cases notice.
+    # A case must also pass with the idle injector, or the injector itself could be what it notices.
     sound = passing(clean) & passing(run(folder / "idle", filters_of(faults), {"LD_PRELOAD": str(library)}))
 
     def catch(fault):

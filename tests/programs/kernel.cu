@@ -1,4 +1,4 @@
-// A user's program with a kernel. Given an argument, it registers a stand-in for it.
+// A user's program with a kernel. Given an argument, it registers a host stand-in for the kernel.
 #include <cstdio>
 
 #include "softgpu/control.h"

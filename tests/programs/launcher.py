@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Stands in for jsrun, for PALS's mpiexec, or for a PMI that never answers, by the name that it has.
+"""A fake launcher. Its file name makes it jsrun, PALS's mpiexec, or a PMI that never answers.
 
 It refuses what their guides do not describe, and has Hydra start the ranks. It shows that Gamut's command
 lines are well formed and that the environment arrives, and nothing about the real launchers.

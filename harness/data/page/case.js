@@ -1,4 +1,4 @@
-// One case, in a dialog.
+// Shows one case in a dialog.
 
 function showCase(report, result) {
   const dialog = byId("case");

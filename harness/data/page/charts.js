@@ -50,7 +50,8 @@ function linksOf(result) {
   return links;
 }
 
-// Bandwidth is above the diagonal and latency below. Of a large machine, it has the ends with the worst links.
+// Bandwidth is above the diagonal and latency below. For a large machine, the map shows only the ends with the worst
+// links.
 function heatMap(result) {
   const MOST_ENDS = 64;
   const links = linksOf(result);

@@ -43,14 +43,14 @@ class Report {
   }
 }
 
-// Counts by verdict, as a chunk has them.
+// Counts the results by verdict, in the form that a chunk uses.
 function tally(results) {
   const counts = { expected: VERDICTS.map(() => 0), unexpected: VERDICTS.map(() => 0) };
   for (const result of results) counts[isUnexpected(result) ? "unexpected" : "expected"][VERDICTS.indexOf(result.verdict)]++;
   return counts;
 }
 
-// The verdict that stands for some tallies. Whatever is unexpected comes first.
+// Returns the worst verdict of some tallies. An unexpected verdict is worse than any expected one.
 function worstOf(tallies) {
   for (const side of ["unexpected", "expected"]) {
     for (const verdict of [...FAILURES, "blocked", "pass", "unsupported"]) {

@@ -36,7 +36,7 @@ class CaseList {
     (byId("case-list").querySelector("button") ?? byId("case-filter")).focus({ preventScroll: true });
   }
 
-  // It unpacks no more than it takes to fill the list, and gives way to a newer search.
+  // This unpacks only enough chunks to fill the list, and stops if a newer search begins.
   async show(limit = CASES_AT_ONCE) {
     const search = this.search = {};
     this.limit = limit;

@@ -1,5 +1,5 @@
-// What softgpu's libcuda.so.1 offers beyond CUDA. A program that must also run on NVIDIA's driver looks
-// these up with dlsym; finding them is how it knows that its device is `soft`.
+// What softgpu's libcuda.so.1 offers beyond CUDA. A program that must also run on NVIDIA's driver looks these
+// functions up with dlsym. If it finds them, its device is `soft`.
 #pragma once
 
 #include <cstddef>
@@ -8,26 +8,27 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
-// Bytes copied by this process so far.
+// Counts the bytes that this process has copied so far.
 struct SoftgpuTraffic {
-  std::uint64_t ipc_bytes;     // from or to a mapping imported from another process
-  std::uint64_t staged_bytes;  // between this process's device memory and memory that the host can touch
+  std::uint64_t ipc_bytes;     // These went from or to a mapping imported from another process.
+  std::uint64_t staged_bytes;  // These went between this process's device memory and host-accessible memory.
 };
 SoftgpuTraffic softgpuTraffic();
-// How often it has tried to open an IPC handle, whatever came of it.
+// Counts this process's attempts to open an IPC handle, whether or not they succeeded.
 std::uint64_t softgpuIpcOpens();
 
 enum SoftgpuNotice {
-  kSoftgpuUnmodelled,  // the text names a call that softgpu answered with "not supported"
-  kSoftgpuFault,       // the text describes a host access to device memory; sent from a signal handler
-  kSoftgpuNote,        // something that is no fault in itself, such as a refusal that a GPU would give too
-  kSoftgpuMisuse,      // a use after free, or the like, which a GPU might have let pass
-  kSoftgpuKernel,      // the text names a kernel that was launched and has no stand-in
+  kSoftgpuUnmodelled,  // The text names a call that softgpu answered with "not supported".
+  kSoftgpuFault,       // The text describes a host access to device memory. A signal handler sends it.
+  kSoftgpuNote,        // The text is no error in itself. An example is a refusal that a GPU would give too.
+  kSoftgpuMisuse,      // The text describes a use after free, or the like, which a GPU might have let pass.
+  kSoftgpuKernel,      // The text names a kernel that was launched and has no host stand-in.
 };
-// It may be called on any thread, and must not call CUDA.
+// An observer may be called on any thread, and must not call CUDA.
 using SoftgpuObserver = void (*)(SoftgpuNotice notice, const char* text);
 
-// Without an observer or SOFTGPU_LOG, all but notes go to standard error. Faults always do.
+// Without an observer or SOFTGPU_LOG, all notices except notes go to standard error. A bad access always goes
+// there.
 void softgpuSetObserver(SoftgpuObserver observer);
 
 // Runs `kernel` on the CPU in the order of `stream`, handing it an alias through which it may touch
@@ -39,26 +40,26 @@ int softgpuLaunch(void* stream, void* address, std::size_t size, SoftgpuKernel k
 struct SoftgpuLaunchCall {
   unsigned grid[3];
   unsigned block[3];
-  void* const* arguments;  // copies, taken at the launch
+  void* const* arguments;  // These are copies, taken at the launch.
 };
 using SoftgpuStandIn = void (*)(const SoftgpuLaunchCall* call);
 
-// From now on `stand_in` runs, once for each launch and in stream order, in place of any kernel whose mangled
-// name contains `name`. It gets the first `count` arguments, whose sizes are given. The latest that fits
-// wins.
+// Registers a host stand-in. From now on it runs in place of any kernel whose mangled name contains `name`,
+// once for each launch and in stream order. It gets the kernel's first `count` arguments, whose sizes are
+// given. If several stand-ins match a kernel, the one registered last wins.
 void softgpuRegisterKernel(const char* name, SoftgpuStandIn stand_in, const std::size_t* argument_sizes,
                            std::size_t count);
 
-// For a stand-in: where it may touch [address, address + size). Null if a kernel could not, and then the
-// context has failed with CUDA_ERROR_ILLEGAL_ADDRESS.
+// Returns the address at which a host stand-in may touch [address, address + size). If a kernel could not
+// touch that range, it returns null, and the context fails with CUDA_ERROR_ILLEGAL_ADDRESS.
 void* softgpuAlias(const void* address, std::size_t size);
-// For a stand-in: the device address of the variable in its kernel's module whose mangled name contains
-// `name`, or null.
+// Gives a host stand-in the device address of a variable in its kernel's module. The variable's mangled name
+// must contain `name`. Returns null if there is none.
 void* softgpuVariable(const char* name);
 
-// For softgpu's runtime and NVML libraries, which keep no state of their own.
-int softgpuUnmodelled(const char* call);  // returns CUDA_ERROR_NOT_SUPPORTED
-int* softgpuLastRuntimeError();           // of the calling thread
-int softgpuBindRuntimeContext();          // makes a primary context current if the thread has no context
+// These serve softgpu's runtime and NVML libraries, which keep no state of their own.
+int softgpuUnmodelled(const char* call);  // It returns CUDA_ERROR_NOT_SUPPORTED.
+int* softgpuLastRuntimeError();           // The error is the calling thread's.
+int softgpuBindRuntimeContext();          // It makes a primary context current if the thread has no context.
 }
 #pragma GCC visibility pop

@@ -11,12 +11,12 @@ constexpr bool kParallel = true;
 constexpr bool kParallel = false;
 #endif
 
-// The property lists for one way of getting at a file.
+// Holds the property lists for one way of accessing a file.
 struct Access {
   Access([[maybe_unused]] MPI_Comm comm, [[maybe_unused]] Writer writer) {
     // This format has checksums on its metadata, and a mark that stays until the file is closed.
     REQUIRE_H5(H5Pset_libver_bounds(file, H5F_LIBVER_V110, H5F_LIBVER_V110));
-    // Without spare room, each byte of the file means something.
+    // With no spare room in the file, damage to any byte can be detected.
     REQUIRE_H5(H5Pset_meta_block_size(file, 0));
     REQUIRE_H5(H5Pset_small_data_block_size(file, 0));
 #ifdef H5_HAVE_PARALLEL
@@ -172,8 +172,12 @@ class Files : public SnapshotFiles {
 
   void write(Case& c, const std::string& path, const amr::Snapshot& own, Writer writer,
              DataLayout layout) const override {
-    (writer == Writer::one_rank ? write_through_one_rank : write_together)(c, path, own, layout,
-                                                                           Access(c.comm(), writer));
+    const Access access(c.comm(), writer);
+    if (writer == Writer::one_rank) {
+      write_through_one_rank(c, path, own, layout, access);
+    } else {
+      write_together(c, path, own, layout, access);
+    }
   }
 
   amr::Snapshot read(Case& c, const std::string& path, const amr::Domain& domain) const override {

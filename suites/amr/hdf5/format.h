@@ -12,7 +12,7 @@ using Shape = std::vector<hsize_t>;
 using Attributes = std::map<std::string, std::vector<int>>;
 
 constexpr const char* kBlocks = "blocks";
-constexpr const char* kComplete = "complete";  // an attribute, which is written last
+constexpr const char* kComplete = "complete";  // This attribute is written last.
 constexpr int kNumbersPerBlock = 4;
 
 inline Attributes attributes_of(const amr::Snapshot& snapshot) {

@@ -1,7 +1,7 @@
 // HDF5's identifiers and errors, as objects and exceptions.
 #pragma once
 
-#ifndef H5_VERS_MAJOR  // `gamut` includes the chosen one ahead of each file
+#ifndef H5_VERS_MAJOR  // `gamut` includes the chosen hdf5.h ahead of each file.
 #include <hdf5.h>
 #endif
 
@@ -29,7 +29,7 @@ Result checked(Result result, const std::string& call) {
   throw std::runtime_error(call.substr(0, call.find('(')) + " failed: " + cause);
 }
 
-// As with MPI's handles, a case that breaks off leaves it, since closing may be collective.
+// A case that ends by an exception leaks the identifier, because closing may be collective.
 class Id {
  public:
   explicit Id(hid_t id) : id_(id) {}
@@ -40,7 +40,7 @@ class Id {
   }
 
   operator hid_t() const { return id_; }
-  // For whoever closes it to see the outcome.
+  // The caller closes the identifier itself, and so sees whether that succeeds.
   hid_t release() { return std::exchange(id_, -1); }
 
  private:

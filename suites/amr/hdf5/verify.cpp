@@ -1,4 +1,4 @@
-// Holds a file to a snapshot that was computed without it, and without MPI.
+// Checks a file against a snapshot that was computed without the file, and without MPI.
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -20,8 +20,8 @@ std::uint64_t little_endian(std::string_view bytes) {
   return number;
 }
 
-// Read by hand, since the library opens some files that are unclosed or too long. The places are those of
-// version 3 of the superblock, in the HDF5 File Format Specification.
+// The superblock is read by hand, because HDF5 opens some files that are unclosed or too long. The offsets
+// are those of version 3 of the superblock, in the HDF5 File Format Specification.
 void check_superblock(const std::string& path) {
   constexpr std::string_view kSignature = "\x89HDF\r\n\x1a\n";
   constexpr std::size_t kVersionAt = 8;

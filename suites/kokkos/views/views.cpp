@@ -96,7 +96,7 @@ class ViewIn : public View {
 
   Instance instance_;
   Kokkos::View<double***, KokkosLayout, MemorySpace> view_;
-  Mirror staged_;  // outlives the copy from it
+  Mirror staged_;  // It has to outlive the asynchronous copy from it.
 };
 
 // Gives `body` an object of the space's type.
@@ -161,7 +161,7 @@ std::unique_ptr<Runtime> start(int device) {
   return std::make_unique<KokkosRuntime>(device);
 }
 
-// As Kokkos spells it: 4.2.00.
+// Spells the version as Kokkos does, as in 4.2.00.
 std::string version() {
   return std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) + "." +
          std::to_string(100 + KOKKOS_VERSION % 100).substr(1);

@@ -36,7 +36,7 @@ std::string origin_of(const Exchange& exchange, const Mesh& mesh, int block, Tri
   return mesh.blocks()[block].name() + ", where nothing was to arrive";
 }
 
-// With the ghost cells.
+// This visits the ghost cells too.
 template <typename Visit>
 void for_each_padded_cell(const Field& field, int block, Visit visit) {
   const Triple ghosts = field.mesh().domain().ghosts();
@@ -50,14 +50,16 @@ void for_each_padded_cell(const Field& field, int block, Visit visit) {
 
 }  // namespace
 
-// Whole numbers below 2^50, so that sums of eight are exact. No two cells of the finest level share a value.
+// The values are whole numbers below 2^50, so that sums of eight are exact. No two cells of the finest level
+// share a value.
 double Witness::value(const Block& block, Triple cell, int variable) const {
   constexpr std::array<std::int64_t, 3> kWeights{0x2000'0005LL, 0x1'0003LL, 7};
   const Domain& domain = field_.mesh().domain();
   std::int64_t sum = 0x1234'5677LL * (1 + variable + std::int64_t{kVariables} * round_);
   for (int axis = 0; axis < domain.dimensions; ++axis) {
     const int coarseness = domain.finest_level - block.level;
-    const int length = 2 * kBlockCells * domain.blocks_along(axis, domain.finest_level);  // in half cells
+    // The unit is half a cell.
+    const int length = 2 * kBlockCells * domain.blocks_along(axis, domain.finest_level);
     int place = (2 * (block.at[axis] * kBlockCells + cell[axis]) + 1) * (1 << coarseness);
     if (place < 0) place = domain.periodic[axis] ? place + length : -place;
     if (place > length) place = domain.periodic[axis] ? place - length : 2 * length - place;

@@ -9,22 +9,22 @@ namespace gamut::amr {
 
 using Problems = std::vector<std::string>;
 
-// Cells of a block, counted from its first that is no ghost, among which some are wrong.
+// A box of a block's cells that holds some wrong ones. Positions count from the block's first interior cell.
 struct WrongCells {
   int block;
   Triple first;
   Triple size;
 };
 
-// A linear field, which every operator reproduces exactly. What a ghost cell must hold follows from where it
-// is.
+// The witness is a linear field, which every operator reproduces exactly. What a ghost cell must hold
+// therefore follows from its position.
 class Witness {
  public:
   Witness(Field& field, int round) : field_(field), round_(round) {}
 
-  // With ghost cells that equal nothing.
+  // Writes the field, with NaN in the ghost cells.
   void write();
-  // After the exchange. It only serves to say where a wrong cell came from.
+  // Call this after the exchange. `exchange` serves only to say where a wrong cell came from.
   std::vector<WrongCells> check(const Exchange& exchange, Problems& problems) const;
 
  private:
@@ -34,12 +34,13 @@ class Witness {
   int round_;
 };
 
-// The integral of each variable over all ranks' blocks. Collective.
+// The totals are the integral of each variable over all ranks' blocks. Computing them is collective.
 using Totals = std::array<double, kVariables>;
 Totals totals(const Field& field, Network& network);
 void check_conserved(const Totals& before, const Totals& now, const std::string& when, Problems& problems);
 
-// Digests of all that a run transfers, and of its blocks after each cycle. They do not depend on the ranks.
+// Holds digests of all that a run transfers, and of its blocks after each cycle. They do not depend on the
+// number of ranks.
 class History {
  public:
   History() = default;
@@ -53,11 +54,11 @@ class History {
   std::unordered_map<std::uint64_t, std::uint64_t> digests_;
 };
 
-// Any change to one word changes it.
+// Any change to one word changes the digest.
 std::uint64_t mixed(std::uint64_t digest, std::uint64_t word);
 std::uint64_t digest_of(const HostView& state, Triple size, const Patch& patch);
 
-// "block (1, 2, 0) of level 2, direction (1, 1, 0), from block ... on rank 1"
+// Returns a text like "block (1, 2, 0) of level 2, direction (1, 1, 0), from block ... on rank 1".
 std::string describe(const Share::Entry& entry, const Mesh& from, const Mesh& to);
 
 }  // namespace gamut::amr

@@ -5,8 +5,9 @@
 
 namespace gamut::amr {
 
-// Carries out a rank's share of transfers between two fields, which may be one. It owns the message buffers,
-// so they are freed and allocated again whenever the mesh changes. Making one is collective.
+// Carries out a rank's share of the transfers between two fields, which may be the same field. It owns the
+// message buffers, so they are freed and allocated again whenever the mesh changes. The constructor is
+// collective.
 class Exchange {
  public:
   Exchange(Share share, const Field& from, const Field& to, Method method, const Storage& storage,
@@ -23,7 +24,7 @@ class Exchange {
     Span from;
     Span to;
   };
-  using Route = std::vector<Share::Entry>;  // what one message holds
+  using Route = std::vector<Share::Entry>;  // A route lists what one message holds.
 
   std::vector<Route> routes(const std::vector<Share::Entry>& entries, int rank) const;
   std::vector<Message> place(const std::vector<Route>& routes, bool is_sent, const Storage& storage);

@@ -19,7 +19,7 @@ struct Array {
 
 // Where fields and message buffers come from.
 struct Storage {
-  Memory memory;  // which says where kernels run
+  Memory memory;  // The kind of memory decides where kernels run.
   std::function<std::shared_ptr<double>(std::int64_t doubles)> allocate;
 
   static Storage of(Memory memory);
@@ -39,14 +39,14 @@ class Field {
   int end_block() const { return first_ + count_; }
   const Array& array() const { return array_; }
 
-  // From the block's first cell that is no ghost.
+  // The patch starts at the block's first interior cell.
   Patch patch(int block, int plane = kStatePlane) const;
   Patch patch(const Transfer& into) const;
 
-  // The plane of the state, on the host. patch() holds for it too.
+  // These give the plane of the state on the host. patch() applies to that copy too.
   std::size_t state_size() const { return static_cast<std::size_t>(count_) * block_doubles_; }
   std::vector<double> state() const;
-  HostView view() const;  // until the field changes; of host memory it makes no copy
+  HostView view() const;  // The view is valid until the field changes. Host memory is not copied.
   void set_state(const std::vector<double>& state);
   // Sets every value to NaN, which equals nothing, and then the blocks' own cells to what `value` gives.
   template <typename Value>
@@ -65,7 +65,7 @@ class Field {
   Array array_;
 };
 
-// Calls `visit` with each cell of a box, counted from its first, and where that lies.
+// Calls `visit` with each cell's position in the box, and its index in the array.
 template <typename Visit>
 void for_each_cell(Triple size, const Patch& patch, Visit visit) {
   for (Triple cell{0, 0, 0}; cell[2] < size[2]; ++cell[2]) {

@@ -23,7 +23,7 @@ std::vector<Block> roots_of(const Domain& domain) {
   return roots;
 }
 
-// Those that wish to, and the coarser neighbours that this forces.
+// Marks the blocks that wish to refine, and the coarser neighbours that must then refine too.
 std::vector<bool> refining(const Mesh& mesh, const std::vector<Wish>& wishes) {
   std::vector<bool> refines(mesh.size());
   std::vector<int> due;
@@ -47,7 +47,7 @@ std::vector<bool> refining(const Mesh& mesh, const std::vector<Wish>& wishes) {
   return refines;
 }
 
-// All siblings have to agree, and nothing that touches them may be finer or about to be.
+// All siblings must wish to merge, and no block that touches them may be finer or about to become finer.
 bool may_merge(const Mesh& mesh, const Block& parent, const std::vector<Wish>& wishes,
                const std::vector<bool>& refines) {
   for (const Block& child : parent.children(mesh.domain())) {
@@ -148,7 +148,7 @@ Mesh Mesh::adapted(const std::vector<Wish>& wishes) const {
       for (const Block& child : block.children(domain_)) leaves.push_back(child);
     } else if (is_first_child && may_merge(*this, block.parent(), wishes, refines)) {
       leaves.push_back(block.parent());
-      number += domain_.halves().product() - 1;  // siblings follow each other on the curve
+      number += domain_.halves().product() - 1;  // Siblings follow each other on the curve.
     } else {
       leaves.push_back(block);
     }

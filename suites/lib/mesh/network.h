@@ -9,11 +9,12 @@
 namespace gamut::amr {
 
 enum class Method {
-  packed,      // a buffer and a message for each pair of neighbouring blocks
-  coalesced,   // one for each pair of ranks
-  datatypes,   // as `packed`, but into the field, and out of it where the levels are the same
-  persistent,  // as `packed`
-  collective,  // one buffer each way, and a neighbourhood collective
+  packed,     // Each pair of neighbouring blocks has a buffer and a message.
+  coalesced,  // Each pair of ranks has a buffer and a message.
+  // As in `packed`, but data arrives in the field itself, and leaves from it where the levels are the same.
+  datatypes,
+  persistent,  // The messages of `packed` use persistent requests.
+  collective,  // A neighbourhood collective uses one buffer each way.
 };
 
 struct Message {
@@ -24,12 +25,12 @@ struct Message {
 
   int peer;
   double* array;
-  std::int64_t first;  // within the array, unless it has boxes
+  std::int64_t first;  // This is the offset in the array, for a message without boxes.
   std::int64_t doubles;
-  std::vector<Box> boxes{};  // if it is not contiguous
+  std::vector<Box> boxes{};  // Only a message that is not contiguous has boxes.
 };
 
-// Messages that go again and again. Those between two ranks match in their order.
+// A channel sends the same messages again and again. Those between two ranks match in their order.
 class Channel {
  public:
   virtual ~Channel() = default;
@@ -44,7 +45,7 @@ class Network {
   virtual int size() const = 0;
   virtual std::unique_ptr<Channel> open(Method method, std::vector<Message> sent,
                                         std::vector<Message> received) = 0;
-  // All ranks' words, in their order. It is for bookkeeping, and not under test.
+  // Returns all ranks' words, in the order of the ranks. It serves bookkeeping, and is not under test.
   virtual std::vector<std::uint64_t> gather(const std::vector<std::uint64_t>& own) = 0;
 };
 

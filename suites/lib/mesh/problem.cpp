@@ -5,7 +5,7 @@
 
 namespace gamut::amr {
 
-// A test holds these numbers to their purpose: every level occurs, and blocks are split, merged and moved.
+// A unit test checks that with these numbers every level occurs, and blocks are split, merged and moved.
 Problem Problem::in(int dimensions, int tiles) {
   if (dimensions == 2)
     return {{2, {5 * tiles, 3, 1}, {true, false, false}, 3}, 5, {4.8, 0.45, 0}, 0.3, {0.5, 0.25, 0}, 6, 4};
@@ -22,7 +22,7 @@ double Problem::initial_value(const Block& block, Triple cell, int variable) con
     squared += distance * distance;
   }
   const double bump = std::max(0.0, 1 - squared / (radius * radius));
-  // Where all cells were alike, one could pass for another.
+  // The noise makes cells differ, so that one cannot pass for another.
   const Pattern noise(block.level, variable, block.key() % 65521);
   const std::uint64_t word = noise.word(Patch::packed(0, domain.cells()).at(cell));
   return (1 + variable) * bump + std::ldexp(static_cast<double>(word), -74);

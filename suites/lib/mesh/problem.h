@@ -7,18 +7,18 @@ namespace gamut::amr {
 
 struct Problem {
   Domain domain;
-  int tile;                      // roots from one bump to the next along the first axis
-  std::array<double, 3> centre;  // of the first bump, and its radius, in roots
+  int tile;                      // The bumps are this many roots apart along the first axis.
+  std::array<double, 3> centre;  // The first bump's centre and its radius are measured in roots.
   double radius;
-  std::array<double, 3> speed;  // in finest cells a step
-  int steps_per_cycle;          // each of which ends with a regrid
+  std::array<double, 3> speed;  // The unit is finest cells per step.
+  int steps_per_cycle;          // Each cycle ends with a regrid.
   int cycles;
 
-  // With `tiles` times the blocks.
+  // `tiles` multiplies the number of blocks.
   static Problem in(int dimensions, int tiles = 1);
 
   double initial_value(const Block& block, Triple cell, int variable) const;
-  // From the largest value of a block's first variable.
+  // `peak` is the largest value of a block's first variable.
   static Wish wish(double peak);
 };
 

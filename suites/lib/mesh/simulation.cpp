@@ -50,8 +50,10 @@ void count_changes(const Mesh& before, const Mesh& after, int ranks, Statistics&
     if (const auto earlier = before.find(block)) {
       if (Partition{before.size(), ranks}.owner(*earlier) != Partition{after.size(), ranks}.owner(number))
         ++statistics.moved;
+    } else if (block.level > 0 && before.find(block.parent())) {
+      ++statistics.split;
     } else {
-      ++(block.level > 0 && before.find(block.parent()) ? statistics.split : statistics.merged);
+      ++statistics.merged;
     }
   }
 }
@@ -179,7 +181,7 @@ void Simulation::regrid() {
   Mesh after = adapted_to(snapshot(), network);
   const std::unique_ptr<Field> before = std::move(field_);
   field_ = std::make_unique<Field>(std::move(after), network.rank(), network.size(), setting_.storage);
-  field_->start_afresh([](int, Triple, int) { return NAN; });  // so that a lost block shows
+  field_->start_afresh([](int, Triple, int) { return NAN; });  // NaN makes a lost block show.
   Exchange moves = exchange(regrid_share(before->mesh(), field_->mesh(), network.rank(), network.size()),
                             *before, *field_);
   moves.run();

@@ -5,11 +5,11 @@
 
 namespace gamut::amr {
 
-// One rank's part of a simulation between two cycles, on the host.
+// One rank's share of a simulation between two cycles, on the host.
 struct Snapshot {
   Mesh mesh;
   int cycle;
-  // Of its own blocks, without ghost cells, one variable after the other.
+  // These are the rank's own blocks without ghost cells, one variable after the other.
   std::array<std::vector<double>, kVariables> variables{};
 };
 
@@ -17,17 +17,17 @@ struct Setting {
   Network& network;
   Storage storage = Storage::of(Memory::host);
   Method method = Method::packed;
-  const History* expected = nullptr;  // from a run on one rank
+  const History* expected = nullptr;  // It comes from a run on one rank.
   History* recorded = nullptr;
 };
 
 struct Statistics {
-  int split = 0;  // these three count the whole mesh's blocks
+  int split = 0;  // These three count blocks of the whole mesh.
   int merged = 0;
   int moved = 0;
   int most_blocks = 0;
   std::int64_t block_steps = 0;
-  std::size_t most_messages = 0;  // that this rank had under way at once
+  std::size_t most_messages = 0;  // This rank had at most this many messages under way at once.
 };
 
 // Advection on an adapting mesh, which checks itself as it goes. All but the accessors are collective.
@@ -40,11 +40,10 @@ class Simulation {
   bool run_to(int cycle);
 
   Snapshot snapshot() const;
-  const Problems& problems() const { return problems_; }  // this rank's
+  const Problems& problems() const { return problems_; }  // These are this rank's alone.
   const Mesh& mesh() const { return field_->mesh(); }
-  const std::vector<WrongCells>& wrong_cells() const {
-    return wrong_cells_;
-  }  // of those problems, in that mesh
+  // These are the cells of those problems, in that mesh.
+  const std::vector<WrongCells>& wrong_cells() const { return wrong_cells_; }
   const Statistics& statistics() const { return statistics_; }
 
  private:
@@ -70,7 +69,7 @@ class Simulation {
   Statistics statistics_;
 };
 
-// The history of the whole of a problem, on one rank and host memory. Throws if its other checks fail.
+// Runs a whole problem on one rank and host memory. Throws if one of the other two checks fails.
 History history_on_one_rank(const Problem& problem);
 
 }  // namespace gamut::amr

@@ -7,7 +7,7 @@
 namespace gamut::amr {
 namespace {
 
-// Narrows a transfer to the part that one child of its place holds. False if that is none.
+// Narrows a transfer to the cells that one child of its place holds. Returns false if the child holds none.
 bool narrow_to_child(Transfer& transfer, const Block& child, const Domain& domain) {
   Sampling& sampling = transfer.sampling;
   sampling.merged = domain.halves();
@@ -72,8 +72,8 @@ Transfer ghost_box(const Domain& domain, int target, Triple direction) {
   return box;
 }
 
-// `into` gives the transfers into a target. `around` gives some whose sources are all the targets that a
-// source may have.
+// `into` gives the transfers into a target block. `around` gives transfers whose sources include every target
+// that a source block may have.
 template <typename Into, typename Around>
 Share share_of(Partition sources, Partition targets, int rank, Into into, Around around) {
   Share share;

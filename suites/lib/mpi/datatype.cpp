@@ -6,7 +6,7 @@ namespace {
 template <typename Value, typename Item, typename Member>
 std::vector<Value> column(const std::vector<Item>& items, Member member) {
   std::vector<Value> values;
-  values.reserve(items.size() + 1);  // never a null array
+  values.reserve(items.size() + 1);  // Some MPIs refuse a null array, even an empty one.
   for (const Item& item : items) values.push_back(static_cast<Value>(std::invoke(member, item)));
   return values;
 }

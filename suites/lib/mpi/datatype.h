@@ -1,4 +1,4 @@
-// From a TypeTree to the MPI's own type.
+// Builds the MPI's own datatype from a TypeTree.
 #pragma once
 
 #include "suites/lib/mpi/owned.h"
@@ -8,7 +8,7 @@ namespace gamut {
 
 using Datatype = Owned<MPI_Datatype>;
 
-// Committed. The types within it have been freed by then, which the standard allows.
+// The result is committed. Its inner types have been freed already, which the standard allows.
 Datatype make_datatype(const TypeTree& tree);
 
 }  // namespace gamut

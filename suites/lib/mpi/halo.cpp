@@ -8,7 +8,7 @@ namespace {
 
 using amr::Message;
 
-constexpr int kTags = 32768;  // as many as the standard promises
+constexpr int kTags = 32768;  // The standard promises this many tags.
 
 Datatype type_of(const Message::Box& box) {
   std::vector<Datatype> nested;
@@ -151,7 +151,7 @@ class Neighbourhood : public amr::Channel {
   Owned<MPI_Comm> graph_{MPI_Comm_free};
 };
 
-// For the report's picture. docs/amr.md has the form.
+// Records the wrong cells for the report's picture. docs/amr.md describes the format.
 void state_wrong_cells(Case& c, const amr::Simulation& simulation) {
   constexpr std::size_t kMostBoxes = 500;
   const amr::Mesh& mesh = simulation.mesh();

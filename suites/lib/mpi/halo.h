@@ -1,4 +1,4 @@
-// The adaptive mesh over MPI.
+// Runs the adaptive mesh of lib/mesh/ over MPI.
 #pragma once
 
 #include <map>
@@ -32,20 +32,20 @@ inline constexpr std::array<NamedMethod, 5> kHaloMethods{{{"packed", amr::Method
                                                           {"persistent", amr::Method::persistent},
                                                           {"neighbourhood", amr::Method::collective}}};
 
-// What each problem does on one rank without MPI. The cases of a launch share it.
+// Holds each problem's history on one rank without MPI. The cases of a launch share it, to compute it once.
 class References {
  public:
-  // Collective.
+  // This call is collective.
   const amr::History& history(Case& c, int dimensions);
 
  private:
   std::map<int, amr::History> histories_;
 };
 
-// Fails the case with what this rank has found, and returns whether all ranks got there without finding any.
+// Runs up to `cycle`, and reports this rank's problems as failures. Returns whether no rank found any.
 bool run_checked(Case& c, amr::Simulation& simulation, int cycle);
 
-// The whole of a problem, under all three checks.
+// Runs a problem to its end, under all three checks.
 void simulate(Case& c, int dimensions, amr::Method method, const amr::Storage& storage,
               References& references);
 

@@ -21,7 +21,7 @@ class MpiWorld : public World {
     if (start == Start::session && !lacks("MPI_Session_init")) {
       everyone_ = session_.emplace(MPI_INFO_NULL).comm();
     } else {
-      // At least funneled, because of the thread that watches the harness.
+      // The thread that watches the harness needs at least MPI_THREAD_FUNNELED.
       const int wanted = start == Start::threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;
       int provided = 0;
       REQUIRE_MPI(MPI_Init_thread(&argc, &argv, wanted, &provided));
@@ -39,7 +39,7 @@ class MpiWorld : public World {
     if (const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"))) {
       facts.claims_cuda = query() != 0;
     }
-    // The matrix's word goes first.
+    // The matrix's `gpu_aware` overrides the MPI's own answer.
     if (std::getenv("GAMUT_GPU_AWARE") != nullptr) facts.claims_cuda = true;
     return facts;
   }
@@ -51,12 +51,16 @@ class MpiWorld : public World {
   int finalize() override {
     if (launch_.before_finalize) std::exchange(launch_.before_finalize, nullptr)();
     launch_.workspace = {};
-    session_ ? session_->finalize() : REQUIRE_MPI(MPI_Finalize());
+    if (session_) {
+      session_->finalize();
+    } else {
+      REQUIRE_MPI(MPI_Finalize());
+    }
     if (launch_.after_finalize) std::exchange(launch_.after_finalize, nullptr)();
     return launch_.exit_status;
   }
 
-  // Of a static library, nothing can be found out.
+  // dlsym cannot see into a static libmpi, so such an MPI is taken to have every call.
   bool lacks(const std::string& call) const override {
     return dlsym(RTLD_DEFAULT, "PMPI_Init") != nullptr &&
            dlsym(RTLD_DEFAULT, ("P" + call).c_str()) == nullptr;
@@ -67,14 +71,16 @@ class MpiWorld : public World {
     unsigned combined = 0;
     MPI_Request request = MPI_REQUEST_NULL;
     PMPI_Iallreduce(&flags, &combined, 1, MPI_UNSIGNED, MPI_BOR, everyone_, &request);
-    for (int done = 0; PMPI_Test(&request, &done, MPI_STATUS_IGNORE), done == 0;) {
+    for (;;) {
+      int done = 0;
+      PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+      if (done != 0) return combined;
       if (patience && std::chrono::steady_clock::now() - start > *patience) {
         std::cerr << "rank " << rank_ << " gave up on this case, and its peers are still waiting for it\n";
         PMPI_Abort(everyone_, EXIT_FAILURE);
       }
       std::this_thread::yield();
     }
-    return combined;
   }
 
   void run(const CaseDefinition& definition, Reporter& reporter) override {
@@ -92,7 +98,7 @@ class MpiWorld : public World {
       reporter.skipped({Skip::blocked, reason.what()});
       [&] { GTEST_SKIP() << reason.what(); }();
     } catch (const std::exception& error) {
-      // The communicator stays: freeing it is collective, and the peers may never get there.
+      // The communicator is not freed, because freeing is collective and the peers may never get there.
       launch_.workspace.retire_all();
       [&] { GTEST_FAIL_AT(nullptr, -1) << error.what(); }();
     }
@@ -100,7 +106,8 @@ class MpiWorld : public World {
   }
 
  private:
-  // Those of calls that have no communicator. MPI 4 moved them from the one to the other.
+  // Sets the handler for calls that have no communicator. Their errors go to MPI_COMM_WORLD before MPI 4, and
+  // to MPI_COMM_SELF since.
   void handle_other_errors(MPI_Errhandler handler) const {
     if (session_) return;
     PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);

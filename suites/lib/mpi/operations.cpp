@@ -3,16 +3,16 @@
 namespace gamut {
 namespace {
 
-// The standard's groups of types.
+// The standard sorts the predefined types into these groups.
 enum Group : unsigned {
   kCInteger = 1,
-  kOtherInteger = 2,  // Fortran's, and those of all languages
+  kOtherInteger = 2,  // These are Fortran's integers, and the multi-language types.
   kFloatingPoint = 4,
   kLogical = 8,
   kComplex = 16,
   kByte = 32,
   kPair = 64,
-  kFixedWidth = 128,  // not the standard's: where overflow is tried
+  kFixedWidth = 128,  // This group is Gamut's own. Overflow is tried on its types.
 };
 
 struct Type {
@@ -57,7 +57,7 @@ std::vector<Type> all_types() {
       {"offset", MPI_OFFSET, S::int64, kOtherInteger},
       {"count", MPI_COUNT, S::int64, kOtherInteger},
       {"integer", MPI_INTEGER, S::int32, kOtherInteger},
-#ifdef MPI_INTEGER8  // the sized types are optional, and come together
+#ifdef MPI_INTEGER8  // The sized types are optional. An MPI has all of them or none.
       {"integer1", MPI_INTEGER1, S::int8, kOtherInteger},
       {"integer2", MPI_INTEGER2, S::int16, kOtherInteger},
       {"integer4", MPI_INTEGER4, S::int32, kOtherInteger},

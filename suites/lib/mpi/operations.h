@@ -7,7 +7,7 @@
 namespace gamut {
 
 struct PredefinedReduction {
-  std::string name;  // as in sum_uint8
+  std::string name;  // An example is "sum_uint8".
   MPI_Op op;
   MPI_Datatype type;
   Operation operation;
@@ -15,17 +15,18 @@ struct PredefinedReduction {
 
   Reduction model() const { return {scalar, operation}; }
   Subject subject(const std::string& call) const;
-  // An MPI may be built without Fortran or C++. If so, this makes the case `unsupported`.
+  // An MPI may be built without Fortran or C++. If it lacks the type, this makes the case `unsupported`.
   bool is_missing(Case& c) const;
 };
 
-// As mpi.h spells it.
+// Spells the operation as mpi.h does.
 std::string operation_name(MPI_Op op);
 
-// Among them are sums that overflow, which are advice.
+// The list includes sums that overflow, which are only advice.
 std::vector<PredefinedReduction> predefined_reductions();
 
-// One element; a tail alone; whole vectors; those and every size of tail; enough to be split among ranks.
+// The lengths give one element, a tail alone, whole SIMD vectors, vectors with every size of tail, and enough
+// elements to be split among ranks.
 inline constexpr std::array<std::size_t, 5> kVectorLengths{1, 7, 64, 255, 4099};
 
 }  // namespace gamut

@@ -7,8 +7,8 @@
 
 namespace gamut {
 
-// An MPI handle that is freed at the end of its scope. A case that breaks off leaves it: freeing may be
-// collective, and the peers may never get there.
+// Frees an MPI handle at the end of its scope. A case that ends by an exception leaks the handle, because
+// freeing may be collective and the peers may never get there.
 template <typename Handle>
 class Owned {
  public:
@@ -23,7 +23,7 @@ class Owned {
       ADD_FAILURE() << "freeing or closing a handle returned an error: " << mpi_error_text(code);
   }
 
-  // For the call that makes it.
+  // Pass this to the call that creates the handle.
   Handle* out() { return &handle_; }
   Handle get() const { return handle_; }
 

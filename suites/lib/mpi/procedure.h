@@ -10,14 +10,14 @@
 
 namespace gamut {
 
-// An argument that is an int, or MPI_Count in a `_c` call.
+// This argument is an int, or an MPI_Count in a `_c` call.
 struct Count {
   template <typename Integer>
   explicit Count(Integer count) : value(static_cast<MPI_Count>(count)) {}
   MPI_Count value;
 };
 
-// An array of int, or of `Wide` in a `_c` call.
+// This argument is an array of int, or of `Wide` in a `_c` call.
 template <typename Wide>
 struct Integers {
   // Some MPIs refuse a null array even if it is empty.
@@ -39,14 +39,14 @@ using Displacements = Integers<MPI_Aint>;
 enum class Form { blocking, nonblocking, persistent };
 inline constexpr std::array kForms{Form::blocking, Form::nonblocking, Form::persistent};
 
-// For "Bcast": MPI_Bcast, MPI_Ibcast or MPI_Bcast_init.
+// For the stem "Bcast", the result is MPI_Bcast, MPI_Ibcast or MPI_Bcast_init.
 inline std::string call_name(std::string stem, Form form) {
   if (form != Form::nonblocking) return "MPI_" + stem + (form == Form::persistent ? "_init" : "");
   stem[0] = static_cast<char>(std::tolower(stem[0]));
   return "MPI_I" + stem;
 }
 
-// No prototype checks the arguments, so each must have the very type that the standard gives.
+// No prototype checks the arguments, so each must have exactly the type that the standard gives.
 class Procedure {
  public:
   explicit Procedure(std::string name)

@@ -1,4 +1,4 @@
-// MPI 4's sessions, for any mpi.h.
+// Uses MPI 4's sessions, even where mpi.h does not declare them.
 #pragma once
 
 #include <type_traits>
@@ -7,7 +7,7 @@
 
 namespace gamut {
 
-// In the MPIs that have sessions, their handles are of the same kind as a communicator's.
+// In every MPI that has sessions, a session's handle is of the same kind as a communicator's.
 using SessionHandle = std::conditional_t<std::is_pointer_v<MPI_Comm>, void*, int>;
 
 class MpiSession {
@@ -21,7 +21,7 @@ class MpiSession {
   }
 
   SessionHandle handle() const { return handle_; }
-  // Of all ranks.
+  // The communicator holds all ranks.
   MPI_Comm comm() const { return comm_; }
 
   void finalize() {

@@ -41,7 +41,7 @@ class SharedFile {
     return file;
   }
 
-  // Once all ranks have closed it. The others get nothing.
+  // Call this once all ranks have closed the file. Ranks other than 0 get nothing.
   std::optional<Bytes> contents_on_rank_0(std::streamoff from = 0) const {
     PMPI_Barrier(c_.comm());
     if (c_.rank() != 0) return std::nullopt;

@@ -9,8 +9,8 @@
 
 namespace gamut {
 
-// Collective. Throws CannotJudge unless each rank finds, in its working directory, a file that rank 0 has
-// just made.
+// Throws CannotJudge unless each rank finds, in its working directory, a file that rank 0 has just made. This
+// call is collective.
 inline void require_shared_folder(Case& c) {
   std::uint64_t number = c.background().word(getpid());
   PMPI_Bcast(&number, 1, MPI_UINT64_T, 0, c.comm());

@@ -8,7 +8,7 @@
 namespace gamut {
 
 CoreSharing::CoreSharing(int ranks) {
-  // The launcher's cores, since a rank may be bound to one.
+  // This counts the launcher's cores, because a rank may be bound to a single core.
   cpu_set_t cores;
   if (sched_getaffinity(getppid(), sizeof cores, &cores) != 0 || ranks <= CPU_COUNT(&cores)) return;
   waker_ = std::thread([this] {

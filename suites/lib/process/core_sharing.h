@@ -5,9 +5,9 @@
 
 namespace gamut {
 
-// An MPI that spins keeps its core for a whole time slice, milliseconds, while the rank that it waits for has
-// none. Where there are more ranks than cores, this wakes a thread every so often. That touches nothing of
-// the MPI's, but makes the kernel choose again who runs.
+// An MPI that spins keeps its core for a whole time slice, while the rank that it waits for has no core.
+// Where there are more ranks than cores, this class wakes a thread at short intervals. Each wake-up makes the
+// kernel choose again which rank runs, and touches nothing of the MPI's.
 class CoreSharing {
  public:
   explicit CoreSharing(int ranks);

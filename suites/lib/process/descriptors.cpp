@@ -13,7 +13,7 @@ void require(bool succeeded) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot pass a file descriptor");
 }
 
-// A message with room for one descriptor.
+// A socket message with room for one descriptor.
 struct Envelope {
   Envelope() {
     header.msg_iov = &body;
@@ -34,7 +34,7 @@ Mailbox::Mailbox() : socket_(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)) {
   address_.name.sun_family = AF_UNIX;
   address_.length = sizeof address_.name;
   auto* name = reinterpret_cast<sockaddr*>(&address_.name);
-  // Binding to no name has the kernel choose one.
+  // Binding to an empty name makes the kernel choose one.
   require(socket_ >= 0 && bind(socket_, name, sizeof(sa_family_t)) == 0 &&
           getsockname(socket_, name, &address_.length) == 0);
 }

@@ -23,9 +23,9 @@ class Mailbox {
 
   const Address& address() const { return address_; }
 
-  // Closes this process's copy.
+  // Sends the descriptor, and closes this process's copy.
   static void give(const Address& to, int descriptor);
-  // Waits for the next one, which stays open as long as the mailbox.
+  // Waits for the next descriptor, which stays open for as long as the mailbox lives.
   int take();
 
  private:

@@ -1,4 +1,4 @@
-// What this process has really loaded.
+// Facts about this process, such as the libraries that it has really loaded.
 #pragma once
 
 #include <map>
@@ -9,30 +9,30 @@ namespace gamut {
 
 std::set<std::string> mapped_files();
 
-// The file that holds the code at `address`.
+// Returns the file that holds the code at `address`.
 std::string library_of(const void* address);
 
-// Of UCX, libfabric and NVIDIA's driver, where they are loaded.
+// Returns the versions of UCX, libfabric and NVIDIA's driver, where they are loaded.
 std::map<std::string, std::string> library_versions();
 
-// A CUDA driver, runtime or NVML that is loaded beside softgpu's, or "" if there is none.
+// Returns a CUDA driver, runtime or NVML that is loaded beside softgpu's, or "" if there is none.
 std::string foreign_cuda_library();
 
 std::set<std::string> library_files();
 
 std::string host_name();
-// The same for two processes only if their process ids mean the same.
+// Two processes get the same text only if they share a space of process ids.
 std::string process_space();
-// Unlike that of any other process, and fit for a file's name.
+// The text differs from every other process's, and can be used in a file name.
 std::string process_identity();
 
-// The value of the variable whose name this one holds, or "".
+// The variable `name` holds the name of a second variable. Returns the second one's value, or "".
 std::string variable_named_by(const char* name);
 
-// The type of the one that holds the working directory, as the kernel names it, or "".
+// Returns the kernel's name for the type of the working directory's file system, or "".
 std::string file_system_here();
 
-// This rank's number on its node, from the launcher's variable that GAMUT_GPU_BY names; 0 if it names none.
+// Returns this rank's number on its node, from the variable that GAMUT_GPU_BY names. The default is 0.
 int local_gpu();
 
 }  // namespace gamut

@@ -12,14 +12,14 @@
 namespace gamut {
 namespace {
 
-// A signal handler takes no argument of ours.
+// These are global because a signal handler takes no argument of ours.
 std::array<struct sigaction, NSIG> earlier_handlers;
 void (*report_signal)(const FatalSignal&) = nullptr;
 
 const char* describe_signal(int signal, const siginfo_t& info) {
   switch (signal) {
     case SIGSEGV:
-      // This is what the CPU gets for touching a GPU's memory.
+      // The CPU gets SEGV_ACCERR when it touches a GPU's memory.
       return info.si_code == SEGV_ACCERR ? "segmentation fault, invalid permissions" : "segmentation fault";
     case SIGBUS:
       return "bus error";
@@ -79,7 +79,7 @@ FatalSignal describe_crash(int signal, const siginfo_t& info) {
 void on_fatal_signal(int signal, siginfo_t* info, void* /*context*/) {
   sigaction(signal, &earlier_handlers.at(signal), nullptr);
   report_signal(describe_crash(signal, *info));
-  // An instruction that has faulted does so again by itself.
+  // After a bad access, the instruction runs again and raises the signal by itself.
   const bool was_sent = info->si_code <= 0;
   if (was_sent) raise(signal);
 }

@@ -5,8 +5,9 @@
 namespace gamut {
 
 struct FatalSignal {
-  std::array<char, 400> text{};      // the signal, the function that it struck, and the MPI call above that
-  std::array<char, 128> function{};  // the innermost one that has a name
+  // The text names the signal, the function that got it, and the MPI call above that function.
+  std::array<char, 400> text{};
+  std::array<char, 128> function{};  // This is the innermost function that has a name.
 };
 
 // From now on, `report` is called from the handler of the first signal that ends this process. The signal

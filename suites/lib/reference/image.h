@@ -17,25 +17,25 @@ struct Run {
   std::size_t offset;
   std::size_t size;
 };
-// Where the bytes of a message lie, in their order.
+// Runs say where the bytes of a message lie, in the message's order.
 using Runs = std::vector<Run>;
 
-// `count` copies of `element`, `extent` apart.
+// Returns `count` copies of `element`, `extent` bytes apart.
 Runs repeated(const Runs& element, std::size_t count, std::size_t extent, std::size_t start = 0);
 
-// Every byte that nothing is said of is a hole, and has to stay as it is.
+// A byte that no call below mentions is a hole, which the MPI must leave unchanged.
 class Image {
  public:
-  // So do this many before the start and past the end.
+  // This many bytes before the start and past the end must stay unchanged too.
   static constexpr std::size_t kMargin = 256;
 
   Image(std::size_t size, const Pattern& background);
 
-  // Before and after.
+  // The runs hold `data` both before and after the call.
   void holds(const Runs& runs, const Bytes& data);
-  // After. Before, they hold the inverse.
+  // The runs hold `data` after the call, and its inverse before.
   void receives(const Runs& runs, const Bytes& data);
-  // After, whatever they held before.
+  // The runs hold `data` after the call, whatever they held before.
   void becomes(const Runs& runs, const Bytes& data);
   // The standard lets the MPI leave anything there.
   void is_undefined(const Runs& runs);

@@ -6,7 +6,7 @@
 
 namespace gamut {
 
-// The same numbers on every rank and with every standard library, which <random>'s distributions do not give.
+// Gives the same numbers on every rank and with every standard library, unlike <random>'s distributions.
 class Random {
  public:
   explicit Random(std::uint64_t seed) : seed_(seed) {}

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t kMostEntries = 20000;
 constexpr long kWidestSpan = 1 << 21;
-constexpr int kMostAttempts = 500;  // of shrinking
+constexpr int kMostAttempts = 500;  // Shrinking stops after this many attempts.
 
 // Markers and plain entries in one structure have a case of their own, which many MPIs fail.
 bool mixes_markers(const TypeTree& tree) {
@@ -35,7 +35,7 @@ class Generator {
 
   TypedCount typed_count() {
     TypeTree type = tree(between(1, 4));
-    // Often enough to fill several fragments of a pipeline.
+    // Some counts are large enough to fill several fragments of a pipeline.
     int count =
         between(0, 2) == 0 ? static_cast<int>(kMostEntries / type_map(type).entries.size()) : between(1, 3);
     while (!is_usable(type, count)) count /= 2;
@@ -54,7 +54,7 @@ class Generator {
     }
   }
 
-  // In units of the old type, and in no order.
+  // The blocks are in units of the old type, and in no order.
   std::vector<Block> blocks(bool same_length, long unit) {
     std::vector<Block> all(between(1, 5));
     const int length = between(1, 4);
@@ -135,7 +135,7 @@ class Generator {
   int basic_size_ = 1 << between(0, 3);
 };
 
-// Each is one step simpler, and the largest steps come first.
+// Each result is one step simpler than `tree`. The largest steps come first.
 std::vector<TypeTree> simpler(const TypeTree& tree) {
   std::vector<TypeTree> all = tree.children;
   const auto variant = [&]() -> TypeTree& { return all.emplace_back(tree); };

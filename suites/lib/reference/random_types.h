@@ -13,8 +13,8 @@ struct TypedCount {
   int count;
 };
 
-// One that is legal to receive into, up to four constructors deep. All its entries have one basic type and
-// are aligned, since the standard leaves the padding of other types to the implementation.
+// Returns a type that is legal to receive into, up to four constructors deep. All its entries have one basic
+// type and are aligned, because the standard leaves the padding of other types to the implementation.
 TypedCount random_type(std::uint64_t seed);
 
 // Simplifies `failing` for as long as it `fails`. It asks the same questions on every rank, given the same

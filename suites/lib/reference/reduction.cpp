@@ -17,7 +17,7 @@ struct Located {
   Index index;
 };
 
-// Draws the operands of one element, rank by rank, and combines two.
+// An Algebra draws the operands of one element, rank by rank, and combines two operands.
 template <typename T, typename = void>
 struct Algebra;
 
@@ -42,14 +42,14 @@ struct Algebra<T, std::enable_if_t<std::is_integral_v<T>>> {
       case Operation::land:
       case Operation::lor:
       case Operation::lxor:
-        return static_cast<T>(random.below(2) << random.below(kBits));  // true, with any one bit
+        return static_cast<T>(random.below(2) << random.below(kBits));  // Any one bit may stand for true.
       default:
         return static_cast<T>(random.next());
     }
   }
 
   static T combine(Operation operation, T a, T b) {
-    // Unsigned, so that overflow is defined.
+    // The arithmetic is unsigned, so that overflow is defined.
     const auto wide = [](T value) { return static_cast<std::uint64_t>(value); };
     switch (operation) {
       case Operation::max:
@@ -76,16 +76,16 @@ struct Algebra<T, std::enable_if_t<std::is_integral_v<T>>> {
   }
 
   static constexpr unsigned kBits = std::is_same_v<T, bool> ? 1 : 8 * sizeof(T);
-  std::uint64_t room[2]{std::numeric_limits<T>::max(),
-                        std::numeric_limits<T>::max()};  // above and below zero
+  // The operands can still add this much above zero, and this much below, without an overflow.
+  std::uint64_t room[2]{std::numeric_limits<T>::max(), std::numeric_limits<T>::max()};
 };
 
 template <typename T>
 struct Algebra<T, std::enable_if_t<std::is_floating_point_v<T>>> {
   static constexpr int kDigits = std::numeric_limits<T>::digits;
-  static Runs fields() { return {{0, kDigits == 64 ? 10 : sizeof(T)}}; }  // x87's has padding
+  static Runs fields() { return {{0, kDigits == 64 ? 10 : sizeof(T)}}; }  // The x87 format has padding.
 
-  // Quarters, and never a zero, whose sign could depend on the order.
+  // The values are multiples of a quarter. None is zero, whose sign could depend on the order.
   static T draw(Operation operation, int ranks, Random& random) {
     const int digits = std::min(kDigits, 63);
     const std::uint64_t limit = operation == Operation::prod ? std::uint64_t{1} << digits / ranks
@@ -104,7 +104,7 @@ template <typename T>
 struct Algebra<std::complex<T>> {
   static Runs fields() { return repeated(Algebra<T>::fields(), 2, sizeof(T)); }
 
-  // No product of 1 + 2i, units and real numbers has a part that is zero.
+  // No product of 1 + 2i, units and real numbers has a component that is zero.
   static std::complex<T> draw(Operation operation, int ranks, Random& random) {
     if (operation == Operation::sum)
       return {Algebra<T>::draw(operation, ranks, random), Algebra<T>::draw(operation, ranks, random)};
@@ -122,7 +122,7 @@ struct Algebra<Located<Value, Index>> {
   using T = Located<Value, Index>;
   static Runs fields() { return {Algebra<Value>::fields()[0], {offsetof(T, index), sizeof(Index)}}; }
 
-  // Few values, so that there are ties, which the lower index wins.
+  // There are few distinct values, so that ties occur. The lower index wins a tie.
   static T draw(Operation /*operation*/, int /*ranks*/, Random& random) {
     return {static_cast<Value>(static_cast<int>(random.below(4)) * 200 - 300),
             static_cast<Index>(random.below(100000))};

@@ -18,8 +18,8 @@ enum class Operation {
   bxor,
   maxloc,
   minloc,
-  overflowing_sum,  // which wraps round
-  user,             // on the two scalars below that are for it
+  overflowing_sum,  // This sum wraps round.
+  user,             // This applies to Scalar::residue and Scalar::affine.
 };
 
 // The representation of one element.
@@ -47,8 +47,8 @@ enum class Scalar {
   long_real_int,
   real_real,
   double_double,
-  residue,  // with a commutative operation
-  affine,   // with one that is not
+  residue,  // Its user operation is commutative.
+  affine,   // Its user operation is not commutative.
 };
 
 // A number modulo 2^32. The operation is a + b + ab, which no predefined one gives.
@@ -66,19 +66,20 @@ struct Affine {
   std::uint32_t second_hole;
   std::uint32_t term;
 };
-// It keeps the holes of `b`, which the result replaces.
+// The result keeps the holes of `b`, which it replaces.
 inline Affine user_operation(Affine a, Affine b) {
   return {b.first_hole, a.factor * b.factor, b.second_hole, a.factor * b.term + a.term};
 }
 
-// Both are by rank, and hold only the bytes of the fields.
+// Both vectors are indexed by rank, and hold only the bytes of the fields.
 struct Contributions {
   std::vector<Bytes> operands;
-  std::vector<Bytes> prefixes;  // the reduction over that rank and all before it
+  std::vector<Bytes> prefixes;  // Each is the reduction over that rank and all ranks before it.
 };
 
-// No operand makes the result depend on how the MPI brackets: floating-point results are exact, and nothing
-// overflows unless it is meant to. Within that, they use every bit and both signs.
+// The operands make the result independent of the order in which the MPI combines them. Floating-point
+// results are exact, and nothing overflows unless it is meant to. Within those limits, the operands use every
+// bit and both signs.
 class Reduction {
  public:
   Reduction(Scalar scalar, Operation operation);
@@ -87,7 +88,7 @@ class Reduction {
   Runs runs(std::size_t count, std::size_t start = 0) const {
     return repeated(fields_, count, extent_, start);
   }
-  // Room for `count` elements. The padding within a predefined type may be copied along with it.
+  // The image has room for `count` elements. The MPI may copy the padding within a predefined type.
   Image image(std::size_t count, const Pattern& background) const;
 
   Contributions contributions(int ranks, std::size_t count, const Pattern& seed) const;

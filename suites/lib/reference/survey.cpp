@@ -12,7 +12,7 @@ constexpr double kLatencyFactor = 3;
 constexpr double kLatencySlack = 5e-6;
 constexpr double kBandwidthFactor = 1.5;
 constexpr int kSlowTries = 3;
-// Suspects are tried one at a time, with all else at rest, unless that would take more rounds than this.
+// Suspects are tested one at a time, with all other ends idle, unless that would take more rounds than this.
 constexpr std::size_t kMostQuietRounds = 32;
 
 Pair pair_of(int one, int other) {
@@ -24,7 +24,7 @@ Measure best_of(const Measure& one, const Measure& other) {
           std::min(one.large_seconds, other.large_seconds)};
 }
 
-// The lower median of each time.
+// Returns the lower median of each of the two times.
 Measure typical_of(std::vector<Measure> all) {
   Measure typical;
   for (const auto time : {&Measure::small_seconds, &Measure::large_seconds}) {
@@ -36,7 +36,7 @@ Measure typical_of(std::vector<Measure> all) {
   return typical;
 }
 
-// 0 unless it is slow.
+// Returns 0 unless the link is slow.
 double times_slower(const Measure& own, const Measure& typical) {
   const bool is_late = own.small_seconds > kLatencyFactor * typical.small_seconds + kLatencySlack;
   const bool is_narrow = own.large_seconds > kBandwidthFactor * typical.large_seconds + kLatencySlack;
@@ -97,7 +97,8 @@ class Surveyor {
     return taken;
   }
 
-  // For each suspect, the end of its group that `doubt` rates lowest, if it rates any. Peers take turns.
+  // Chooses for each suspect the peer in its group that `doubt` rates lowest, if it rates any. Peers take
+  // turns.
   std::map<int, int> good_peers(const std::vector<int>& suspects,
                                 const std::function<std::optional<int>(int suspect, int peer)>& doubt) {
     std::map<int, int> peers;
@@ -124,8 +125,13 @@ class Surveyor {
     std::map<int, int> wrong_links;
     std::set<int> has_right_link;
     for (const auto& [pair, link] : survey_.links) {
-      for (const int end : {pair.first, pair.second})
-        link.is_wrong ? void(++wrong_links[end]) : void(has_right_link.insert(end));
+      for (const int end : {pair.first, pair.second}) {
+        if (link.is_wrong) {
+          ++wrong_links[end];
+        } else {
+          has_right_link.insert(end);
+        }
+      }
     }
     std::vector<int> suspects;
     suspects.reserve(wrong_links.size());
@@ -151,7 +157,7 @@ class Surveyor {
     }
   }
 
-  // The machine as a whole may have slowed down since, which its best link shows.
+  // The whole machine may have slowed down since the first rounds, so the best link is measured again.
   Measure typical_by_now(const Measure& typical) {
     const Pair best =
         std::min_element(survey_.links.begin(), survey_.links.end(), [](const auto& a, const auto& b) {
@@ -172,7 +178,7 @@ class Surveyor {
     return best;
   }
 
-  // An end is slow if even its best link is. So several slow ends do not drag down what is typical.
+  // An end is slow if even its best link is slow. Several slow ends then do not distort the typical time.
   std::set<int> blame_slow_ends() {
     std::map<int, Measure> best = best_of_each_end();
     std::vector<Measure> all;
@@ -233,7 +239,8 @@ class Surveyor {
 
 }  // namespace
 
-// As in a tournament: the first end stays, and the others move round it. Whoever meets kNobody rests.
+// As in a round-robin tournament, the first end stays and the others rotate. The end that meets kNobody
+// rests.
 std::vector<Round> rounds_of(std::vector<int> ends, int most) {
   constexpr int kNobody = -1;
   if (ends.size() < 2) return {};
@@ -255,7 +262,7 @@ Survey survey(std::vector<std::vector<int>> groups, int most_rounds, unsigned se
     if (static_cast<int>(group.size()) > most_rounds) std::shuffle(group.begin(), group.end(), random);
   }
   Survey found = Surveyor(std::move(groups), test).run(most_rounds);
-  // Wrong data that showed only while slowness was looked into must not go unnamed.
+  // Wrong data that showed only during the search for slow ends must be reported too.
   for (const auto& entry : found.links) {
     const Pair pair = entry.first;
     const auto covers = [&](const Blame& blame) {

@@ -9,36 +9,37 @@
 
 namespace gamut::fabric {
 
-using Pair = std::pair<int, int>;  // the lower end first
-using Round = std::vector<Pair>;   // no end is in two of its pairs
+using Pair = std::pair<int, int>;  // The lower end comes first.
+using Round = std::vector<Pair>;   // No end is in two pairs of a round.
 
-// Every pair once, in as few rounds as there can be; or else the first `most` of them.
+// Covers every pair once, in as few rounds as possible. Returns only the first `most` rounds if there are
+// more.
 std::vector<Round> rounds_of(std::vector<int> ends, int most);
 
 struct Measure {
   bool is_wrong = false;
-  double small_seconds = 0;  // one way
+  double small_seconds = 0;  // Both times are for one direction.
   double large_seconds = 0;
 };
 
 struct Blame {
   enum Kind { wrong, slow } kind;
   int end;
-  std::optional<int> other_end;  // of a link
-  std::optional<int> good_peer;  // with which the end, or the link's first, was tried again
+  std::optional<int> other_end;  // It is set if a link is blamed.
+  std::optional<int> good_peer;  // The end, or the link's first end, was tested again with this peer.
   double times_slower = 0;
 };
 
 struct Survey {
-  std::map<Pair, Measure> links;  // the best times that each has had, and whether its data was ever wrong
-  int rounds = 0;                 // without those that tried suspects again
+  std::map<Pair, Measure> links;  // Each link has its best times, and says whether its data was ever wrong.
+  int rounds = 0;                 // The rounds that tested suspects again are not counted.
   std::vector<Blame> blames;
 };
 
 // Tests a round's pairs at once, and gives a measure for each.
 using Tester = std::function<std::vector<Measure>(const Round&)>;
 
-// Only ends of the same group are paired. The seed chooses the sample, where `most_rounds` are not enough.
+// Only ends of the same group are paired. If `most_rounds` cannot cover all pairs, the seed chooses a sample.
 Survey survey(std::vector<std::vector<int>> groups, int most_rounds, unsigned seed, const Tester& test);
 
 }  // namespace gamut::fabric

@@ -23,13 +23,13 @@ enum class Constructor {
 
 enum class Distribution { none, block, cyclic };
 
-// Of a subarray, or of a distributed array.
+// One dimension of a subarray, or of a distributed array.
 struct Dimension {
   int size;
   int subsize = 0;
   int start = 0;
   Distribution distribution = Distribution::none;
-  int block = 0;  // 0 for the default
+  int block = 0;  // Zero means the default.
   int processes = 1;
 };
 
@@ -41,8 +41,9 @@ struct Block {
 // Each constructor uses the members that it has arguments for.
 struct TypeTree {
   Constructor constructor = Constructor::basic;
-  std::vector<TypeTree> children{};  // one, or one for each block of a structure
-  int count = 0;                     // for a basic type, its size: char, short, int or double
+  // A structure has a child for each block, and other constructors have one.
+  std::vector<TypeTree> children{};
+  int count = 0;  // For a basic type this is the size of a char, short, int or double.
   int length = 0;
   long stride = 0;
   std::vector<Block> blocks{};
@@ -53,13 +54,13 @@ struct TypeTree {
   int rank = 0;
 };
 
-// Named as in MPI, with the arguments in its order.
+// These functions have MPI's names, and take their arguments in MPI's order.
 namespace types {
 TypeTree basic(int size);
 TypeTree contiguous(int count, const TypeTree& old);
 TypeTree vector(int count, int length, long stride, const TypeTree& old);
 TypeTree hvector(int count, int length, long stride, const TypeTree& old);
-// For the four indexed constructors.
+// This serves the four indexed constructors.
 TypeTree listed(Constructor constructor, const std::vector<Block>& blocks, const TypeTree& old);
 TypeTree structure(const std::vector<Block>& blocks, const std::vector<TypeTree>& old);
 TypeTree subarray(const std::vector<Dimension>& dimensions, bool fortran_order, const TypeTree& old);
@@ -68,7 +69,7 @@ TypeTree resized(const TypeTree& old, long lower_bound, long extent);
 TypeTree dup(const TypeTree& old);
 }  // namespace types
 
-// As in hvector(3, 1, -16, contiguous(2, int)).
+// Returns a text like "hvector(3, 1, -16, contiguous(2, int))".
 std::string describe(const TypeTree& tree);
 
 struct TypeMap {
@@ -80,21 +81,22 @@ struct TypeMap {
   std::vector<Entry> entries;
   long lower_bound = 0;
   long upper_bound = 0;
-  bool has_markers = false;  // then they set the bounds, and the entries do not
+  bool has_markers = false;  // If there are markers, they set the bounds, and the entries do not.
 
   long extent() const { return upper_bound - lower_bound; }
   std::size_t size() const;
   long true_lower_bound() const;
   long true_upper_bound() const;
   bool overlaps() const;
-  // Where the entries lie in a buffer that starts `origin` bytes before displacement 0.
+  // Returns where the entries lie in a buffer that starts `origin` bytes before displacement 0.
   Runs runs(long origin) const;
 };
 
-// Of `count` in a row, as a communication call would take them.
+// Returns the map of `count` elements in a row, as a communication call would take them.
 TypeMap type_map(const TypeTree& tree, int count = 1);
 
-// A type with the same signature whose entries are in order, with `gap` entries' room after every third.
+// Returns a type with the same signature. Its entries are in order, with room for `gap` entries after every
+// third.
 TypeTree same_signature(const TypeMap& map, int gap);
 
 }  // namespace gamut

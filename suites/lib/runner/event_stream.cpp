@@ -26,7 +26,7 @@ int connect_to(const std::string& hosts, int port) {
     address.sin_family = AF_INET;
     address.sin_port = htons(static_cast<std::uint16_t>(port));
     const int descriptor = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    // A network that this node is not on may never answer.
+    // The wait is limited, because an address on a network that this node is not on may never answer.
     timeval limit{list.eof() ? 0 : 2, 0};
     setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
     if (inet_pton(AF_INET, host.c_str(), &address.sin_addr) == 1 &&
@@ -44,7 +44,7 @@ int connect_to(const std::string& hosts, int port) {
                               " (GAMUT_ADDRESS chooses another address)");
 }
 
-// The start of `text`, without what JSON would have to escape.
+// Returns the start of `text`, without the characters that JSON would have to escape.
 template <std::size_t kSize>
 std::array<char, kSize> plain_text(std::string_view text) {
   std::array<char, kSize> plain{};
@@ -144,7 +144,8 @@ void EventStream::watch() {
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
-  // Often at first, while MPI_Init creates its files, and later too seldom to disturb a measurement.
+  // The thread looks often at first, while MPI_Init creates its files. Later it looks too seldom to disturb a
+  // measurement.
   for (int wait_ms = 10;; wait_ms = std::min(wait_ms * 5 / 4, 1000)) {
     pollfd watched{socket_, POLLIN, 0};
     if (poll(&watched, 1, wait_ms) <= 0) {

@@ -24,20 +24,22 @@ class EventStream {
   EventStream& operator=(const EventStream&) = delete;
 
   void send(protocol::Event event, nlohmann::json fields);
-  // Safe in a signal handler. Characters that JSON would have to escape become '?'.
+  // A signal handler may call this. Characters that JSON would have to escape become '?'.
   void send_text(protocol::Event event, std::string_view text, std::string_view function = "") const noexcept;
 
-  // Most calls succeed, so one is only noted here. It is sent if the rank ends within the case.
+  // Most calls succeed, so a call is only noted here. It is sent if the rank ends within the case.
   void note_call(const protocol::MpiCall& call);
-  // Safe in a signal handler.
+  // A signal handler may call this.
   void send_last_call() const noexcept;
 
-  // Tells the harness of the files in /dev/shm that this process has mapped, to clear away after a crash.
+  // Tells the harness which files in /dev/shm this process has mapped, so that it can remove them after a
+  // crash.
   void report_shared_files();
-  // Only if a file has come since the last call, as reading the map takes longer than a small case.
+  // Does so only if a file has appeared since the last call, because reading the process's memory map takes
+  // longer than a small case.
   void report_new_shared_files();
 
-  // The harness wants no further case begun.
+  // Is true once the harness has asked that no further case begin.
   bool stop_requested() const { return stop_requested_; }
 
  private:
@@ -46,7 +48,7 @@ class EventStream {
   [[noreturn]] static void exit_without_connection() noexcept;
 
   int socket_ = -1;
-  // Two lines take turns, so that the one which is being written is not the one that a dying rank sends.
+  // The two buffers take turns, so that a dying rank never sends a half-written line.
   std::array<std::array<char, 1200>, 2> call_lines_{};
   std::atomic<std::size_t> last_call_{0};
   std::mutex shared_files_mutex_;

@@ -20,7 +20,7 @@ using nlohmann::json;
 using protocol::Event;
 
 constexpr std::chrono::milliseconds kProgressInterval{200};
-// With the longest paths there can be, this many still fit one event.
+// This many paths fit into one event, even if each is as long as a path can be.
 constexpr std::size_t kLibrariesInEvent = 12;
 
 // softgpu calls its observer from a signal handler, with no argument of ours.
@@ -175,8 +175,11 @@ void Reporter::metric(const std::string& name, double value) {
 
 void Reporter::fact(const std::string& name, const std::string& text) {
   ::testing::Test::RecordProperty(name, text);
-  events_ ? events_->send(Event::fact, {{"name", name}, {"text", text}})
-          : static_cast<void>(std::printf("%s = %s\n", name.c_str(), text.c_str()));
+  if (events_) {
+    events_->send(Event::fact, {{"name", name}, {"text", text}});
+  } else {
+    std::printf("%s = %s\n", name.c_str(), text.c_str());
+  }
 }
 
 void Reporter::output(const std::string& file) {

@@ -16,7 +16,7 @@ namespace gamut {
 
 class EventStream;
 
-// Why a case was not run. Only a missing ability is `unsupported`.
+// Says why a case was not run. Only a missing ability makes a case `unsupported`.
 struct Skip {
   enum Verdict { unsupported, blocked } verdict;
   std::string reason;
@@ -36,17 +36,17 @@ class Reporter {
 
   void started(const Device& device);
   void ready(const World::Facts& world, const Device& device);
-  // After MPI_Init, so that the handlers which the MPI installs come second.
+  // Call this after MPI_Init, so that Gamut's signal handlers run before the MPI's.
   void watch_for_crashes() const;
   void passed_barrier();
-  // `call` is the one under test, or "".
+  // `call` names the MPI call under test, or is "".
   void begin(const std::string& name, const std::string& call);
-  // The failures that follow are this call's. Without a name, it is the call under test.
+  // The failures that follow belong to `call`. If it has no name, the call under test is meant.
   void testing(protocol::MpiCall call);
   void failure(protocol::FailureKind kind, const std::string& text, bool fatal);
-  // The first reason for a case counts.
+  // Only the first reason given for a case counts.
   void skipped(const Skip& skip);
-  // The case is not hanging. Cheap enough to call for every message.
+  // Tells the harness that the case is not hanging. It is cheap enough to call for every message.
   void progress();
   void metric(const std::string& name, double value);
   void fact(const std::string& name, const std::string& text);
@@ -60,7 +60,7 @@ class Reporter {
 
   std::unique_ptr<EventStream> events_;
   std::set<std::string> libraries_;
-  std::mutex call_mutex_;  // a case may have several threads
+  std::mutex call_mutex_;  // A case may have several threads.
   std::string call_under_test_;
   protocol::MpiCall call_;
   std::size_t failures_sent_ = 0;

@@ -7,7 +7,6 @@
 #include <random>
 
 #include "kernels/gpu.h"
-#include "kernels/launch.h"
 #include "suites/lib/process/core_sharing.h"
 #include "suites/lib/runner/options.h"
 #include "suites/lib/runner/reporter.h"
@@ -30,7 +29,7 @@ struct Session {
   Reporter& reporter;
   World::Facts facts;
   Device device;
-  const CaseDefinition* sole_case;  // if only one was chosen
+  const CaseDefinition* sole_case;  // It is null unless exactly one case was chosen.
 };
 
 std::optional<std::string> lacking_call(const CaseDefinition& definition, const World& world) {
@@ -72,7 +71,8 @@ std::optional<Skip> reason_to_skip(const CaseDefinition& definition, const Sessi
   return std::nullopt;
 }
 
-// One case on one rank. The ranks agree before the body on whether to run it, and after it on the outcome.
+// Runs one case on one rank. The ranks agree before the body on whether to run it, and afterwards on the
+// outcome.
 class CollectiveTest : public testing::Test {
  public:
   CollectiveTest(const CaseDefinition& definition, const Session& session)
@@ -103,7 +103,7 @@ class CollectiveTest : public testing::Test {
     const unsigned own = (HasFailure() ? kFailed : 0U) | (IsSkipped() ? kSkipped : 0U);
     const auto patience = HasFatalFailure() ? std::optional(kPatienceAfterFatalFailure) : std::nullopt;
     const unsigned others = session_.world.combine(own, patience) & ~own;
-    if (session_.reporter.has_harness()) return;  // which hears from each rank itself
+    if (session_.reporter.has_harness()) return;  // The harness hears from each rank directly.
     if ((others & kFailed) != 0) FAIL() << "another rank failed";
     if ((others & kSkipped) != 0) GTEST_SKIP() << "another rank skipped it";
   }
@@ -181,7 +181,7 @@ void register_cases(const Catalog& catalog, const Options& options, const Sessio
 
 void arrange_output(const Session& session) {
   testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
-  // Under the harness, anything printed is the stack's.
+  // Under the harness the suite prints nothing, so that all output can be taken for the stack's.
   if (session.reporter.has_harness() || session.facts.rank != 0) {
     delete listeners.Release(listeners.default_result_printer());
     delete listeners.Release(listeners.default_xml_generator());
@@ -224,7 +224,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
 
   const Start start =
       session.sole_case != nullptr ? session.sole_case->start.value_or(Start::usual) : Start::usual;
-  // For an MPI that forbids CUDA calls before MPI_Init.
+  // The variable is for an MPI that forbids CUDA calls before MPI_Init.
   const bool is_device_last = start == Start::device_last || std::getenv("GAMUT_CUDA_AFTER_INIT") != nullptr;
   if (!is_device_last) session.device = world.choose_device();
   if (session.sole_case != nullptr && session.sole_case->before_init)

@@ -12,7 +12,7 @@ namespace gamut {
 
 class Reporter;
 
-// All that the runner asks of MPI. This lets support/ be compiled once for every stack, and serve
+// This is all that the runner asks of MPI. The runner is thus compiled once for all stacks, and also serves
 // the driver suite, which has no MPI.
 class World {
  public:
@@ -20,22 +20,23 @@ class World {
     int rank = 0;
     int size = 0;
     std::string library_version;
-    std::optional<bool> claims_cuda;  // MPIX_Query_cuda_support, where there is one
+    std::optional<bool> claims_cuda;  // This is the answer of MPIX_Query_cuda_support, if the MPI has it.
   };
 
   virtual ~World() = default;
 
-  // It comes first, as in applications: some MPIs look for a context only once.
+  // This normally precedes initialize(), as in applications, because some MPIs look for a context only once.
   virtual Device choose_device() { return open_device(local_gpu()); }
   virtual Facts initialize(int& argc, char**& argv, Start start) = 0;
   virtual void barrier() {}
-  // Not where cases crash child processes on purpose.
+  // The driver suite reports none, because its cases crash child processes on purpose.
   virtual bool reports_crashes() const { return false; }
   // Returns the status that a case has asked this rank to exit with, or 0.
   virtual int finalize() = 0;
   virtual bool lacks(const std::string& /*call*/) const { return false; }
 
-  // The bitwise or of all ranks' flags. With `patience`, aborts the job if they do not all come in time.
+  // Returns the bitwise or of all ranks' flags. With `patience`, it aborts the job if a rank is later than
+  // that.
   virtual unsigned combine(unsigned flags, std::optional<std::chrono::seconds> patience) = 0;
 
   // Runs the body on the first ranks, over a communicator of its own.

@@ -7,7 +7,7 @@ from spack_repo.builtin.build_systems.cmake import CMakePackage
 class Gamut(CMakePackage):
     """Conformance and regression suite for GPU-aware MPI. It tests whichever MPI is loaded."""
 
-    # The checkout that this file is in.
+    # Spack builds the checkout that holds this file.
     git = Path(__file__).resolve().parents[6].as_uri()
 
     license("BSD-3-Clause")

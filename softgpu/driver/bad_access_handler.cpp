@@ -1,4 +1,4 @@
-#include "driver/fault_handler.h"
+#include "driver/bad_access_handler.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -38,12 +38,12 @@ Text describe_address(Address address, bool& was_freed) {
 
 struct Frame {
   const char* library = nullptr;
-  const char* function = nullptr;  // null if it is not exported
+  const char* function = nullptr;  // It is null if the function is not exported.
 };
 
 struct Culprit {
   Frame toucher;
-  Frame named_caller;  // the nearest, where the toucher has no name
+  Frame named_caller;  // This is the nearest caller with a name, for when the accessing function has none.
   const char* mpi_call = nullptr;
 };
 
@@ -51,7 +51,7 @@ bool begins_with(const char* text, const char* start) {
   return std::strncmp(text, start, std::strlen(start)) == 0;
 }
 
-// The faulting instruction is usually in memcpy; its caller is the one to name.
+// The bad access is usually made in memcpy, and then the caller is the function to name.
 bool is_bystander(const char* library) {
   constexpr std::array kBystanders{"libcuda.so", "libc.so",    "libpthread.so",
                                    "linux-vdso", "libasan.so", "libtsan.so"};
@@ -105,7 +105,7 @@ void report(Address address) {
   tell(kSoftgpuFault, text.data());
 }
 
-void on_fault(int signal, siginfo_t* info, void* /*context*/) {
+void on_bad_access(int signal, siginfo_t* info, void* /*context*/) {
   const bool from_instruction = info->si_code > 0;
   const auto address = reinterpret_cast<Address>(info->si_addr);
   struct sigaction next {};
@@ -113,24 +113,25 @@ void on_fault(int signal, siginfo_t* info, void* /*context*/) {
   if (from_instruction && driver().machine->is_device_address(address)) {
     report(address);
   } else {
-    std::swap(next, displaced_handler);  // only once: it may hand the signal back
+    std::swap(next, displaced_handler);  // It is used only once, since it may hand the signal back.
   }
   sigaction(signal, &next, nullptr);
-  if (!from_instruction) raise(signal);  // an instruction faults again by itself
+  // After a bad access, the instruction runs again and raises the signal by itself.
+  if (!from_instruction) raise(signal);
 }
 
 }  // namespace
 
-void arm_fault_handler() {
+void arm_bad_access_handler() {
   struct sigaction ours {};
-  ours.sa_sigaction = on_fault;
+  ours.sa_sigaction = on_bad_access;
   ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
   struct sigaction previous {};
   sigaction(SIGSEGV, &ours, &previous);
-  if (previous.sa_sigaction == on_fault) return;
+  if (previous.sa_sigaction == on_bad_access) return;
   displaced_handler = previous;
   void* frame = nullptr;
-  backtrace(&frame, 1);  // loads the unwinder now, which a signal handler must not do
+  backtrace(&frame, 1);  // This loads the unwinder now, which a signal handler must not do.
 }
 
 }  // namespace softgpu
