@@ -1,6 +1,6 @@
 # What find_package(Gamut) gives another project.
 
-# The flags that choose the project's own MPI, and the device.
+# Sets `variable` to the flags that choose the project's own MPI, and the device.
 function(_gamut_selection variable device)
   if(NOT TARGET MPI::MPI_CXX)
     message(FATAL_ERROR "Gamut needs the project's MPI: call find_package(MPI REQUIRED COMPONENTS CXX) first")
@@ -29,7 +29,7 @@ function(gamut_add_suite name)
   endif()
   _gamut_selection(selection "${arg_DEVICE}")
   get_target_property(home Gamut::gamut GAMUT_HOME)
-  file(GLOB main "${home}/share/gamut/suites/support/mpi_*.cpp")
+  file(GLOB main "${home}/share/gamut/suites/lib/mpi/*.cpp")
   add_executable(${name} ${arg_SOURCES} ${main})
   target_link_libraries(${name} PRIVATE Gamut::support MPI::MPI_CXX)
   add_test(NAME ${name} COMMAND Gamut::gamut run ${selection} --own-suite $<TARGET_FILE:${name}>
@@ -57,7 +57,7 @@ function(gamut_add_test)
   set_tests_properties("${arg_NAME}" PROPERTIES LABELS gamut PROCESSORS ${arg_RANKS})
 endfunction()
 
-# Gamut's own suites, a test for each configuration and suite, as in its own build.
+# Adds Gamut's own suites, with a test for each configuration and suite, as in Gamut's own build.
 function(gamut_add_matrix)
   get_target_property(GAMUT_COMMAND Gamut::gamut IMPORTED_LOCATION)
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/MatrixTests.cmake")

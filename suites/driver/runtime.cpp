@@ -2,7 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/buffer.h"
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/launch.h"
 #include "suites/driver/fixtures.h"
 
@@ -21,7 +21,7 @@ cudaMemoryType type_of(const void* pointer) {
   return attributes.type;
 }
 
-// Whether a kernel can write there. If not, the context is left with its error.
+// Says whether a kernel can write there. If it cannot, the context is left with its error.
 bool kernel_reaches(CUdeviceptr pointer) try {
   launch(Fill{Pattern(1, 2, 3)}, {reinterpret_cast<std::uint8_t*>(pointer), kSmall}, Memory::device);
   return true;
@@ -92,8 +92,9 @@ void add_kernel_rules(const Family& kernel) {
     start();
     Buffer buffer(Memory::device, kSmall);
     buffer.fill(Pattern(1, 2, 3));
-    const Gate gate(kernel_stream(), Gate::kBriefly);
-    OK(cuMemsetD8Async(address_of(buffer.data()) + 100, 0, 64, kernel_stream()));
+    const auto stream = reinterpret_cast<CUstream>(gpu().stream());
+    const Gate gate(stream, Gate::kBriefly);
+    OK(cuMemsetD8Async(address_of(buffer.data()) + 100, 0, 64, stream));
     HOLDS(buffer.mismatch(Pattern(1, 2, 3)).value_or("").find("looks like zeros") != std::string::npos);
   });
   kernel

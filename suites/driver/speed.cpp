@@ -4,7 +4,7 @@
 #include <random>
 
 #include "kernels/buffer.h"
-#include "kernels/device.h"
+#include "kernels/gpu.h"
 #include "kernels/launch.h"
 #include "suites/driver/fixtures.h"
 
@@ -14,7 +14,7 @@ namespace {
 constexpr const char* kBenchmark = "a benchmark";
 constexpr std::size_t kSize = 256_MiB;
 
-// The best time of each, in seconds. They take turns, so that a busy machine slows all alike.
+// Returns each contender's best time in seconds. They take turns, so that a busy machine slows all alike.
 std::vector<double> best_times(const std::vector<std::function<void()>>& contenders) {
   std::vector<double> best(contenders.size(), 1e9);
   for (int round = 0; round < 5; ++round) {
@@ -54,14 +54,14 @@ void kernels() {
   const Span from{reinterpret_cast<std::uint8_t*>(allocate(kSize)), kSize};
   const Span to{reinterpret_cast<std::uint8_t*>(filled(0, kSize)), kSize};
   const auto times = best_times({[&] { launch(Fill{pattern}, from, Memory::device); },
-                                 [&] { device_copy(to.data, from.data, kSize); },
+                                 [&] { gpu().copy(to.data, from.data, kSize); },
                                  [&] { HOLDS(launch(Check{pattern}, to, Memory::device).count == 0); }});
   // A copy reads and writes each byte, and a kernel does one or the other.
   record("fill_vs_copy", times[1] / 2 / times[0]);
   record("check_vs_copy", times[1] / 2 / times[2]);
 }
 
-// Of one look-up, asking after `distinct` allocations that are spread evenly over all.
+// Returns the time of one look-up, over `distinct` allocations that are spread evenly among the live ones.
 double lookup_time(const std::vector<CUdeviceptr>& live, std::size_t distinct) {
   constexpr int kLookups = 20000;
   std::mt19937 random(1);

@@ -3,8 +3,9 @@
 #include <cmath>
 #include <sstream>
 
+#include "kernels/gpu.h"
 #include "suites/fabric/links.h"
-#include "suites/support/process_facts.h"
+#include "suites/lib/process/process_facts.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {
@@ -45,7 +46,8 @@ std::string describe(const fabric::Blame& blame, const std::string& noun, const 
   return text.str();
 }
 
-// One line for each higher rank that this one has met: microseconds, MB/s, the data, and its name.
+// States one line for each higher rank that this rank has met: microseconds, MB/s, whether the data was
+// right, and the rank's name.
 void state_own_links(Case& c, const fabric::Survey& survey, const Names& names) {
   std::ostringstream lines;
   for (const auto& [pair, link] : survey.links) {
@@ -132,7 +134,7 @@ void against_staging(Case& c, MemoryPair memory) {
   if (c.rank() != 0) return;
   const Buffer stage(Memory::pinned, message.size());
   c.record("speed_over_staging",
-           best_seconds([&] { device_copy(stage.data(), message.data(), message.size()); }) / sending);
+           best_seconds([&] { gpu().copy(stage.data(), message.data(), message.size()); }) / sending);
 }
 
 }  // namespace
@@ -151,7 +153,8 @@ void define_cases(Catalog& catalog) {
   const Reach device = over(like_pairs_of({Memory::device}), Level::smoke);
   catalog.add(family("fabric/gpus", nodes * setting("GAMUT_GPUS_PER_NODE", 2), Spread::each_gpu), device,
               [](Case& c, MemoryPair memory) {
-                test_pairs(c, memory.from, "GPU", host_name() + "/" + current_gpu().data(), host_name());
+                test_pairs(c, memory.from, "GPU", host_name() + "/" + gpu().pci_address().data(),
+                           host_name());
               });
   catalog.add(family("fabric/direct", 2, Spread::within_one_node), over(like_pairs_of({Memory::device})),
               against_staging);

@@ -1,7 +1,8 @@
 // MPI on the memory that Kokkos really hands out.
 #include "suites/kokkos/kokkos.h"
 
-#include "suites/support/halo.h"
+#include "kernels/gpu.h"
+#include "suites/lib/mpi/halo.h"
 
 namespace gamut {
 
@@ -19,7 +20,7 @@ struct NamedSpace {
   Space space;
   const char* name;
   const char* type;
-  Memory memory;  // or for a large View in CudaSpace, perhaps `async`
+  Memory memory;  // A large View in CudaSpace may be `async` memory instead.
 };
 constexpr std::array<NamedSpace, 4> kSpaces{
     {{Space::host, "host", "HostSpace", Memory::host},
@@ -50,7 +51,7 @@ class Launcher {
     if (row.kernels == Kernels::launched && lives_on_device(to.memory) && c.device() == DeviceKind::soft)
       return c.unsupported("it launches kernels of Kokkos, which need a GPU");
     if (!runtime_) {
-      runtime_ = build->start(build->has_cuda ? device_number() : 0);
+      runtime_ = build->start(build->has_cuda ? gpu().device_number() : 0);
       c.before_finalize([this] { runtime_.reset(); });
     }
     row.body(c, {*runtime_, from.space, to.space, row.layout});
@@ -65,7 +66,7 @@ void probe(Case& c, const ViewSetting& setting) {
   const NamedSpace& space = kSpaces.at(static_cast<std::size_t>(setting.to));
   const auto kind_of = [&](int doubles) {
     const auto view = setting.kokkos.make(setting.to, setting.layout, {doubles, 1, 1});
-    return c.device() == DeviceKind::none ? Memory::host : memory_at(view->whole().data);
+    return c.device() == DeviceKind::none ? Memory::host : gpu().memory_at(view->whole().data);
   };
   int below = 1;
   int above = 64_MiB / sizeof(double);
@@ -73,7 +74,11 @@ void probe(Case& c, const ViewSetting& setting) {
   const Memory large = kind_of(above);
   while (small != large && above - below > 1) {
     const int middle = (below + above) / 2;
-    (kind_of(middle) == small ? below : above) = middle;
+    if (kind_of(middle) == small) {
+      below = middle;
+    } else {
+      above = middle;
+    }
   }
   const views::Build& build = *views::kokkos_build();
   std::string summary =
@@ -130,10 +135,9 @@ void define_cases(Catalog& catalog) {
       for (const NamedSpace& to : kSpaces) {
         const Level first = layout == Layout::left ? Level::smoke : Level::standard;
         const bool is_main = from.space <= Space::cuda && to.space <= Space::cuda;
-        add({"pingpong" + variant, Ranks{2}, layout, Kernels::none, views_pingpong}, from, to,
-            from.space == to.space ? first
-            : is_main              ? Level::standard
-                                   : Level::full);
+        Level level = is_main ? Level::standard : Level::full;
+        if (from.space == to.space) level = first;
+        add({"pingpong" + variant, Ranks{2}, layout, Kernels::none, views_pingpong}, from, to, level);
       }
     }
     add_each_space({"subviews" + variant, Ranks{2}, layout, Kernels::none, faces_in_place});

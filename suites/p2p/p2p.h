@@ -6,12 +6,13 @@
 
 #include "suites/support/mirror.h"
 
-#include "suites/support/procedure.h"
+#include "suites/lib/mpi/procedure.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {
 
-// None, and one odd size for each protocol: short, eager, rendezvous, and a pipeline of fragments.
+// After the empty message there is an odd size for each protocol: short, eager, rendezvous, and a pipeline of
+// fragments.
 inline constexpr std::array<std::size_t, 7> kSizes{0, 1, 61, 3001, 20_KiB + 3, 300_KiB + 5, 1_MiB + 7};
 
 using Borrowed = std::shared_ptr<Buffer>;

@@ -2,12 +2,13 @@
 #include <future>
 #include <numeric>
 
+#include "kernels/gpu.h"
 #include "suites/p2p/p2p.h"
 
 namespace gamut {
 namespace {
 
-// Of each rank's, to its peer. They share one buffer, and a few are large.
+// Each rank has this many messages to its peer in flight. They share one buffer, and a few are large.
 constexpr int kInFlight = 3000;
 
 std::vector<Run> places_in_flight() {
@@ -90,7 +91,7 @@ void define_in_flight(Catalog& catalog) {
   });
 }
 
-// The data has to be there the moment that the test says so.
+// The data has to be there as soon as the test reports completion.
 void test(Case& c, MemoryPair memory) {
   for (int message = 0; message < static_cast<int>(kSizes.size()); ++message) {
     if (c.rank() == 0) {
@@ -182,8 +183,11 @@ void receive_partitions(Case& c, Memory memory, std::size_t size, int starts, in
 auto partitioned(int receiving_partitions) {
   return [=](Case& c, MemoryPair memory) {
     for (const std::size_t size : {std::size_t{12} * 5, 12 * (30_KiB + 1)}) {
-      c.rank() == 0 ? send_partitions(c, memory.from, size, 2)
-                    : receive_partitions(c, memory.to, size, 2, receiving_partitions);
+      if (c.rank() == 0) {
+        send_partitions(c, memory.from, size, 2);
+      } else {
+        receive_partitions(c, memory.to, size, 2, receiving_partitions);
+      }
     }
   };
 }
@@ -194,7 +198,7 @@ void threads(Case& c, MemoryPair memory) {
   if (!has_thread_multiple(c)) return;
   const int peer = 1 - c.rank();
   const int messages = kThreads * static_cast<int>(kSizes.size());
-  const int device = lives_on_device(memory.from) || lives_on_device(memory.to) ? device_number() : -1;
+  const int device = lives_on_device(memory.from) || lives_on_device(memory.to) ? gpu().device_number() : -1;
   for (int round = 0; round < 5; ++round) {
     std::vector<Borrowed> out;
     std::vector<Borrowed> in;
