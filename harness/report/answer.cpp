@@ -145,9 +145,9 @@ void add_known_defects(const Configurations& stack, Answer& answer) {
     return std::ranges::count(defects, true, property);
   };
   Answer::Section section{
-      fmt::format("{} ({}) has {}: {} can give wrong data silently, and {} showed in this run (*).",
+      fmt::format("{} ({}) has {}: {} can give wrong data silently, and {} showed in this run{}.",
                   first.stack, first.mpi_and_version(), counted(defects.size(), "known defect"),
-                  count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen))};
+                  count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen), count(&ListedDefect::was_seen) != 0 ? " (*)" : "")};
   section.may_be_shortened = true;
   for (const ListedDefect& defect : defects) {
     if (defect.was_seen || section.items.empty()) section.shown_first.insert(section.items.size());

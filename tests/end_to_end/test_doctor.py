@@ -1,4 +1,4 @@
-"""`gamut doctor`, `gamut diagnose`, and ways round."""
+"""`gamut doctor`, `gamut diagnose`, and workarounds."""
 
 import json
 

@@ -117,7 +117,7 @@ def test_kernels_and_static_runtimes_are_blocked_with_the_remedy_and_a_stand_in_
 
 
 def test_arguments_stay_as_they_are_and_a_programs_own_words_can_be_excused(open_mpi):
-    program = ["sh", "-c", 'printf "error=[%s]" "$@" >&2; echo >&2', "sh", ":", "", "$HOME *"]
+    program = ["sh", "-c", 'echo "$(printf "error=[%s]" "$@")" >&2', "sh", ":", "", "$HOME *"]
     assert watch(open_mpi, *program, status=1)["detail"] == "it printed: error=[:]error=[]error=[$HOME *]"
     watch(open_mpi, *program, options=["--harmless", "^error="], status=0)
 

@@ -90,7 +90,7 @@ TEST(Bisect, FindsTheSettingsThatActTogether) {
     Strings culprits;
     std::ranges::sample(names, std::back_inserter(culprits), 1 + seed % 4, std::mt19937(seed));
     Trials trials([&](const Point& point) {
-      return trial_with(std::ranges::contains(split(point, ' '), culprits) ? "sought" : "");
+      return trial_with(std::ranges::includes(split(point, ' '), culprits) ? "sought" : "");
     });
     trials.first(point_of(names));
     Evidence evidence(trials, sought(), 0.95);
