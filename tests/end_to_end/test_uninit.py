@@ -14,7 +14,7 @@ def test_the_faulty_psm2_is_caught_every_time_and_the_mended_one_never(gamut):
     need(built.returncode == 0, f"Debian's source of libpsm2: {built.stderr}")
     ran = shell(GAMUT, "run", SOURCE / "ci" / "matrices" / "psm2.toml", "--out", gamut.out)
     assert ran.returncode == 0, ran.stdout + ran.stderr
-    assert "a stand-in feigns" in ran.stdout
+    assert "a library emulates" in ran.stdout
     results = Results(gamut.out)
     released = results.cases
     assert released[PLAIN]["verdict"] == released["pingpong/blocking/device_to_device"]["verdict"] == "pass"
