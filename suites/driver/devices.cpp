@@ -22,54 +22,66 @@ BusId bus_id(int device) {
 }
 
 void add_init_rules(const Family& init) {
-  init.add("needed", "Before cuInit, calls fail with 3.", api("cuInit"), [] {
-    int count = 0;
-    GIVES(CUDA_ERROR_NOT_INITIALIZED, cuDeviceGetCount(&count));
-  });
-  init.add("flags", "cuInit takes no flags.", api("cuInit"),
-           [] { GIVES(CUDA_ERROR_INVALID_VALUE, cuInit(1)); });
-  init.add("makes_no_context", "cuInit may be repeated, and makes no context current.", kAssumed, [] {
-    OK(cuInit(0));
-    OK(cuInit(0));
-    HOLDS(current_context() == nullptr);
-  });
-  init.add("forked_child", "A child that is forked after cuInit gets 3.", kAssumed, [] {
-    start();
-    HOLDS(wait_for(start_process([] { GIVES(CUDA_ERROR_NOT_INITIALIZED, cuInit(0)); })) == 0);
-  });
-  init.add("error_names", "A known error has its name, and an unknown one is refused.", api("cuGetErrorName"),
-           [] {
-             const char* name = nullptr;
-             OK(cuGetErrorName(CUDA_ERROR_INVALID_CONTEXT, &name));
-             HOLDS(name == std::string("CUDA_ERROR_INVALID_CONTEXT"));
-             GIVES(CUDA_ERROR_INVALID_VALUE, cuGetErrorName(static_cast<CUresult>(998), &name));
-             HOLDS(name == nullptr);
+  init.add("needed", "cuDeviceGetCount returns CUDA_ERROR_NOT_INITIALIZED before cuInit has been called.",
+           api("cuInit"), [] {
+             int count = 0;
+             GIVES(CUDA_ERROR_NOT_INITIALIZED, cuDeviceGetCount(&count));
            });
+  init.add("flags", "cuInit returns CUDA_ERROR_INVALID_VALUE if its flags are not 0.", api("cuInit"),
+           [] { GIVES(CUDA_ERROR_INVALID_VALUE, cuInit(1)); });
+  init.add("makes_no_context", "cuInit can be called twice, and does not make a context current.", kAssumed,
+           [] {
+             OK(cuInit(0));
+             OK(cuInit(0));
+             HOLDS(current_context() == nullptr);
+           });
+  init.add("forked_child",
+           "cuInit returns CUDA_ERROR_NOT_INITIALIZED in a child forked after its parent initialized CUDA.",
+           kAssumed, [] {
+             start();
+             HOLDS(wait_for(start_process([] { GIVES(CUDA_ERROR_NOT_INITIALIZED, cuInit(0)); })) == 0);
+           });
+  init.add(
+      "error_names",
+      "cuGetErrorName names a known error code, and returns CUDA_ERROR_INVALID_VALUE for an unknown one.",
+      api("cuGetErrorName"), [] {
+        const char* name = nullptr;
+        OK(cuGetErrorName(CUDA_ERROR_INVALID_CONTEXT, &name));
+        HOLDS(name == std::string("CUDA_ERROR_INVALID_CONTEXT"));
+        GIVES(CUDA_ERROR_INVALID_VALUE, cuGetErrorName(static_cast<CUresult>(998), &name));
+        HOLDS(name == nullptr);
+      });
 }
 
 void add_visibility_rules(const Family& devices) {
-  devices.add("ordinal_range", "An ordinal past the last gives 101.", api("cuDeviceGet"), [] {
-    CUdevice device = 0;
-    const int count = device_count();
-    OK(cuDeviceGet(&device, count - 1));
-    GIVES(CUDA_ERROR_INVALID_DEVICE, cuDeviceGet(&device, count));
-  });
-  devices.add("bus_id", "A device is found again by its PCI address.", api("cuDeviceGetByPCIBusId"), [] {
-    CUdevice device = -1;
-    OK(cuDeviceGetByPCIBusId(&device, bus_id(device_count() - 1).data()));
-    HOLDS(device == device_count() - 1);
-  });
-  devices.add("none_visible", "With CUDA_VISIBLE_DEVICES empty, cuInit gives 100.", kAssumed, [] {
-    set_visible_devices("");
-    GIVES(CUDA_ERROR_NO_DEVICE, cuInit(0));
-  });
-  devices.add("list_ends_at_bad_entry", "Only the devices before a bad entry are visible.",
+  devices.add("ordinal_range",
+              "cuDeviceGet returns CUDA_ERROR_INVALID_DEVICE for a device number past the last device.",
+              api("cuDeviceGet"), [] {
+                CUdevice device = 0;
+                const int count = device_count();
+                OK(cuDeviceGet(&device, count - 1));
+                GIVES(CUDA_ERROR_INVALID_DEVICE, cuDeviceGet(&device, count));
+              });
+  devices.add("bus_id",
+              "cuDeviceGetByPCIBusId finds a device by the address that cuDeviceGetPCIBusId reports.",
+              api("cuDeviceGetByPCIBusId"), [] {
+                CUdevice device = -1;
+                OK(cuDeviceGetByPCIBusId(&device, bus_id(device_count() - 1).data()));
+                HOLDS(device == device_count() - 1);
+              });
+  devices.add("none_visible", "cuInit returns CUDA_ERROR_NO_DEVICE if CUDA_VISIBLE_DEVICES is empty.",
+              kAssumed, [] {
+                set_visible_devices("");
+                GIVES(CUDA_ERROR_NO_DEVICE, cuInit(0));
+              });
+  devices.add("list_ends_at_bad_entry",
+              "Only the devices listed before an invalid entry in CUDA_VISIBLE_DEVICES are visible.",
               guide("Environment Variables"), [] {
                 set_visible_devices(visible_device(0) + ",-1," + visible_device(1));
                 HOLDS(device_count() == 1);
               });
   devices
-      .add("list_gives_order", "Ordinals follow the order of CUDA_VISIBLE_DEVICES.",
+      .add("list_gives_order", "Devices are numbered in the order in which CUDA_VISIBLE_DEVICES lists them.",
            guide("Environment Variables"),
            [] {
              with_peer([](const Link& link) { link.send(bus_id(1)); },
@@ -79,14 +91,16 @@ void add_visibility_rules(const Family& devices) {
                        });
            })
       .needs_two_gpus();
-  devices.add("list_is_read_once", "Changing CUDA_VISIBLE_DEVICES after cuInit changes nothing.", kAssumed,
+  devices.add("list_is_read_once",
+              "Changing CUDA_VISIBLE_DEVICES after cuInit does not change the number of devices.", kAssumed,
               [] {
                 const int before = device_count();
                 set_visible_devices("");
                 HOLDS(device_count() == before);
               });
   devices
-      .add("memory_is_separate", "An allocation uses up its own device's memory only.", api("cuMemGetInfo"),
+      .add("memory_is_separate", "An allocation on one GPU does not use up the free memory of another GPU.",
+           api("cuMemGetInfo"),
            [] {
              start(1);
              CUcontext first = start(0);
@@ -100,13 +114,15 @@ void add_visibility_rules(const Family& devices) {
 }
 
 void add_peer_rules(const Family& peer) {
-  peer.add("not_to_itself", "A device is not its own peer.", kAssumed, [] {
+  peer.add("not_to_itself", "cuDeviceCanAccessPeer reports that a device is not its own peer.", kAssumed, [] {
     int can_access = 1;
     start();
     OK(cuDeviceCanAccessPeer(&can_access, 0, 0));
     HOLDS(can_access == 0);
   });
-  peer.add("as_reported", "Enabling access works if cuDeviceCanAccessPeer says so, and otherwise gives 217.",
+  peer.add("as_reported",
+           "cuCtxEnablePeerAccess succeeds if cuDeviceCanAccessPeer reports access, and otherwise returns "
+           "CUDA_ERROR_PEER_ACCESS_UNSUPPORTED.",
            api("cuCtxEnablePeerAccess"),
            [] {
              CUcontext other = start(1);
@@ -115,7 +131,10 @@ void add_peer_rules(const Family& peer) {
                    cuCtxEnablePeerAccess(other, 0));
            })
       .needs_two_gpus();
-  peer.add("enabled_twice", "Enabling access again gives 704.", api("cuCtxEnablePeerAccess"),
+  peer.add("enabled_twice",
+           "cuCtxEnablePeerAccess returns CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED when called twice for the "
+           "same peer.",
+           api("cuCtxEnablePeerAccess"),
            [] {
              need_peer_access();
              CUcontext other = start(1);
@@ -124,7 +143,9 @@ void add_peer_rules(const Family& peer) {
              GIVES(CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED, cuCtxEnablePeerAccess(other, 0));
            })
       .needs_two_gpus();
-  peer.add("one_direction", "Access is enabled in one direction, and disabling the other gives 705.",
+  peer.add("one_direction",
+           "Peer access is one-way: cuCtxDisablePeerAccess in the opposite direction returns "
+           "CUDA_ERROR_PEER_ACCESS_NOT_ENABLED.",
            api("cuCtxEnablePeerAccess, cuCtxDisablePeerAccess"),
            [] {
              need_peer_access();
@@ -135,7 +156,8 @@ void add_peer_rules(const Family& peer) {
              GIVES(CUDA_ERROR_PEER_ACCESS_NOT_ENABLED, cuCtxDisablePeerAccess(first));
            })
       .needs_two_gpus();
-  peer.add("copy_needs_none", "A copy between devices works without peer access.", api("cuMemcpyPeer"),
+  peer.add("copy_needs_none", "cuMemcpyPeer copies between two GPUs without peer access being enabled.",
+           api("cuMemcpyPeer"),
            [] {
              CUcontext second = start(1);
              const CUdeviceptr from = filled(7);

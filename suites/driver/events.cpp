@@ -41,23 +41,27 @@ void open_gate_when_told(const Link& link) {
 }
 
 void add_local_rules(const Family& event) {
-  event.add("unrecorded", "An event that was never recorded is complete.", api("cuEventRecord"), [] {
-    start();
-    OK(cuEventQuery(new_event()));
-    OK(cuEventSynchronize(new_event()));
-  });
-  event.add("query", "A query gives 600 until the work before the record has finished.", api("cuEventQuery"),
-            [] {
+  event.add("unrecorded",
+            "cuEventQuery and cuEventSynchronize treat an event that was never recorded as complete.",
+            api("cuEventRecord"), [] {
               start();
-              CUstream stream = new_stream();
-              const Gate gate(stream);
-              CUevent after = recorded(stream);
-              for (int i = 0; i < 50; ++i) GIVES(CUDA_ERROR_NOT_READY, cuEventQuery(after));
-              gate.open();
-              HOLDS(comes_true([&] { return cuEventQuery(after) == CUDA_SUCCESS; }) && gate.was_passed());
+              OK(cuEventQuery(new_event()));
+              OK(cuEventSynchronize(new_event()));
             });
+  event.add(
+      "query",
+      "cuEventQuery returns CUDA_ERROR_NOT_READY until the work queued before cuEventRecord has finished.",
+      api("cuEventQuery"), [] {
+        start();
+        CUstream stream = new_stream();
+        const Gate gate(stream);
+        CUevent after = recorded(stream);
+        for (int i = 0; i < 50; ++i) GIVES(CUDA_ERROR_NOT_READY, cuEventQuery(after));
+        gate.open();
+        HOLDS(comes_true([&] { return cuEventQuery(after) == CUDA_SUCCESS; }) && gate.was_passed());
+      });
   event.add("covers_only_earlier_work",
-            "Waiting for it waits for the work before the record, and for none after.",
+            "cuEventSynchronize waits for the work queued before cuEventRecord, and not for later work.",
             api("cuEventSynchronize"), [] {
               start();
               CUstream stream = new_stream();
@@ -67,17 +71,21 @@ void add_local_rules(const Family& event) {
               OK(cuEventSynchronize(between));
               HOLDS(before.was_passed() && !after.was_passed());
             });
-  event.add("last_record_counts", "Recording it again replaces what it stood for.", api("cuEventRecord"), [] {
-    start();
-    CUstream held = new_stream();
-    CUstream idle = new_stream();
-    const Gate gate(held);
-    CUevent again = recorded(held);
-    OK(cuEventRecord(again, idle));
-    OK(cuEventSynchronize(again));
-    HOLDS(!gate.was_passed());
-  });
-  event.add("stream_waits", "A stream waits for the record that was last when it was told to.",
+  event.add("last_record_counts",
+            "If an event is recorded twice, cuEventSynchronize waits only for the second recording.",
+            api("cuEventRecord"), [] {
+              start();
+              CUstream held = new_stream();
+              CUstream idle = new_stream();
+              const Gate gate(held);
+              CUevent again = recorded(held);
+              OK(cuEventRecord(again, idle));
+              OK(cuEventSynchronize(again));
+              HOLDS(!gate.was_passed());
+            });
+  event.add("stream_waits",
+            "cuStreamWaitEvent waits for the event as recorded at the time of the call, even if the event is "
+            "recorded again later.",
             api("cuStreamWaitEvent, cuEventRecord"), [] {
               start();
               CUstream held = new_stream();
@@ -93,7 +101,8 @@ void add_local_rules(const Family& event) {
               OK(cuStreamSynchronize(waiting));
               HOLDS(gate.was_passed());
             });
-  event.add("destroyed_while_awaited", "Destroying it returns at once, and a wait for it still holds.",
+  event.add("destroyed_while_awaited",
+            "cuEventDestroy returns at once, and a stream that is waiting for the event keeps waiting.",
             api("cuEventDestroy"), [] {
               start();
               CUstream held = new_stream();
@@ -105,14 +114,18 @@ void add_local_rules(const Family& event) {
               recorded(waiting);
               HOLDS(stays_busy(waiting));
             });
-  event.add("other_context", "Recording it in another context's stream gives 400.", api("cuEventRecord"), [] {
-    start();
-    CUevent foreign = new_event();
-    create_context();
-    GIVES(CUDA_ERROR_INVALID_HANDLE, cuEventRecord(foreign, new_stream()));
-  });
-  event.add("awaited_across_contexts", "Another context's stream can wait for it.", api("cuStreamWaitEvent"),
-            [] {
+  event.add("other_context",
+            "cuEventRecord returns CUDA_ERROR_INVALID_HANDLE if the event and the stream belong to different "
+            "contexts.",
+            api("cuEventRecord"), [] {
+              start();
+              CUevent foreign = new_event();
+              create_context();
+              GIVES(CUDA_ERROR_INVALID_HANDLE, cuEventRecord(foreign, new_stream()));
+            });
+  event.add("awaited_across_contexts",
+            "cuStreamWaitEvent can make a stream wait for an event from another context.",
+            api("cuStreamWaitEvent"), [] {
               CUcontext first = start();
               CUcontext second = create_context();
               CUstream waiting = new_stream();
@@ -125,7 +138,8 @@ void add_local_rules(const Family& event) {
               HOLDS(gate.was_passed());
             });
   event.add("elapsed_time",
-            "The time between two gives 600 until both are complete, and then covers the work between.",
+            "cuEventElapsedTime returns CUDA_ERROR_NOT_READY until both events are complete, and then "
+            "reports the time between them.",
             api("cuEventElapsedTime"), [] {
               float milliseconds = 0;
               start();
@@ -140,43 +154,57 @@ void add_local_rules(const Family& event) {
               OK(cuEventElapsedTime(&milliseconds, first, second));
               HOLDS(milliseconds >= Gate::kBriefly.count() / 2.0);
             });
-  event.add("untimed", "It gives 400 for events without timing.", api("cuEventElapsedTime"), [] {
-    float milliseconds = 0;
-    start();
-    GIVES(CUDA_ERROR_INVALID_HANDLE, cuEventElapsedTime(&milliseconds, recorded(nullptr), recorded(nullptr)));
-  });
+  event.add(
+      "untimed",
+      "cuEventElapsedTime returns CUDA_ERROR_INVALID_HANDLE for events created with CU_EVENT_DISABLE_TIMING.",
+      api("cuEventElapsedTime"), [] {
+        float milliseconds = 0;
+        start();
+        GIVES(CUDA_ERROR_INVALID_HANDLE,
+              cuEventElapsedTime(&milliseconds, recorded(nullptr), recorded(nullptr)));
+      });
 }
 
 void add_shared_rules(const Family& event) {
-  event.add("needs_no_timing", "An interprocess event cannot have timing.", api("cuEventCreate"), [] {
-    CUevent timed = nullptr;
-    start();
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuEventCreate(&timed, CU_EVENT_INTERPROCESS));
-  });
-  event.add("needs_the_flag", "Any other event has no handle.", api("cuIpcGetEventHandle"), [] {
-    CUipcEventHandle handle{};
-    start();
-    HOLDS(cuIpcGetEventHandle(&handle, new_event()) != CUDA_SUCCESS);
-  });
-  event.add("query", "A peer's query follows the owner's record.", api("cuIpcOpenEventHandle"), [] {
-    with_peer(open_gate_when_told, [](const Link& link) {
-      CUevent opened = open_held_event(link);
-      for (int i = 0; i < 50; ++i) GIVES(CUDA_ERROR_NOT_READY, cuEventQuery(opened));
-      link.meet();
-      HOLDS(comes_true([&] { return cuEventQuery(opened) == CUDA_SUCCESS; }));
-    });
-  });
-  event.add("stream_waits", "A peer's stream waits for the owner's record.", api("cuIpcGetEventHandle"), [] {
-    with_peer(open_gate_when_told, [](const Link& link) {
-      CUevent opened = open_held_event(link);
-      CUstream waiting = new_stream();
-      OK(cuStreamWaitEvent(waiting, opened, 0));
-      recorded(waiting);
-      HOLDS(stays_busy(waiting));
-      link.meet();
-      OK(cuStreamSynchronize(waiting));
-    });
-  });
+  event.add("needs_no_timing",
+            "cuEventCreate returns CUDA_ERROR_INVALID_VALUE for CU_EVENT_INTERPROCESS without "
+            "CU_EVENT_DISABLE_TIMING.",
+            api("cuEventCreate"), [] {
+              CUevent timed = nullptr;
+              start();
+              GIVES(CUDA_ERROR_INVALID_VALUE, cuEventCreate(&timed, CU_EVENT_INTERPROCESS));
+            });
+  event.add("needs_the_flag", "cuIpcGetEventHandle fails for an event created without CU_EVENT_INTERPROCESS.",
+            api("cuIpcGetEventHandle"), [] {
+              CUipcEventHandle handle{};
+              start();
+              HOLDS(cuIpcGetEventHandle(&handle, new_event()) != CUDA_SUCCESS);
+            });
+  event.add("query",
+            "cuEventQuery on another process's event returns CUDA_ERROR_NOT_READY until the work recorded by "
+            "that process has finished.",
+            api("cuIpcOpenEventHandle"), [] {
+              with_peer(open_gate_when_told, [](const Link& link) {
+                CUevent opened = open_held_event(link);
+                for (int i = 0; i < 50; ++i) GIVES(CUDA_ERROR_NOT_READY, cuEventQuery(opened));
+                link.meet();
+                HOLDS(comes_true([&] { return cuEventQuery(opened) == CUDA_SUCCESS; }));
+              });
+            });
+  event.add("stream_waits",
+            "cuStreamWaitEvent on another process's event holds up the stream until the work recorded by "
+            "that process has finished.",
+            api("cuIpcGetEventHandle"), [] {
+              with_peer(open_gate_when_told, [](const Link& link) {
+                CUevent opened = open_held_event(link);
+                CUstream waiting = new_stream();
+                OK(cuStreamWaitEvent(waiting, opened, 0));
+                recorded(waiting);
+                HOLDS(stays_busy(waiting));
+                link.meet();
+                OK(cuStreamSynchronize(waiting));
+              });
+            });
 }
 
 }  // namespace

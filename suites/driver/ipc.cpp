@@ -65,14 +65,16 @@ void offer_successor(const Link& link) {
 }
 
 void add_export_rules(const Family& ipc) {
-  ipc.add("not_for_host_memory", "Pageable and pinned memory have no handle: 1.",
+  ipc.add("not_for_host_memory",
+          "cuIpcGetMemHandle returns CUDA_ERROR_INVALID_VALUE for pageable and pinned host memory.",
           api("cuIpcGetMemHandle") + "; the code is assumed", [] {
             char byte = 0;
             start();
             GIVES(CUDA_ERROR_INVALID_VALUE, try_to_export(address_of(&byte)));
             GIVES(CUDA_ERROR_INVALID_VALUE, try_to_export(address_of(pinned())));
           });
-  ipc.add("not_for_managed", "Nor has managed memory.", guide("Interprocess Communication"),
+  ipc.add("not_for_managed", "cuIpcGetMemHandle returns CUDA_ERROR_INVALID_VALUE for managed memory.",
+          guide("Interprocess Communication"),
           [] {
             CUdeviceptr pointer = 0;
             start();
@@ -80,7 +82,9 @@ void add_export_rules(const Family& ipc) {
             GIVES(CUDA_ERROR_INVALID_VALUE, try_to_export(pointer));
           })
       .needs(Memory::managed);
-  ipc.add("not_for_pools", "Nor has memory from cuMemAllocAsync, and its attribute says so.",
+  ipc.add("not_for_pools",
+          "cuIpcGetMemHandle returns CUDA_ERROR_INVALID_VALUE for cuMemAllocAsync memory, whose attribute "
+          "IS_LEGACY_CUDA_IPC_CAPABLE is 0.",
           api("cuIpcGetMemHandle, cuPointerGetAttribute") + "; the code is assumed",
           [] {
             CUdeviceptr pointer = 0;
@@ -92,7 +96,8 @@ void add_export_rules(const Family& ipc) {
             HOLDS(attribute<unsigned>(CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE, allocate()) != 0);
           })
       .needs(Memory::async);
-  ipc.add("new_for_new_memory", "A new allocation at an old address gets a new handle.",
+  ipc.add("new_for_new_memory",
+          "A new allocation gets a new IPC handle, even at the address of a freed allocation.",
           api("cuIpcGetMemHandle"), [] {
             start();
             const CUdeviceptr first = allocate();
@@ -100,51 +105,61 @@ void add_export_rules(const Family& ipc) {
             OK(cuMemFree(first));
             HOLDS(std::memcmp(before.reserved, handle_of(allocate()).reserved, sizeof before) != 0);
           });
-  ipc.add("not_in_the_owner", "The owner cannot open its own handle: 201.", kAssumed, [] {
-    start();
-    GIVES(CUDA_ERROR_INVALID_CONTEXT, try_to_open(handle_of(allocate())));
-  });
-  ipc.add("interior_pointer", "A pointer into an allocation gives the handle of the whole.", kAssumed, [] {
-    with_peer(
-        [](const Link& link) {
-          start();
-          const CUdeviceptr pointer = filled(1);
-          fill(pointer, 2, 16);
-          link.send(handle_of(pointer + 1000));
-        },
-        [](const Link& link) {
-          start();
-          HOLDS(holds(open(next_handle(link)), 2, 16));
-        });
-  });
+  ipc.add("not_in_the_owner",
+          "cuIpcOpenMemHandle returns CUDA_ERROR_INVALID_CONTEXT in the process that exported the handle.",
+          kAssumed, [] {
+            start();
+            GIVES(CUDA_ERROR_INVALID_CONTEXT, try_to_open(handle_of(allocate())));
+          });
+  ipc.add("interior_pointer",
+          "cuIpcGetMemHandle on a pointer into the middle of an allocation exports the whole allocation.",
+          kAssumed, [] {
+            with_peer(
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr pointer = filled(1);
+                  fill(pointer, 2, 16);
+                  link.send(handle_of(pointer + 1000));
+                },
+                [](const Link& link) {
+                  start();
+                  HOLDS(holds(open(next_handle(link)), 2, 16));
+                });
+          });
 }
 
 void add_mapping_rules(const Family& ipc) {
-  ipc.add("both_directions", "A peer reads and writes the owner's bytes.", api("cuIpcOpenMemHandle"), [] {
-    with_peer(
-        [](const Link& link) {
-          start();
-          const CUdeviceptr pointer = filled(1);
-          link.send(handle_of(pointer));
-          link.meet();
-          HOLDS(holds(pointer, 2));
-        },
-        [](const Link& link) {
-          start();
-          const CUdeviceptr mapped = open(next_handle(link));
-          HOLDS(holds(mapped, 1) &&
-                attribute<unsigned>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, mapped) == CU_MEMORYTYPE_DEVICE);
-          fill(mapped, 2);
-          link.meet();
-        });
-  });
-  ipc.add("needs_a_context", "Opening without a context gives 201.", api("cuIpcOpenMemHandle"), [] {
-    with_peer(offer_sevens, [](const Link& link) {
-      OK(cuInit(0));
-      GIVES(CUDA_ERROR_INVALID_CONTEXT, try_to_open(next_handle(link)));
-    });
-  });
-  ipc.add("counted", "Opening again gives the same address, which lasts until the last close.",
+  ipc.add("both_directions",
+          "A process that opens an IPC handle can read and write the exporting process's memory.",
+          api("cuIpcOpenMemHandle"), [] {
+            with_peer(
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr pointer = filled(1);
+                  link.send(handle_of(pointer));
+                  link.meet();
+                  HOLDS(holds(pointer, 2));
+                },
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr mapped = open(next_handle(link));
+                  HOLDS(holds(mapped, 1) && attribute<unsigned>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, mapped) ==
+                                                CU_MEMORYTYPE_DEVICE);
+                  fill(mapped, 2);
+                  link.meet();
+                });
+          });
+  ipc.add("needs_a_context",
+          "cuIpcOpenMemHandle returns CUDA_ERROR_INVALID_CONTEXT if no context is current.",
+          api("cuIpcOpenMemHandle"), [] {
+            with_peer(offer_sevens, [](const Link& link) {
+              OK(cuInit(0));
+              GIVES(CUDA_ERROR_INVALID_CONTEXT, try_to_open(next_handle(link)));
+            });
+          });
+  ipc.add("counted",
+          "Opening an IPC handle twice returns the same address, which stays mapped until the second "
+          "cuIpcCloseMemHandle.",
           api("cuIpcOpenMemHandle, cuIpcCloseMemHandle"), [] {
             with_peer(offer_sevens, [](const Link& link) {
               start();
@@ -157,7 +172,9 @@ void add_mapping_rules(const Family& ipc) {
               HOLDS(cuIpcCloseMemHandle(mapped) != CUDA_SUCCESS);
             });
           });
-  ipc.add("whole_block", "Allocations of one block lie as far apart in a peer as in their owner.",
+  ipc.add("whole_block",
+          "Two small allocations from one block lie the same distance apart in the exporting and the "
+          "importing process.",
           guide("Interprocess Communication"), [] {
             with_peer(
                 [](const Link& link) {
@@ -175,14 +192,17 @@ void add_mapping_rules(const Family& ipc) {
                   HOLDS(second - first == link.receive<CUdeviceptr>() && holds(second, 2));
                 });
           });
-  ipc.add("not_freed_by_the_peer", "A peer cannot free a mapping with cuMemFree.",
+  ipc.add("not_freed_by_the_peer",
+          "cuMemFree returns CUDA_ERROR_INVALID_VALUE for memory mapped by cuIpcOpenMemHandle.",
           api("cuIpcOpenMemHandle") + "; the refusal is assumed", [] {
             with_peer(offer_sevens, [](const Link& link) {
               start();
               GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(open(next_handle(link))));
             });
           });
-  ipc.add("other_gpu", "A handle opens on another GPU if there is peer access, and otherwise gives 217.",
+  ipc.add("other_gpu",
+          "cuIpcOpenMemHandle maps another GPU's memory if peer access is possible, and otherwise returns "
+          "CUDA_ERROR_PEER_ACCESS_UNSUPPORTED.",
           api("cuIpcOpenMemHandle") + "; the code is assumed",
           [] {
             with_peer(offer_sevens, [](const Link& link) {
@@ -194,7 +214,8 @@ void add_mapping_rules(const Family& ipc) {
             });
           })
       .needs_two_gpus();
-  ipc.add("hidden_gpu", "A handle of a GPU that the peer cannot see does not open.",
+  ipc.add("hidden_gpu",
+          "cuIpcOpenMemHandle fails for memory on a GPU that CUDA_VISIBLE_DEVICES hides from the caller.",
           "assumed, from open-mpi/ompi#11949",
           [] {
             with_peer(offer_sevens, [](const Link& link) {
@@ -207,21 +228,23 @@ void add_mapping_rules(const Family& ipc) {
 }
 
 void add_lifetime_rules(const Family& ipc) {
-  ipc.add("freed_before_opening", "The handle of freed memory does not open.", kAssumed, [] {
-    with_peer(
-        [](const Link& link) {
-          start();
-          const CUdeviceptr pointer = allocate(kLarge);
-          const CUipcMemHandle handle = handle_of(pointer);
-          OK(cuMemFree(pointer));
-          link.send(handle);
-        },
-        [](const Link& link) {
-          start();
-          HOLDS(try_to_open(next_handle(link)) != CUDA_SUCCESS);
-        });
-  });
-  ipc.add("held_by_the_peer", "Freed memory stays in use until the peer closes it.",
+  ipc.add("freed_before_opening",
+          "cuIpcOpenMemHandle fails if the exporting process has already freed the memory.", kAssumed, [] {
+            with_peer(
+                [](const Link& link) {
+                  start();
+                  const CUdeviceptr pointer = allocate(kLarge);
+                  const CUipcMemHandle handle = handle_of(pointer);
+                  OK(cuMemFree(pointer));
+                  link.send(handle);
+                },
+                [](const Link& link) {
+                  start();
+                  HOLDS(try_to_open(next_handle(link)) != CUDA_SUCCESS);
+                });
+          });
+  ipc.add("held_by_the_peer",
+          "Freed memory stays in use on the GPU until the process that mapped it calls cuIpcCloseMemHandle.",
           "assumed, from open-mpi/ompi#9051", [] {
             with_peer(
                 [](const Link& link) {
@@ -242,23 +265,26 @@ void add_lifetime_rules(const Family& ipc) {
                   link.meet();
                 });
           });
-  ipc.add("released_by_a_killed_peer", "It comes back if the peer is killed.", kAssumed, [] {
-    with_peer(
-        [](const Link& link) {
-          const std::size_t before = free_while_mapped(link);
-          HOLDS(comes_true([&] { return free_bytes() > before + kLarge / 2; }));
-        },
-        [](const Link& link) {
-          wait_for(start_process([&] {
-            start();
-            open(next_handle(link));
-            link.meet();
-            raise(SIGKILL);
-          }));
-        });
-  });
+  ipc.add("released_by_a_killed_peer",
+          "Freed memory that another process still maps by IPC is released when that process is killed.",
+          kAssumed, [] {
+            with_peer(
+                [](const Link& link) {
+                  const std::size_t before = free_while_mapped(link);
+                  HOLDS(comes_true([&] { return free_bytes() > before + kLarge / 2; }));
+                },
+                [](const Link& link) {
+                  wait_for(start_process([&] {
+                    start();
+                    open(next_handle(link));
+                    link.meet();
+                    raise(SIGKILL);
+                  }));
+                });
+          });
   ipc.add("over_a_stale_mapping",
-          "While a freed allocation is still mapped, its successor at that address gives 208.",
+          "cuIpcOpenMemHandle returns CUDA_ERROR_ALREADY_MAPPED if the caller still maps a freed allocation "
+          "that had the same address.",
           "assumed, from pmodels/mpich#7862 and UCX's cache", [] {
             with_peer(offer_successor, [](const Link& link) {
               start();
@@ -267,7 +293,9 @@ void add_lifetime_rules(const Family& ipc) {
               GIVES(CUDA_ERROR_ALREADY_MAPPED, try_to_open(next_handle(link)));
             });
           });
-  ipc.add("after_a_stale_mapping", "Once that is closed, the successor opens and has its own bytes.",
+  ipc.add("after_a_stale_mapping",
+          "Once the IPC mapping of a freed allocation is closed, a new allocation at the same address opens "
+          "and shows the new data.",
           kAssumed, [] {
             with_peer(offer_successor, [](const Link& link) {
               start();

@@ -28,23 +28,28 @@ unsigned char* registered() {
 }
 
 void add_allocation_rules(const Family& memory) {
-  memory.add("closed_to_host", "The host faults on device memory.", kAssumed, [] {
-    HOLDS(host_read_crashes([] {
-      start();
-      return allocate();
-    }));
-  });
-  memory.add("zero_bytes", "Allocating nothing gives 1.", api("cuMemAlloc"), [] {
-    CUdeviceptr pointer = 0;
-    start();
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemAlloc(&pointer, 0));
-  });
-  memory.add("aligned", "Allocations are aligned to 256 bytes.", guide("Device Memory Accesses"), [] {
-    start();
-    for (const std::size_t size : {1, 3, 300, 5000}) HOLDS(allocate(size) % 256 == 0);
-  });
-  memory.add("exhausted", "Asking for more than the device has gives 2, and does no harm.", api("cuMemAlloc"),
+  memory.add("closed_to_host", "Reading cuMemAlloc memory from the CPU causes a segmentation fault.",
+             kAssumed, [] {
+               HOLDS(host_read_crashes([] {
+                 start();
+                 return allocate();
+               }));
+             });
+  memory.add("zero_bytes", "cuMemAlloc returns CUDA_ERROR_INVALID_VALUE for a size of 0.", api("cuMemAlloc"),
              [] {
+               CUdeviceptr pointer = 0;
+               start();
+               GIVES(CUDA_ERROR_INVALID_VALUE, cuMemAlloc(&pointer, 0));
+             });
+  memory.add("aligned", "cuMemAlloc aligns every allocation to 256 bytes.", guide("Device Memory Accesses"),
+             [] {
+               start();
+               for (const std::size_t size : {1, 3, 300, 5000}) HOLDS(allocate(size) % 256 == 0);
+             });
+  memory.add("exhausted",
+             "cuMemAlloc returns CUDA_ERROR_OUT_OF_MEMORY for more memory than the GPU has, and later "
+             "allocations still work.",
+             api("cuMemAlloc"), [] {
                CUdeviceptr pointer = 0;
                std::size_t total = 0;
                start();
@@ -52,7 +57,8 @@ void add_allocation_rules(const Family& memory) {
                GIVES(CUDA_ERROR_OUT_OF_MEMORY, cuMemAlloc(&pointer, total + kLarge));
                HOLDS(holds(filled(1), 1));
              });
-  memory.add("accounted", "Free memory falls with an allocation, and rises when that is freed.",
+  memory.add("accounted",
+             "The free memory that cuMemGetInfo reports falls after cuMemAlloc and rises after cuMemFree.",
              api("cuMemGetInfo"), [] {
                start();
                const std::size_t before = free_bytes();
@@ -61,32 +67,37 @@ void add_allocation_rules(const Family& memory) {
                OK(cuMemFree(pointer));
                HOLDS(during + kLarge <= before && during + kLarge <= free_bytes());
              });
-  memory.add("small_ones_share_a_block", "A hundred small allocations take no more than two 2 MiB blocks.",
+  memory.add("small_ones_share_a_block",
+             "A hundred cuMemAlloc allocations of 4 KiB lie within at most two 2 MiB blocks.",
              guide("Interprocess Communication") + "; the size is assumed", [] {
                std::set<CUdeviceptr> blocks;
                start();
                for (int i = 0; i < 100; ++i) blocks.insert(allocate(kSmall) / 2_MiB);
                HOLDS(blocks.size() <= 2);
              });
-  memory.add("address_comes_again", "A freed address is handed out again.", kAssumed, [] {
-    start();
-    for (const std::size_t size : {kSmall, kLarge}) {
-      const CUdeviceptr first = allocate(size);
-      OK(cuMemFree(first));
-      HOLDS(allocate(size) == first);
-    }
-  });
-  memory.add("freed_twice", "Freeing twice gives 1.", api("cudaFree"), [] {
-    start();
-    const CUdeviceptr pointer = allocate();
-    OK(cuMemFree(pointer));
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(pointer));
-  });
-  memory.add("freed_by_its_start", "Freeing by a pointer into an allocation gives 1.", api("cuMemFree"), [] {
-    start();
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(allocate() + 256));
-  });
-  memory.add("free_waits", "cuMemFree lets a queued copy from that memory finish.", kAssumed, [] {
+  memory.add("address_comes_again",
+             "After cuMemFree, the next cuMemAlloc of the same size returns the same address.", kAssumed, [] {
+               start();
+               for (const std::size_t size : {kSmall, kLarge}) {
+                 const CUdeviceptr first = allocate(size);
+                 OK(cuMemFree(first));
+                 HOLDS(allocate(size) == first);
+               }
+             });
+  memory.add("freed_twice", "cuMemFree returns CUDA_ERROR_INVALID_VALUE for memory that is already freed.",
+             api("cudaFree"), [] {
+               start();
+               const CUdeviceptr pointer = allocate();
+               OK(cuMemFree(pointer));
+               GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(pointer));
+             });
+  memory.add("freed_by_its_start",
+             "cuMemFree returns CUDA_ERROR_INVALID_VALUE for a pointer into the middle of an allocation.",
+             api("cuMemFree"), [] {
+               start();
+               GIVES(CUDA_ERROR_INVALID_VALUE, cuMemFree(allocate() + 256));
+             });
+  memory.add("free_waits", "cuMemFree waits for a queued copy from the allocation to finish.", kAssumed, [] {
     start();
     const CUdeviceptr from = filled(5);
     unsigned char* to = pinned();
@@ -99,21 +110,25 @@ void add_allocation_rules(const Family& memory) {
 }
 
 void add_pointer_rules(const Family& pointer) {
-  pointer.add("device_type", "Every byte of a device allocation is of the device type.",
+  pointer.add("device_type",
+              "cuPointerGetAttribute reports CU_MEMORYTYPE_DEVICE for the first and last byte of a device "
+              "allocation.",
               api("cuPointerGetAttribute"), [] {
                 start();
                 const CUdeviceptr first = allocate();
                 HOLDS(memory_type(first) == CU_MEMORYTYPE_DEVICE &&
                       memory_type(first + kSmall - 1) == CU_MEMORYTYPE_DEVICE);
               });
-  pointer.add("unknown", "Asking for one attribute of ordinary memory gives 1.", api("cuPointerGetAttribute"),
-              [] {
+  pointer.add("unknown", "cuPointerGetAttribute returns CUDA_ERROR_INVALID_VALUE for ordinary host memory.",
+              api("cuPointerGetAttribute"), [] {
                 unsigned type = 0;
                 start();
                 GIVES(CUDA_ERROR_INVALID_VALUE,
                       cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address_of(&type)));
               });
-  pointer.add("unknown_in_a_list", "Asking for a list of them succeeds, with null values.",
+  pointer.add("unknown_in_a_list",
+              "cuPointerGetAttributes (plural) succeeds for ordinary host memory, and reports type 0 and a "
+              "NULL context.",
               api("cuPointerGetAttributes"), [] {
                 CUcontext context = start();
                 unsigned type = 9;
@@ -122,20 +137,26 @@ void add_pointer_rules(const Family& pointer) {
                 OK(cuPointerGetAttributes(2, which.data(), values.data(), address_of(&type)));
                 HOLDS(type == 0 && context == nullptr);
               });
-  pointer.add("owning_context", "A pointer's context is the one that allocated it, whichever is current.",
+  pointer.add(
+      "owning_context",
+      "cuPointerGetAttribute reports the context that allocated a pointer, whichever context is current.",
+      api("cuPointerGetAttribute"), [] {
+        CUcontext owner = start();
+        const CUdeviceptr first = allocate();
+        create_context();
+        HOLDS(attribute<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, first) == owner);
+      });
+  pointer.add("no_host_pointer",
+              "cuPointerGetAttribute returns CUDA_ERROR_INVALID_VALUE when asked for the host pointer of "
+              "device memory.",
               api("cuPointerGetAttribute"), [] {
-                CUcontext owner = start();
-                const CUdeviceptr first = allocate();
-                create_context();
-                HOLDS(attribute<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, first) == owner);
+                void* host = nullptr;
+                start();
+                GIVES(CUDA_ERROR_INVALID_VALUE,
+                      cuPointerGetAttribute(&host, CU_POINTER_ATTRIBUTE_HOST_POINTER, allocate()));
               });
-  pointer.add("no_host_pointer", "Device memory has no host pointer.", api("cuPointerGetAttribute"), [] {
-    void* host = nullptr;
-    start();
-    GIVES(CUDA_ERROR_INVALID_VALUE,
-          cuPointerGetAttribute(&host, CU_POINTER_ATTRIBUTE_HOST_POINTER, allocate()));
-  });
-  pointer.add("address_range", "A pointer into an allocation leads to its start and size.",
+  pointer.add("address_range",
+              "cuMemGetAddressRange reports an allocation's start and size from a pointer into its middle.",
               api("cuMemGetAddressRange"), [] {
                 CUdeviceptr base = 0;
                 std::size_t size = 0;
@@ -146,13 +167,15 @@ void add_pointer_rules(const Family& pointer) {
                 HOLDS(base == second && size == kSmall);
               });
   pointer.add(
-      "buffer_id", "A buffer id covers one allocation, even within a block.", api("cuPointerGetAttribute"),
-      [] {
+      "buffer_id",
+      "Pointers into one allocation share a buffer ID, and a neighbouring allocation has a different ID.",
+      api("cuPointerGetAttribute"), [] {
         start();
         const CUdeviceptr first = allocate();
         HOLDS(buffer_id(first) == buffer_id(first + 100) && buffer_id(first) != buffer_id(allocate()));
       });
-  pointer.add("buffer_id_is_new", "A buffer id never comes again, though the address does.",
+  pointer.add("buffer_id_is_new",
+              "A new allocation gets a new buffer ID, even if its address has been used before.",
               api("cuPointerGetAttribute"), [] {
                 std::set<unsigned long long> ids;
                 start();
@@ -164,7 +187,8 @@ void add_pointer_rules(const Family& pointer) {
               });
   pointer
       .add("managed",
-           "Managed memory is of the device type and says that it is managed. The host may touch it.",
+           "Managed memory reports CU_MEMORYTYPE_DEVICE and CU_POINTER_ATTRIBUTE_IS_MANAGED, and the CPU can "
+           "read it.",
            api("cuMemAllocManaged") + "; the type is assumed",
            [] {
              start();
@@ -179,14 +203,16 @@ void add_pointer_rules(const Family& pointer) {
 }
 
 void add_host_rules(const Family& host) {
-  host.add("pinned", "Pinned memory is of the host type, and has the same address on the device.",
+  host.add("pinned",
+           "Pinned memory reports CU_MEMORYTYPE_HOST, and its device pointer equals its host pointer.",
            api("Unified Addressing"), [] {
              start();
              const CUdeviceptr bytes = address_of(pinned());
              HOLDS(memory_type(bytes) == CU_MEMORYTYPE_HOST &&
                    attribute<CUdeviceptr>(CU_POINTER_ATTRIBUTE_DEVICE_POINTER, bytes) == bytes);
            });
-  host.add("registered", "Registered memory is of the host type until it is unregistered.",
+  host.add("registered",
+           "Memory registered with cuMemHostRegister reports CU_MEMORYTYPE_HOST until cuMemHostUnregister.",
            api("cuMemHostRegister"), [] {
              unsigned type = 0;
              start();
@@ -196,20 +222,27 @@ void add_host_rules(const Family& host) {
              GIVES(CUDA_ERROR_INVALID_VALUE,
                    cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address_of(bytes)));
            });
-  host.add("registered_twice", "Registering a range that overlaps a registered one gives 712.",
+  host.add("registered_twice",
+           "cuMemHostRegister returns CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED for a range that overlaps a "
+           "registered range.",
            api("CUresult"), [] {
              start();
              GIVES(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED,
                    cuMemHostRegister(registered() + 32_KiB, 64_KiB, 0));
            });
-  host.add("not_registered", "Unregistering other memory gives 713.", api("CUresult"), [] {
-    start();
-    GIVES(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, cuMemHostUnregister(registered() + 64_KiB));
-  });
-  host.add("device_memory_cannot_be_registered", "Registering device memory gives 1.", kAssumed, [] {
-    start();
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemHostRegister(reinterpret_cast<void*>(allocate()), kSmall, 0));
-  });
+  host.add(
+      "not_registered",
+      "cuMemHostUnregister returns CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED for memory that is not registered.",
+      api("CUresult"), [] {
+        start();
+        GIVES(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, cuMemHostUnregister(registered() + 64_KiB));
+      });
+  host.add("device_memory_cannot_be_registered",
+           "cuMemHostRegister returns CUDA_ERROR_INVALID_VALUE for device memory.", kAssumed, [] {
+             start();
+             GIVES(CUDA_ERROR_INVALID_VALUE,
+                   cuMemHostRegister(reinterpret_cast<void*>(allocate()), kSmall, 0));
+           });
 }
 
 }  // namespace

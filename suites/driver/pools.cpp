@@ -66,14 +66,16 @@ CUmemoryPool import_pool(const Link& link) {
 }
 
 void add_pool_allocation_rules(const Family& pool) {
-  pool.add("closed_to_host", "The host faults on a pool's memory.", kAssumed, [] {
-    HOLDS(host_read_crashes([] {
-      start();
-      return take(default_pool());
-    }));
-  });
+  pool.add("closed_to_host",
+           "Reading memory from a device memory pool on the CPU causes a segmentation fault.", kAssumed, [] {
+             HOLDS(host_read_crashes([] {
+               start();
+               return take(default_pool());
+             }));
+           });
   pool.add("stream_ordered",
-           "Allocating and freeing return at once, and work between them in the stream may use the memory.",
+           "cuMemAllocFromPoolAsync and cuMemFreeAsync return at once, and work queued between them can use "
+           "the memory.",
            api("cuMemAllocAsync, cuMemFreeAsync"), [] {
              start();
              CUmemoryPool keeping = keeping_pool();
@@ -92,22 +94,26 @@ void add_pool_allocation_rules(const Family& pool) {
              OK(cuStreamSynchronize(stream));
              HOLDS(holds(to, 3));
            });
-  pool.add("has_no_context", "Its memory is of the device type, and has no context.",
+  pool.add("has_no_context", "Pool memory reports CU_MEMORYTYPE_DEVICE and a NULL context.",
            guide("Stream Ordered Memory Allocator"), [] {
              start();
              const CUdeviceptr pointer = take(default_pool());
              HOLDS(attribute<unsigned>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, pointer) == CU_MEMORYTYPE_DEVICE);
              HOLDS(attribute<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, pointer) == nullptr);
            });
-  pool.add("outlives_a_context", "So it outlives the context that allocated it.", api("cuCtxDestroy"), [] {
-    start();
-    CUcontext doomed = create_context();
-    const CUdeviceptr pointer = take(default_pool());
-    fill(pointer, 4);
-    OK(cuCtxDestroy(doomed));
-    HOLDS(holds(pointer, 4));
-  });
-  pool.add("reuse", "Memory that a stream has freed is used again in that stream, without a wait.",
+  pool.add("outlives_a_context",
+           "Pool memory stays valid after the context in which it was allocated is destroyed.",
+           api("cuCtxDestroy"), [] {
+             start();
+             CUcontext doomed = create_context();
+             const CUdeviceptr pointer = take(default_pool());
+             fill(pointer, 4);
+             OK(cuCtxDestroy(doomed));
+             HOLDS(holds(pointer, 4));
+           });
+  pool.add("reuse",
+           "Memory freed by cuMemFreeAsync is reused by the stream's next allocation, with no "
+           "synchronization in between.",
            guide("Memory Reuse Policies"), [] {
              start();
              CUmemoryPool own = new_pool();
@@ -115,7 +121,8 @@ void add_pool_allocation_rules(const Family& pool) {
              OK(cuMemFreeAsync(first, nullptr));
              HOLDS(take(own, kLarge) == first);
            });
-  pool.add("released_at_a_wait", "By default, a pool lets go of unused memory when the program waits.",
+  pool.add("released_at_a_wait",
+           "By default, a memory pool releases its unused memory at cuStreamSynchronize.",
            api("cuMemPoolSetAttribute"), [] {
              start();
              CUmemoryPool own = new_pool();
@@ -124,7 +131,8 @@ void add_pool_allocation_rules(const Family& pool) {
              give_back(pointer);
              HOLDS(usage(own, kUsed) == 0 && usage(own, kReserved) == 0);
            });
-  pool.add("threshold", "Below its release threshold it keeps that memory until it is trimmed.",
+  pool.add("threshold",
+           "A memory pool keeps unused memory below its release threshold until cuMemPoolTrimTo is called.",
            api("cuMemPoolSetAttribute, cuMemPoolTrimTo"), [] {
              start();
              CUmemoryPool own = keeping_pool();
@@ -133,24 +141,27 @@ void add_pool_allocation_rules(const Family& pool) {
              OK(cuMemPoolTrimTo(own, 0));
              HOLDS(usage(own, kReserved) == 0);
            });
-  pool.add("trim_spares_live_memory", "Trimming leaves what is allocated.", api("cuMemPoolTrimTo"), [] {
-    start();
-    CUmemoryPool own = keeping_pool();
-    const CUdeviceptr pointer = take(own);
-    fill(pointer, 5);
-    OK(cuMemPoolTrimTo(own, 0));
-    HOLDS(holds(pointer, 5) && usage(own, kReserved) >= kSmall);
-  });
-  pool.add("current", "cuMemAllocAsync takes from the device's current pool.", api("cuDeviceSetMemPool"), [] {
-    CUdeviceptr pointer = 0;
-    start();
-    CUmemoryPool own = new_pool();
-    OK(cuDeviceSetMemPool(0, own));
-    OK(cuMemAllocAsync(&pointer, kSmall, nullptr));
-    HOLDS(usage(own, kUsed) == kSmall && usage(default_pool(), kUsed) == 0);
-  });
+  pool.add("trim_spares_live_memory", "cuMemPoolTrimTo leaves memory that is still allocated intact.",
+           api("cuMemPoolTrimTo"), [] {
+             start();
+             CUmemoryPool own = keeping_pool();
+             const CUdeviceptr pointer = take(own);
+             fill(pointer, 5);
+             OK(cuMemPoolTrimTo(own, 0));
+             HOLDS(holds(pointer, 5) && usage(own, kReserved) >= kSmall);
+           });
+  pool.add("current", "cuMemAllocAsync allocates from the pool chosen with cuDeviceSetMemPool.",
+           api("cuDeviceSetMemPool"), [] {
+             CUdeviceptr pointer = 0;
+             start();
+             CUmemoryPool own = new_pool();
+             OK(cuDeviceSetMemPool(0, own));
+             OK(cuMemAllocAsync(&pointer, kSmall, nullptr));
+             HOLDS(usage(own, kUsed) == kSmall && usage(default_pool(), kUsed) == 0);
+           });
   pool.add("destroyed_with_live_memory",
-           "A destroyed pool's allocations live on, and the default pool is current again.",
+           "After cuMemPoolDestroy of the current pool, its allocations stay valid and the default pool "
+           "becomes current.",
            api("cuMemPoolDestroy"), [] {
              start();
              CUmemoryPool own = new_pool();
@@ -161,11 +172,14 @@ void add_pool_allocation_rules(const Family& pool) {
              OK(cuDeviceGetMemPool(&own, 0));
              HOLDS(holds(pointer, 6) && own == default_pool());
            });
-  pool.add("default_is_permanent", "The default pool cannot be destroyed.", api("cuMemPoolDestroy"), [] {
-    start();
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemPoolDestroy(default_pool()));
-  });
-  pool.add("freed_either_way", "cuMemFree takes a pool's memory, and cuMemFreeAsync takes cuMemAlloc's.",
+  pool.add("default_is_permanent",
+           "cuMemPoolDestroy returns CUDA_ERROR_INVALID_VALUE for a device's default pool.",
+           api("cuMemPoolDestroy"), [] {
+             start();
+             GIVES(CUDA_ERROR_INVALID_VALUE, cuMemPoolDestroy(default_pool()));
+           });
+  pool.add("freed_either_way",
+           "cuMemFree can free pool memory, and cuMemFreeAsync can free cuMemAlloc memory.",
            api("cuMemFree") + "; the second is assumed", [] {
              start();
              CUmemoryPool own = new_pool();
@@ -177,7 +191,8 @@ void add_pool_allocation_rules(const Family& pool) {
 
 void add_pool_sharing_rules(const Family& shared) {
   shared.add("needs_a_handle_type",
-             "Neither the default pool nor one made without a handle type can be exported.",
+             "cuMemPoolExportToShareableHandle fails for the default pool, and for a pool created without a "
+             "handle type.",
              api("cuMemPoolExportToShareableHandle"), [] {
                int descriptor = -1;
                start();
@@ -185,7 +200,8 @@ void add_pool_sharing_rules(const Family& shared) {
                  HOLDS(cuMemPoolExportToShareableHandle(&descriptor, pool, kDescriptor, 0) != CUDA_SUCCESS);
              });
   shared.add("both_directions",
-             "A peer imports the pool by descriptor, then a pointer, and reads and writes it.",
+             "A process that imports a pool by file descriptor can read and write an allocation imported "
+             "with cuMemPoolImportPointer.",
              api("cuMemPoolImportPointer"), [] {
                with_peer(
                    [](const Link& link) {
@@ -208,7 +224,8 @@ void add_pool_sharing_rules(const Family& shared) {
                      link.meet();
                    });
              });
-  shared.add("import_cannot_allocate", "Nothing can be allocated from an imported pool.",
+  shared.add("import_cannot_allocate",
+             "cuMemAllocFromPoolAsync and cuDeviceSetMemPool fail for a pool imported from another process.",
              api("cuMemPoolImportFromShareableHandle"), [] {
                with_peer(offer_pool, [](const Link& link) {
                  CUdeviceptr pointer = 0;

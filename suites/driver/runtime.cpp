@@ -31,21 +31,24 @@ bool kernel_reaches(CUdeviceptr pointer) try {
 
 void add_interplay_rules(const Family& runtime) {
   runtime.add("starts_the_primary_context",
-              "The first call that needs one makes the primary context current.",
+              "cudaMalloc makes the primary context current if the thread has no current context.",
               api("Interactions with the CUDA Driver API"), [] {
                 runtime_allocation();
                 CUcontext bound = current_context();
                 HOLDS(bound == start());
               });
   runtime.add(
-      "uses_a_current_context", "A context that is already current is used instead.",
+      "uses_a_current_context",
+      "cudaMalloc allocates in the thread's current context, even if that is not the primary context.",
       api("Interactions with the CUDA Driver API"), [] {
         CUcontext own = create_context();
         HOLDS(attribute<CUcontext>(CU_POINTER_ATTRIBUTE_CONTEXT, address_of(runtime_allocation())) == own);
       });
   runtime
       .add(
-          "device_is_per_thread", "A thread that never set a device is on device 0.",
+          "device_is_per_thread",
+          "A thread that never calls cudaSetDevice uses device 0, whichever device other threads have "
+          "chosen.",
           guide("Device Selection"),
           [] {
             OK(cudaSetDevice(1));
@@ -56,7 +59,8 @@ void add_interplay_rules(const Family& runtime) {
             });
           })
       .needs_two_gpus();
-  runtime.add("last_error", "The last error is kept for each thread until it is read.",
+  runtime.add("last_error",
+              "The CUDA runtime keeps each thread's last error until that thread calls cudaGetLastError.",
               api("cudaGetLastError"), [] {
                 GIVES(cudaErrorInvalidDevice, cudaSetDevice(9999));
                 runtime_allocation();
@@ -66,7 +70,8 @@ void add_interplay_rules(const Family& runtime) {
               });
   runtime
       .add(
-          "pointer_types", "cudaPointerGetAttributes tells the four kinds of memory apart.",
+          "pointer_types",
+          "cudaPointerGetAttributes distinguishes ordinary host, pinned, device and managed memory.",
           api("cudaPointerGetAttributes"),
           [] {
             void* managed = nullptr;
@@ -76,19 +81,21 @@ void add_interplay_rules(const Family& runtime) {
                   type_of(managed) == cudaMemoryTypeManaged);
           })
       .needs(Memory::managed);
-  runtime.add("reset", "cudaDeviceReset frees the allocations, and the next call starts afresh.",
-              api("cudaDeviceReset"), [] {
-                void* before = nullptr;
-                OK(cudaMalloc(&before, kLarge));
-                OK(cudaDeviceReset());
-                OK(cudaFree(nullptr));
-                HOLDS(type_of(before) == cudaMemoryTypeUnregistered &&
-                      type_of(runtime_allocation()) == cudaMemoryTypeDevice);
-              });
+  runtime.add(
+      "reset",
+      "cudaDeviceReset frees the process's allocations on the device, and later runtime calls work again.",
+      api("cudaDeviceReset"), [] {
+        void* before = nullptr;
+        OK(cudaMalloc(&before, kLarge));
+        OK(cudaDeviceReset());
+        OK(cudaFree(nullptr));
+        HOLDS(type_of(before) == cudaMemoryTypeUnregistered &&
+              type_of(runtime_allocation()) == cudaMemoryTypeDevice);
+      });
 }
 
 void add_kernel_rules(const Family& kernel) {
-  kernel.add("in_stream_order", "A kernel runs after its stream's earlier work.", guide("Streams"), [] {
+  kernel.add("in_stream_order", "A kernel runs after the earlier work in its stream.", guide("Streams"), [] {
     start();
     Buffer buffer(Memory::device, kSmall);
     buffer.fill(Pattern(1, 2, 3));
@@ -99,7 +106,9 @@ void add_kernel_rules(const Family& kernel) {
   });
   kernel
       .add("illegal_address_sticks",
-           "A kernel that touches unmapped memory gives 700, and so does each later call.", api("CUresult"),
+           "After a kernel accesses unmapped memory, later calls in the context return "
+           "CUDA_ERROR_ILLEGAL_ADDRESS.",
+           api("CUresult"),
            [] {
              CUdeviceptr pointer = 0;
              start();
@@ -111,7 +120,7 @@ void add_kernel_rules(const Family& kernel) {
            })
       .needs(Memory::vmm);
   kernel
-      .add("needs_peer_access", "A kernel reaches another GPU's memory only while peer access is enabled.",
+      .add("needs_peer_access", "A kernel can access another GPU's memory only while peer access is enabled.",
            api("cuCtxEnablePeerAccess, cuCtxDisablePeerAccess"),
            [] {
              need_peer_access();

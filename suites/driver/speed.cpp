@@ -89,11 +89,16 @@ void lookups() {
 
 void add_speed_rules(std::vector<Rule>& rules) {
   const Family speed(rules, "speed");
-  speed.add("copy", "Copies of 256 MiB, against memcpy.", kBenchmark, copies);
-  speed.add("kernels", "The fill and check kernels on 256 MiB, against a copy within the device.", kBenchmark,
-            kernels);
-  speed.add("lookup", "Asking what a pointer is among 100,000 allocations, against among 100.", kBenchmark,
-            lookups);
+  speed.add("copy", "The benchmark compares 256 MiB copies to, within and from the GPU with memcpy.",
+            kBenchmark, copies);
+  speed.add(
+      "kernels",
+      "The benchmark compares the kernels that fill and check a 256 MiB buffer with a device-to-device copy.",
+      kBenchmark, kernels);
+  speed.add(
+      "lookup",
+      "The benchmark compares the time of cuPointerGetAttribute among 100,000 allocations and among 100.",
+      kBenchmark, lookups);
 }
 
 }  // namespace gamut::driver

@@ -33,63 +33,71 @@ bool waits_for(CUstream second, CUstream first) {
 }
 
 void add_order_rules(const Family& stream) {
-  stream.add("in_order", "A stream's work runs in order.", guide("Streams"), [] {
-    start();
-    const CUdeviceptr first = allocate();
-    const CUdeviceptr second = allocate();
-    CUstream one = new_stream();
-    OK(cuMemsetD8Async(first, 1, kSmall, one));
-    OK(cuMemcpyDtoDAsync(second, first, kSmall, one));
-    OK(cuMemsetD8Async(first, 2, kSmall, one));
-    OK(cuStreamSynchronize(one));
-    HOLDS(holds(first, 2) && holds(second, 1));
-  });
-  stream.add("blocking_waits_for_legacy", "A blocking stream waits for the legacy stream.", stream_behavior(),
-             [] {
+  stream.add("in_order", "The operations in a stream run in the order in which they were queued.",
+             guide("Streams"), [] {
+               start();
+               const CUdeviceptr first = allocate();
+               const CUdeviceptr second = allocate();
+               CUstream one = new_stream();
+               OK(cuMemsetD8Async(first, 1, kSmall, one));
+               OK(cuMemcpyDtoDAsync(second, first, kSmall, one));
+               OK(cuMemsetD8Async(first, 2, kSmall, one));
+               OK(cuStreamSynchronize(one));
+               HOLDS(holds(first, 2) && holds(second, 1));
+             });
+  stream.add("blocking_waits_for_legacy",
+             "A blocking stream waits for earlier work in the legacy default stream.", stream_behavior(), [] {
                start();
                HOLDS(waits_for(new_stream(CU_STREAM_DEFAULT), CU_STREAM_LEGACY));
              });
-  stream.add("legacy_waits_for_blocking", "The legacy stream waits for blocking streams.", stream_behavior(),
-             [] {
+  stream.add("legacy_waits_for_blocking",
+             "The legacy default stream waits for earlier work in blocking streams.", stream_behavior(), [] {
                start();
                HOLDS(waits_for(nullptr, new_stream(CU_STREAM_DEFAULT)));
              });
-  stream.add("non_blocking_ignores_legacy", "A non-blocking stream does not wait for the legacy stream.",
-             stream_behavior(), [] {
+  stream.add("non_blocking_ignores_legacy",
+             "A non-blocking stream does not wait for the legacy default stream.", stream_behavior(), [] {
                start();
                HOLDS(!waits_for(new_stream(), CU_STREAM_LEGACY));
              });
-  stream.add("legacy_ignores_non_blocking", "Nor the legacy stream for it.", stream_behavior(), [] {
-    start();
-    HOLDS(!waits_for(CU_STREAM_LEGACY, new_stream()));
-  });
+  stream.add("legacy_ignores_non_blocking",
+             "The legacy default stream does not wait for non-blocking streams.", stream_behavior(), [] {
+               start();
+               HOLDS(!waits_for(CU_STREAM_LEGACY, new_stream()));
+             });
   stream.add("blocking_ignores_blocking", "Blocking streams do not wait for one another.", guide("Streams"),
              [] {
                start();
                HOLDS(!waits_for(new_stream(CU_STREAM_DEFAULT), new_stream(CU_STREAM_DEFAULT)));
              });
-  stream.add("per_thread_waits_for_legacy", "The per-thread stream waits for the legacy stream.",
+  stream.add("per_thread_waits_for_legacy",
+             "The per-thread default stream waits for earlier work in the legacy default stream.",
              stream_behavior(), [] {
                start();
                HOLDS(waits_for(CU_STREAM_PER_THREAD, CU_STREAM_LEGACY));
              });
-  stream.add("per_thread_ignores_blocking", "It does not wait for other streams.", stream_behavior(), [] {
-    start();
-    HOLDS(!waits_for(CU_STREAM_PER_THREAD, new_stream(CU_STREAM_DEFAULT)));
-  });
-  stream.add("per_thread_is_per_thread", "Each thread has its own.", stream_behavior(), [] {
-    CUcontext context = start();
-    const Gate gate(CU_STREAM_PER_THREAD);
-    on_thread([&] {
-      OK(cuCtxSetCurrent(context));
-      OK(cuStreamQuery(CU_STREAM_PER_THREAD));
-    });
-    HOLDS(stays_busy(CU_STREAM_PER_THREAD));
-  });
+  stream.add("per_thread_ignores_blocking",
+             "The per-thread default stream does not wait for blocking streams made by cuStreamCreate.",
+             stream_behavior(), [] {
+               start();
+               HOLDS(!waits_for(CU_STREAM_PER_THREAD, new_stream(CU_STREAM_DEFAULT)));
+             });
+  stream.add("per_thread_is_per_thread", "CU_STREAM_PER_THREAD names a different stream on each thread.",
+             stream_behavior(), [] {
+               CUcontext context = start();
+               const Gate gate(CU_STREAM_PER_THREAD);
+               on_thread([&] {
+                 OK(cuCtxSetCurrent(context));
+                 OK(cuStreamQuery(CU_STREAM_PER_THREAD));
+               });
+               HOLDS(stays_busy(CU_STREAM_PER_THREAD));
+             });
 }
 
 void add_completion_rules(const Family& stream) {
-  stream.add("query", "A query gives 600 while work is left, and polling is enough to finish it.",
+  stream.add("query",
+             "cuStreamQuery returns CUDA_ERROR_NOT_READY while work remains, and polling alone lets the work "
+             "finish.",
              api("cuStreamQuery"), [] {
                start();
                CUstream one = new_stream();
@@ -99,13 +107,16 @@ void add_completion_rules(const Family& stream) {
                gate.open();
                HOLDS(comes_true([&] { return cuStreamQuery(one) == CUDA_SUCCESS; }) && gate.was_passed());
              });
-  stream.add("finishes_unasked", "Queued work finishes though no further call is made.", kAssumed, [] {
-    start();
-    unsigned char* to = pinned();
-    OK(cuMemcpyDtoHAsync(to, filled(1), 1, new_stream()));
-    HOLDS(comes_true([&] { return peek(to) == 1; }));
-  });
-  stream.add("synchronize_is_for_one", "Waiting for one stream does not wait for another.",
+  stream.add("finishes_unasked",
+             "Work queued in a stream finishes even if the program makes no further CUDA call.", kAssumed,
+             [] {
+               start();
+               unsigned char* to = pinned();
+               OK(cuMemcpyDtoHAsync(to, filled(1), 1, new_stream()));
+               HOLDS(comes_true([&] { return peek(to) == 1; }));
+             });
+  stream.add("synchronize_is_for_one",
+             "cuStreamSynchronize on one non-blocking stream does not wait for work in another.",
              api("cuStreamSynchronize"), [] {
                start();
                CUstream idle = new_stream();
@@ -113,14 +124,15 @@ void add_completion_rules(const Family& stream) {
                OK(cuStreamSynchronize(idle));
                HOLDS(!gate.was_passed());
              });
-  stream.add("context_waits_for_all", "cuCtxSynchronize waits for non-blocking streams too.",
+  stream.add("context_waits_for_all", "cuCtxSynchronize waits for work even in non-blocking streams.",
              api("cuCtxSynchronize"), [] {
                start();
                const Gate gate(new_stream(), Gate::kBriefly);
                OK(cuCtxSynchronize());
                HOLDS(gate.was_passed());
              });
-  stream.add("destroyed_with_work", "Destroying a stream returns at once, and its work still runs.",
+  stream.add("destroyed_with_work",
+             "cuStreamDestroy returns at once, and the work already queued in the stream still runs.",
              api("cuStreamDestroy"), [] {
                start();
                CUstream doomed = new_stream();
@@ -130,63 +142,71 @@ void add_completion_rules(const Family& stream) {
                gate.open();
                HOLDS(comes_true([&] { return gate.was_passed(); }));
              });
-  stream.add("knows_its_context", "A stream keeps its context and flags.",
-             api("cuStreamGetCtx, cuStreamGetFlags"), [] {
-               CUcontext owner = start();
-               CUstream one = new_stream();
-               CUcontext found = create_context();
-               unsigned flags = 0;
-               OK(cuStreamGetCtx(one, &found));
-               OK(cuStreamGetFlags(one, &flags));
-               HOLDS(found == owner && flags == CU_STREAM_NON_BLOCKING);
+  stream.add(
+      "knows_its_context",
+      "cuStreamGetCtx and cuStreamGetFlags report the context and flags with which a stream was created.",
+      api("cuStreamGetCtx, cuStreamGetFlags"), [] {
+        CUcontext owner = start();
+        CUstream one = new_stream();
+        CUcontext found = create_context();
+        unsigned flags = 0;
+        OK(cuStreamGetCtx(one, &found));
+        OK(cuStreamGetFlags(one, &flags));
+        HOLDS(found == owner && flags == CU_STREAM_NON_BLOCKING);
+      });
+  stream.add("threads",
+             "Several threads can allocate, fill, copy and free memory in one context at the same time.",
+             kAssumed, [] {
+               CUcontext context = start();
+               std::vector<std::future<void>> threads;
+               for (unsigned char value = 1; value <= 4; ++value) {
+                 threads.push_back(std::async(std::launch::async, [=] {
+                   OK(cuCtxSetCurrent(context));
+                   for (int round = 0; round < 100; ++round) {
+                     const CUdeviceptr own = allocate();
+                     OK(cuMemsetD8Async(own, value, kSmall, CU_STREAM_PER_THREAD));
+                     OK(cuStreamSynchronize(CU_STREAM_PER_THREAD));
+                     HOLDS(holds(own, value));
+                     OK(cuMemFree(own));
+                   }
+                 }));
+               }
+               for (std::future<void>& thread : threads) thread.get();
              });
-  stream.add("threads", "Threads may allocate, copy and free at the same time.", kAssumed, [] {
-    CUcontext context = start();
-    std::vector<std::future<void>> threads;
-    for (unsigned char value = 1; value <= 4; ++value) {
-      threads.push_back(std::async(std::launch::async, [=] {
-        OK(cuCtxSetCurrent(context));
-        for (int round = 0; round < 100; ++round) {
-          const CUdeviceptr own = allocate();
-          OK(cuMemsetD8Async(own, value, kSmall, CU_STREAM_PER_THREAD));
-          OK(cuStreamSynchronize(CU_STREAM_PER_THREAD));
-          HOLDS(holds(own, value));
-          OK(cuMemFree(own));
-        }
-      }));
-    }
-    for (std::future<void>& thread : threads) thread.get();
-  });
 }
 
 void add_callback_rules(const Family& callback) {
-  callback.add("sees_earlier_work",
-               "A host function runs after the stream's earlier work, and before its later.",
-               api("cuLaunchHostFunc"), [] {
-                 start();
-                 unsigned char* byte = pinned();
-                 const CUdeviceptr device = filled(1);
-                 CUstream one = new_stream();
-                 OK(cuMemcpyDtoHAsync(byte, device, 1, one));
-                 OK(cuLaunchHostFunc(
-                     one, [](void* value) { *static_cast<unsigned char*>(value) += 10; }, byte));
-                 OK(cuMemcpyHtoDAsync(device, byte, 1, one));
-                 OK(cuStreamSynchronize(one));
-                 HOLDS(holds(device, 11, 1));
-               });
-  callback.add("gets_its_stream", "A stream callback runs once, with its stream and status.",
-               api("cuStreamAddCallback"), [] {
-                 start();
-                 CUstream one = new_stream();
-                 std::vector<CUstream> calls;
-                 const auto count = [](CUstream stream, CUresult status, void* list) {
-                   if (status == CUDA_SUCCESS) static_cast<std::vector<CUstream>*>(list)->push_back(stream);
-                 };
-                 OK(cuStreamAddCallback(one, count, &calls, 0));
-                 OK(cuStreamSynchronize(one));
-                 HOLDS(calls == std::vector<CUstream>{one});
-               });
-  callback.add("may_not_call_cuda", "A CUDA call from one gives 800.",
+  callback.add(
+      "sees_earlier_work",
+      "A function queued by cuLaunchHostFunc runs after the stream's earlier work and before its later work.",
+      api("cuLaunchHostFunc"), [] {
+        start();
+        unsigned char* byte = pinned();
+        const CUdeviceptr device = filled(1);
+        CUstream one = new_stream();
+        OK(cuMemcpyDtoHAsync(byte, device, 1, one));
+        OK(cuLaunchHostFunc(
+            one, [](void* value) { *static_cast<unsigned char*>(value) += 10; }, byte));
+        OK(cuMemcpyHtoDAsync(device, byte, 1, one));
+        OK(cuStreamSynchronize(one));
+        HOLDS(holds(device, 11, 1));
+      });
+  callback.add(
+      "gets_its_stream",
+      "A callback queued by cuStreamAddCallback runs once, and is passed its stream and CUDA_SUCCESS.",
+      api("cuStreamAddCallback"), [] {
+        start();
+        CUstream one = new_stream();
+        std::vector<CUstream> calls;
+        const auto count = [](CUstream stream, CUresult status, void* list) {
+          if (status == CUDA_SUCCESS) static_cast<std::vector<CUstream>*>(list)->push_back(stream);
+        };
+        OK(cuStreamAddCallback(one, count, &calls, 0));
+        OK(cuStreamSynchronize(one));
+        HOLDS(calls == std::vector<CUstream>{one});
+      });
+  callback.add("may_not_call_cuda",
+               "cuMemAlloc returns CUDA_ERROR_NOT_PERMITTED inside a function queued by cuLaunchHostFunc.",
                api("cuLaunchHostFunc") + ", which says that it may", [] {
                  start();
                  CUresult result = CUDA_SUCCESS;

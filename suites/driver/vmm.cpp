@@ -50,51 +50,61 @@ CUdeviceptr map(Handle handle, CUdeviceptr pointer = reserve(), std::size_t size
 }
 
 void add_vmm_mapping_rules(const Family& vmm) {
-  vmm.add("granularity", "A size that is no multiple of the granularity gives 1.", api("cuMemCreate"), [] {
-    Handle handle = 0;
-    start();
-    const CUmemAllocationProp wanted = properties();
-    GIVES(CUDA_ERROR_INVALID_VALUE, cuMemCreate(&handle, granule() + kSmall, &wanted, 0));
-  });
-  vmm.add("alignment", "A reservation is aligned as asked.", api("cuMemAddressReserve"), [] {
-    CUdeviceptr pointer = 0;
-    start();
-    for (int i = 0; i < 3; ++i) {
-      OK(cuMemAddressReserve(&pointer, granule(), 64_MiB, 0, 0));
-      HOLDS(pointer % 64_MiB == 0);
-    }
-  });
-  vmm.add("closed_to_host", "The host faults on it.", kAssumed, [] {
-    HOLDS(host_read_crashes([] {
-      start();
-      return map(create());
-    }));
-  });
-  vmm.add("needs_access", "A new mapping gives no access until it is granted.", api("cuMemMap"), [] {
-    unsigned long long flags = 9;
-    start();
-    const CUdeviceptr pointer = reserve();
-    OK(cuMemMap(pointer, granule(), 0, create(), 0));
-    OK(cuMemGetAccess(&flags, &kDevice, pointer));
-    HOLDS(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE);
-    grant(pointer, kDevice);
-    fill(pointer, 1);
-    HOLDS(holds(pointer, 1));
-  });
-  vmm.add("not_over_a_mapping", "Addresses that are mapped cannot be mapped again.", api("cuMemMap"), [] {
-    start();
-    HOLDS(cuMemMap(map(create()), granule(), 0, create(), 0) != CUDA_SUCCESS);
-  });
-  vmm.add("side_by_side", "One copy can span chunks that are mapped side by side.", kAssumed, [] {
-    start();
-    const CUdeviceptr pointer = map(create(), reserve(2 * granule()));
-    map(create(), pointer + granule());
-    fill(pointer, 2, 2 * granule());
-    HOLDS(holds(pointer + granule() - 100, 2, 200));
-  });
-  vmm.add("range_is_one_chunk",
-          "cuMemGetAddressRange gives one chunk, and the range attributes the whole reservation.", kAssumed,
+  vmm.add("granularity",
+          "cuMemCreate returns CUDA_ERROR_INVALID_VALUE for a size that is not a multiple of the allocation "
+          "granularity.",
+          api("cuMemCreate"), [] {
+            Handle handle = 0;
+            start();
+            const CUmemAllocationProp wanted = properties();
+            GIVES(CUDA_ERROR_INVALID_VALUE, cuMemCreate(&handle, granule() + kSmall, &wanted, 0));
+          });
+  vmm.add("alignment", "cuMemAddressReserve returns an address with the requested alignment.",
+          api("cuMemAddressReserve"), [] {
+            CUdeviceptr pointer = 0;
+            start();
+            for (int i = 0; i < 3; ++i) {
+              OK(cuMemAddressReserve(&pointer, granule(), 64_MiB, 0, 0));
+              HOLDS(pointer % 64_MiB == 0);
+            }
+          });
+  vmm.add("closed_to_host", "Reading cuMemCreate device memory from the CPU causes a segmentation fault.",
+          kAssumed, [] {
+            HOLDS(host_read_crashes([] {
+              start();
+              return map(create());
+            }));
+          });
+  vmm.add("needs_access", "Memory mapped by cuMemMap is inaccessible until cuMemSetAccess grants access.",
+          api("cuMemMap"), [] {
+            unsigned long long flags = 9;
+            start();
+            const CUdeviceptr pointer = reserve();
+            OK(cuMemMap(pointer, granule(), 0, create(), 0));
+            OK(cuMemGetAccess(&flags, &kDevice, pointer));
+            HOLDS(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE);
+            grant(pointer, kDevice);
+            fill(pointer, 1);
+            HOLDS(holds(pointer, 1));
+          });
+  vmm.add("not_over_a_mapping", "cuMemMap fails for an address range that is already mapped.",
+          api("cuMemMap"), [] {
+            start();
+            HOLDS(cuMemMap(map(create()), granule(), 0, create(), 0) != CUDA_SUCCESS);
+          });
+  vmm.add("side_by_side",
+          "One memset or copy can span two cuMemCreate allocations that are mapped side by side.", kAssumed,
           [] {
+            start();
+            const CUdeviceptr pointer = map(create(), reserve(2 * granule()));
+            map(create(), pointer + granule());
+            fill(pointer, 2, 2 * granule());
+            HOLDS(holds(pointer + granule() - 100, 2, 200));
+          });
+  vmm.add("range_is_one_chunk",
+          "cuMemGetAddressRange reports a single cuMemMap mapping, but CU_POINTER_ATTRIBUTE_RANGE_START_ADDR "
+          "is the start of the whole reserved range.",
+          kAssumed, [] {
             CUdeviceptr base = 0;
             std::size_t size = 0;
             start();
@@ -104,14 +114,16 @@ void add_vmm_mapping_rules(const Family& vmm) {
             HOLDS(base == second && size == granule());
             HOLDS(attribute<CUdeviceptr>(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, second) == pointer);
           });
-  vmm.add("aliases", "A chunk can be mapped twice.", guide("Virtual Aliasing Support"), [] {
-    start();
-    const Handle handle = create();
-    const CUdeviceptr second = map(handle);
-    fill(map(handle), 3);
-    HOLDS(holds(second, 3));
-  });
-  vmm.add("bytes_outlive_a_mapping", "A chunk keeps its bytes while it is not mapped.", api("cuMemUnmap"),
+  vmm.add("aliases", "A cuMemCreate allocation can be mapped at two addresses, and both show the same data.",
+          guide("Virtual Aliasing Support"), [] {
+            start();
+            const Handle handle = create();
+            const CUdeviceptr second = map(handle);
+            fill(map(handle), 3);
+            HOLDS(holds(second, 3));
+          });
+  vmm.add("bytes_outlive_a_mapping",
+          "A cuMemCreate allocation keeps its data when it is unmapped and mapped again.", api("cuMemUnmap"),
           [] {
             start();
             const Handle handle = create();
@@ -120,8 +132,9 @@ void add_vmm_mapping_rules(const Family& vmm) {
             OK(cuMemUnmap(first, granule()));
             HOLDS(holds(map(handle), 4));
           });
-  vmm.add("freed_by_the_last", "A chunk is freed once it is both released and unmapped.", api("cuMemRelease"),
-          [] {
+  vmm.add("freed_by_the_last",
+          "A cuMemCreate allocation is freed only after both cuMemRelease and cuMemUnmap.",
+          api("cuMemRelease"), [] {
             start();
             const Handle handle = create(properties(), kLarge);
             const CUdeviceptr pointer = map(handle, reserve(kLarge), kLarge);
@@ -132,11 +145,15 @@ void add_vmm_mapping_rules(const Family& vmm) {
             OK(cuMemUnmap(pointer, kLarge));
             HOLDS(free_bytes() > before + kLarge / 2);
           });
-  vmm.add("unmapped_whole", "A part of a mapping cannot be unmapped.", api("cuMemUnmap"), [] {
-    start();
-    HOLDS(cuMemUnmap(map(create(properties(), kLarge), reserve(kLarge), kLarge), granule()) != CUDA_SUCCESS);
-  });
-  vmm.add("handle_from_address", "An address leads back to its chunk; cuMemAlloc's has none.",
+  vmm.add("unmapped_whole", "cuMemUnmap fails for a range that is only part of a mapping.", api("cuMemUnmap"),
+          [] {
+            start();
+            HOLDS(cuMemUnmap(map(create(properties(), kLarge), reserve(kLarge), kLarge), granule()) !=
+                  CUDA_SUCCESS);
+          });
+  vmm.add("handle_from_address",
+          "cuMemRetainAllocationHandle finds the cuMemCreate handle behind an address, and returns "
+          "CUDA_ERROR_INVALID_VALUE for cuMemAlloc memory.",
           api("cuMemRetainAllocationHandle"), [] {
             Handle found = 0;
             start();
@@ -149,19 +166,22 @@ void add_vmm_mapping_rules(const Family& vmm) {
 }
 
 void add_vmm_sharing_rules(const Family& vmm) {
-  vmm.add("no_legacy_handle", "It has no legacy IPC handle: 1.",
+  vmm.add("no_legacy_handle", "cuIpcGetMemHandle returns CUDA_ERROR_INVALID_VALUE for cuMemCreate memory.",
           api("cuIpcGetMemHandle") + "; the code is assumed", [] {
             CUipcMemHandle handle{};
             start();
             GIVES(CUDA_ERROR_INVALID_VALUE, cuIpcGetMemHandle(&handle, map(create())));
           });
-  vmm.add("needs_a_handle_type", "A chunk made without a handle type cannot be exported.",
+  vmm.add("needs_a_handle_type",
+          "cuMemExportToShareableHandle fails for an allocation created without a handle type.",
           api("cuMemExportToShareableHandle"), [] {
             int descriptor = -1;
             start();
             HOLDS(cuMemExportToShareableHandle(&descriptor, create(), kDescriptor, 0) != CUDA_SUCCESS);
           });
-  vmm.add("shared_by_descriptor", "A peer maps a chunk by descriptor, even after its owner has let it go.",
+  vmm.add("shared_by_descriptor",
+          "Another process can map a cuMemCreate allocation by file descriptor, even after the exporter has "
+          "released the allocation.",
           api("cuMemExportToShareableHandle, cuMemRelease"), [] {
             with_peer(
                 [](const Link& link) {
@@ -185,25 +205,32 @@ void add_vmm_sharing_rules(const Family& vmm) {
 }
 
 void add_host_vmm_rules(const Family& vmm) {
-  vmm.add("closed_to_host", "A chunk on the host is closed to the CPU unless it is granted access.",
+  vmm.add("closed_to_host",
+          "Reading cuMemCreate host memory from the CPU causes a segmentation fault if only the GPU was "
+          "granted access.",
           api("cuMemMap"), [] {
             HOLDS(host_read_crashes([] {
               start();
               return map(create(properties(kHost)));
             }));
           });
-  vmm.add("opened_to_host", "With access, the CPU sees the device's bytes.", api("cuMemSetAccess"), [] {
-    start();
-    const CUdeviceptr pointer = map(create(properties(kHost)));
-    grant(pointer, kHost);
-    fill(pointer, 7);
-    HOLDS(holds(reinterpret_cast<unsigned char*>(pointer), 7));
-  });
-  vmm.add("host_type", "It is of the host type either way.", "assumed, from open-mpi/ompi#12751", [] {
-    start();
-    HOLDS(attribute<unsigned>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, map(create(properties(kHost)))) ==
-          CU_MEMORYTYPE_HOST);
-  });
+  vmm.add("opened_to_host",
+          "The CPU can read what the GPU wrote to cuMemCreate host memory once cuMemSetAccess grants the "
+          "host access.",
+          api("cuMemSetAccess"), [] {
+            start();
+            const CUdeviceptr pointer = map(create(properties(kHost)));
+            grant(pointer, kHost);
+            fill(pointer, 7);
+            HOLDS(holds(reinterpret_cast<unsigned char*>(pointer), 7));
+          });
+  vmm.add("host_type",
+          "Host memory from cuMemCreate reports CU_MEMORYTYPE_HOST even if the CPU has no access to it.",
+          "assumed, from open-mpi/ompi#12751", [] {
+            start();
+            HOLDS(attribute<unsigned>(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, map(create(properties(kHost)))) ==
+                  CU_MEMORYTYPE_HOST);
+          });
 }
 
 }  // namespace
