@@ -145,9 +145,10 @@ void add_known_defects(const Configurations& stack, Answer& answer) {
     return std::ranges::count(defects, true, property);
   };
   Answer::Section section{
-      fmt::format("{} ({}) has {}: {} can give wrong data silently, and {} showed in this run{}.",
-                  first.stack, first.mpi_and_version(), counted(defects.size(), "known defect"),
-                  count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen), count(&ListedDefect::was_seen) != 0 ? " (*)" : "")};
+      fmt::format("{} ({}) has {}, of which {} can give wrong data silently. This run met {}{}.", first.stack,
+                  first.mpi_and_version(), counted(defects.size(), "known defect"),
+                  count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen),
+                  count(&ListedDefect::was_seen) != 0 ? " (*)" : "")};
   section.may_be_shortened = true;
   for (const ListedDefect& defect : defects) {
     if (defect.was_seen || section.items.empty()) section.shown_first.insert(section.items.size());
@@ -257,10 +258,11 @@ std::string next_step(const std::vector<TalliedRun>& runs, const Configurations&
   const bool has_evidence = std::ranges::any_of(all, [&](const auto& each) {
     return each.tally->conclusion.has_evidence && (each.configuration->has_mpi() || all.size() == 1);
   });
+  if (all.empty() && last.absent_stacks.empty()) return "Next: choose more cases, or a deeper --level.";
   if (!has_evidence) return "Next: `gamut doctor` says what the stack can do, and how to fix what stops it.";
   if (has_unexpected(all) && !last.baseline)
-    return "Next: try each cause's fix, or send its reproducer upstream. To fail only on what is new after "
-           "this run, keep its folder and name it with --baseline.";
+    return "Next: read each failure above, and try its fix or send its reproducer upstream. To excuse these "
+           "failures in later runs, name this run with --baseline.";
   if (has_unexpected(all))
     return "Next: try each cause's fix. `gamut bisect` finds the release or commit that did it.";
   if (status == kNothingTested) return "Next: choose more cases, since a run needs one that passes.";

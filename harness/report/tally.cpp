@@ -74,7 +74,11 @@ Breakage breakage_of(const CaseResult& result) {
   const Failure& failure = chief_failure(result);
   // A case has calls besides the one that it tests.
   if (failure.function.starts_with("MPI_"))
-    return {"crashes", memory_words(result), {failure.function}, 0, urgency_of(failure.kind)};
+    return {"crashes",
+            failure.function.starts_with("MPI_Init") ? "" : memory_words(result),
+            {failure.function},
+            0,
+            urgency_of(failure.kind)};
   std::string subject = failure.call.name;
   if (subject.empty()) subject = result.calls.empty() ? result.name : result.calls.front();
   return {effect_of(failure), memory_words(result), {subject}, 0, urgency_of(failure.kind)};
