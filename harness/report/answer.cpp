@@ -57,7 +57,7 @@ std::string counts_of(const Configurations& all) {
   Strings parts{fmt::format("{} of {} passed", passed,
                             counted(passed + unexpected + excused, has_other ? "case" : "softgpu case"))};
   if (unexpected != 0) parts.push_back(fmt::format("{} unexpected", unexpected));
-  if (known != 0) parts.push_back(fmt::format("{} met known defects", known));
+  if (known != 0) parts.push_back(fmt::format("{} failed with known defects", known));
   if (as_in_baseline != 0) parts.push_back(fmt::format("{} failed as in the baseline", as_in_baseline));
   if (const std::size_t others = excused - known - as_in_baseline; others != 0)
     parts.push_back(fmt::format("{} otherwise excused", others));
@@ -144,11 +144,12 @@ void add_known_defects(const Configurations& stack, Answer& answer) {
   const auto count = [&](bool ListedDefect::*property) {
     return std::ranges::count(defects, true, property);
   };
+  const auto seen = count(&ListedDefect::was_seen);
   Answer::Section section{
-      fmt::format("{} ({}) has {}, of which {} can give wrong data silently. This run met {}{}.", first.stack,
+      fmt::format("{} ({}) has {}, of which {} can give wrong data silently. {} in this run.", first.stack,
                   first.mpi_and_version(), counted(defects.size(), "known defect"),
-                  count(&ListedDefect::gives_wrong_data), count(&ListedDefect::was_seen),
-                  count(&ListedDefect::was_seen) != 0 ? " (*)" : "")};
+                  count(&ListedDefect::gives_wrong_data),
+                  seen == 0 ? "None was seen" : fmt::format("A * marks the {} seen", seen))};
   section.may_be_shortened = true;
   for (const ListedDefect& defect : defects) {
     if (defect.was_seen || section.items.empty()) section.shown_first.insert(section.items.size());
