@@ -1,5 +1,6 @@
-// The table of functions through which Gamut reaches a GPU. Each vendor's implementation has a subfolder and
-// one entry in gpu.cpp. No other file of kernels/ uses a vendor's calls or types.
+// The table of functions through which Gamut reaches a GPU. Each vendor's implementation has a subfolder,
+// and no other file of kernels/ uses a vendor's calls or types. docs/architecture.md says how to add a
+// vendor.
 #pragma once
 
 #include <array>

@@ -207,7 +207,7 @@ void add_callback_rules(const Family& callback) {
       });
   callback.add("may_not_call_cuda",
                "cuMemAlloc returns CUDA_ERROR_NOT_PERMITTED inside a function queued by cuLaunchHostFunc.",
-               api("cuLaunchHostFunc") + ", which says that it may", [] {
+               api("cuLaunchHostFunc") + ", which allows this error but does not require it", [] {
                  start();
                  CUresult result = CUDA_SUCCESS;
                  const auto call_cuda = [](void* out) {
