@@ -53,7 +53,8 @@ jobs:
         if: env.NIGHTLY != 'true'
         run: ~/gamut/bin/gamut run gamut.toml --level smoke
 
-      # The cache is saved only after a green night, so a regression stays red until this key is changed.
+      # Each night is compared with the last night that passed. To accept a regression, change night-1 to night-2
+      # in both `key` and `restore-keys`.
       - name: Cache the last good night
         if: env.NIGHTLY == 'true'
         uses: actions/cache@v4

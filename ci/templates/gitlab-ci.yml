@@ -38,7 +38,7 @@ gamut-newest:
   extends: .gamut
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
-  # The cache is saved only after a green night, so a regression stays red until this key is changed.
+  # Each night is compared with the last night that passed. To accept a regression, change night-1 to night-2.
   cache:
     key: gamut-night-1
     paths: [.gamut/installed/, .gamut/last-night/]

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # nightly.sh PREFIX FOLDER [FLAG]...: tests the newest releases with the Gamut in PREFIX, and fails if they are worse
-# than the last good run, which FOLDER keeps. The first night is judged by the known defects alone.
+# than the last good run, which FOLDER keeps. The first night has no baseline, so it fails on any failure that is not
+# a known defect.
 set -euo pipefail
 prefix=$1 kept=$2
 shift 2

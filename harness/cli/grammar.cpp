@@ -21,8 +21,6 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
   run.add_flag("--strict", arguments.plan.strict, "Known defects excuse nothing");
   run.add_flag("-v,--verbose", arguments.plan.is_verbose,
                "Print each suite as it runs, the tables, and every finding");
-  run.add_flag("--no-require", arguments.waives_require,
-               "Ignore the matrix's `require`, for a run that leaves those cases out");
   run.add_flag("--rerun-failed", arguments.rerun_failed,
                "Run only the suites that were unexpected or unfinished in --out");
   run.add_flag("--resume", arguments.resume, "Run only what an interrupted run in --out has left")

@@ -72,6 +72,8 @@ CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help
                  "Only cases that match, as in 'pingpong/*/device_to_*'; may be repeated");
   add_repeatable(command, "--exclude", arguments.excludes, "GLOB",
                  "Leave out the cases that match; may be repeated");
+  command.add_flag("--no-require", arguments.waives_require,
+                   "Ignore the matrix's `require`, for a run that leaves those cases out");
   add_value(command, "--level", arguments.level, "LEVEL",
             "smoke, standard or full (default: the matrix's, or standard)");
   add_text(command, "--scratch", arguments.scratch, "DIR",
