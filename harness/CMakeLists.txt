@@ -29,8 +29,8 @@ target_include_directories(gamut_harness SYSTEM PUBLIC "${RAPIDJSON_INCLUDE_DIR}
 gamut_compile_by_folder(gamut_harness)
 target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_harness
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus ZLIB::ZLIB resolv)
+  PUBLIC fmt::fmt Threads::Threads ZLIB::ZLIB
+  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus resolv)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(gamut ${cli_sources})

@@ -2,7 +2,7 @@
 
 #include "harness/accept/acceptance.h"
 #include "harness/commands/commands.h"
-#include "harness/compare/comparison_report.h"
+#include "harness/compare/compare.h"
 #include "harness/pipeline/output_folder.h"
 #include "harness/pipeline/records.h"
 #include "harness/record/merge.h"

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "harness/compare/comparison_report.h"
 #include "harness/judge/excuse.h"
 #include "harness/support/errors.h"
 
@@ -16,7 +15,10 @@ using ById = std::map<std::string, const ConfigurationResults*>;
 
 Cases cases_of(const ConfigurationResults& results) {
   Cases cases;
-  for (const CaseResult* result : results.cases()) cases[result->name] = result;
+  for (const CaseResult* result : results.cases()) {
+    if (!cases.emplace(result->name, result).second)
+      throw InputError(printable(results.configuration.id + " has two results for " + result->name));
+  }
   return cases;
 }
 

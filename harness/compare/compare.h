@@ -53,4 +53,10 @@ Comparison compare(const Results& before, const Results& after, const CompareOpt
 Comparison hold_to_baseline(const Results& baseline, Results& results, const CompareOptions& options,
                             bool strict);
 
+std::string comparison_summary(const Comparison& comparison);
+
+std::string comparison_text(const Comparison& comparison);
+std::string comparison_markdown(const Comparison& comparison);
+std::string comparison_json(const Comparison& comparison);
+
 }  // namespace gamut

@@ -1,4 +1,4 @@
-#include "harness/compare/comparison_report.h"
+#include "harness/compare/compare.h"
 
 #include <nlohmann/json.hpp>
 

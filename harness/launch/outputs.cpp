@@ -1,4 +1,4 @@
-#include "harness/launch/outputs.h"
+#include "harness/launch/suite_launch.h"
 
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"

@@ -1,7 +1,6 @@
 #include "harness/launch/suite_launch.h"
 
 #include "harness/launch/event_server.h"
-#include "harness/launch/outputs.h"
 #include "harness/launch/supervised_job.h"
 
 namespace gamut {

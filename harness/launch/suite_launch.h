@@ -32,4 +32,8 @@ struct LaunchHooks {
 // Runs some cases of a suite in one supervised job. The ranks report over TCP.
 Transcript launch(const LaunchRequest& request, const LaunchHooks& hooks = {});
 
+// Runs the verifier for each case that began to write a file into `folder`. It keeps the files that are
+// wrong, and the first that is right.
+void verify_outputs(const LaunchRequest& request, const fs::path& folder, Transcript& transcript);
+
 }  // namespace gamut

@@ -215,7 +215,7 @@ bool Transcript::read_event(Connection from, const std::string& line) {
 void Transcript::add_output(const std::string& line, bool is_error) {
   if (output.size() >= (is_error ? 2 * kMostLines : kMostLines)) return;
   const std::string text = printable(std::string_view(line).substr(0, kLongestLine));
-  if (is_banner_edge(text) || ++like_lines_[{phase(), line_shape(text)}] <= kMostLikeLines)
+  if (is_banner_edge(text) || ++like_lines_[{phase(), is_error, line_shape(text)}] <= kMostLikeLines)
     output.push_back({text, phase(), is_error});
 }
 

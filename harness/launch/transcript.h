@@ -150,7 +150,7 @@ struct Transcript {
   std::map<Connection, std::size_t> failures_in_case_;
   std::map<Connection, std::set<std::string>> early_libraries_;
   std::map<Connection, std::size_t> cases_begun_;
-  std::map<std::pair<int, std::string>, int> like_lines_;
+  std::map<std::tuple<int, bool, std::string>, int> like_lines_;
 };
 
 bool says_fault_fired(std::string_view note);

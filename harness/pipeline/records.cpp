@@ -2,10 +2,8 @@
 
 #include "harness/pipeline/execution.h"
 #include "harness/pipeline/output_folder.h"
-#include "harness/record/junit.h"
 #include "harness/record/provenance.h"
 #include "harness/record/results_json.h"
-#include "harness/report/calls.h"
 #include "harness/report/page/page.h"
 #include "harness/report/table.h"
 #include "harness/support/terminal.h"

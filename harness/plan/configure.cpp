@@ -5,7 +5,6 @@
 #include "harness/judge/full_disk.h"
 #include "harness/judge/workarounds.h"
 #include "harness/model/results.h"
-#include "harness/plan/cuda_switch.h"
 #include "harness/plan/launching.h"
 #include "harness/plan/patterns.h"
 #include "harness/plan/probe.h"

@@ -1,4 +1,4 @@
-#include "harness/plan/cuda_switch.h"
+#include "harness/plan/launching.h"
 
 namespace gamut {
 namespace {

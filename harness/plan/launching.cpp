@@ -1,6 +1,5 @@
 #include "harness/plan/launching.h"
 
-#include "harness/plan/cuda_switch.h"
 #include "harness/support/errors.h"
 
 namespace gamut {

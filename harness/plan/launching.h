@@ -28,4 +28,11 @@ LaunchSetup with_switches(LaunchSetup launch, const Environment& switches);
 LaunchSetup with_transport(LaunchSetup launch, const Transport& transport, const Identity& identity,
                            const Stack& stack, const StackSpec& spec, const PlanInputs& inputs);
 
+// Returns the variables by which Gamut turns CUDA on. The transport `default` gets none.
+Environment cuda_switches(const Identity& identity, const Stack& stack);
+
+// Returns the facts with what the user has to know of a stack that has CUDA off.
+ProbeFacts with_cuda_notices(ProbeFacts facts, const Identity& identity, const LaunchRecipe& recipe,
+                             const Stack& stack, const StackSpec& spec);
+
 }  // namespace gamut

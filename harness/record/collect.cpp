@@ -5,7 +5,7 @@
 #include "harness/judge/status.h"
 #include "harness/launch/job_recipe.h"
 #include "harness/record/journal.h"
-#include "harness/record/stamps.h"
+#include "harness/record/kept_results.h"
 
 namespace gamut {
 namespace {

@@ -57,7 +57,8 @@ Journal::Contents Journal::read() const {
       if (const auto result = parse_json<CaseResult>(line, "the journal", Audience::this_build))
         contents.results[result->name] = *result;
     } catch (const std::invalid_argument& error) {
-      throw InputError(fmt::format("{}:{}: this is no result: {}", file_.string(), number, error.what()));
+      throw InputError(fmt::format("{}:{}: this is no result: {}; run again without --resume", file_.string(),
+                                   number, error.what()));
     }
   }
   return contents;

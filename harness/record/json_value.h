@@ -182,6 +182,9 @@ class JsonValue {
       const bool is_required =
           (options & kRequired) == kRequired || (audience_ == Audience::this_build && !JsonOptional<Field>);
       if (member != json_.MemberEnd()) {
+        const auto is_same_key = [&](const auto& other) { return other.name == member->name; };
+        if (is_required && std::any_of(member + 1, json_.MemberEnd(), is_same_key))
+          throw std::invalid_argument(fmt::format("'{}' is given twice", key));
         JsonValue(key, member->value, audience_).read(field);
       } else if (is_required) {
         throw std::invalid_argument(fmt::format("an entry of '{}' needs '{}'", key_, key));

@@ -4,7 +4,6 @@
 
 #include "harness/record/journal.h"
 #include "harness/record/plan_file.h"
-#include "harness/record/stamps.h"
 #include "harness/support/errors.h"
 #include "harness/support/terminal.h"
 

@@ -15,4 +15,12 @@ void prepare_job_folders(const Plan& plan, const fs::path& out, EarlierResults e
 // numbers of the jobs that will run.
 std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const Strings& tests_to_run);
 
+// The stamp is of the file's bytes, since a package manager or `cp -p` may keep its size and date. It is ""
+// for a file that cannot be read.
+std::string content_stamp(const fs::path& file);
+
+Stamps read_stamps(const fs::path& job_folder);
+// A file whose path holds a secret cannot be found again, so it counts as gone.
+void append_stamps(const fs::path& job_folder, const Stamps& stamps, const Secrets& secrets);
+
 }  // namespace gamut

@@ -1,4 +1,4 @@
-#include "harness/record/stamps.h"
+#include "harness/record/kept_results.h"
 
 #include <fstream>
 

@@ -20,7 +20,7 @@ class RunReader {
     std::set<std::string> keys;
     try {
       json_.for_each_member([&](const std::string& key) {
-        keys.insert(key);
+        if (!keys.insert(key).second) json_.reject("'" + key + "' is given twice");
         if (key == "configurations") {
           json_.for_each_element([&] { read_configuration(); });
         } else {
@@ -62,7 +62,7 @@ class RunReader {
     ConfigurationSummary summary;
     std::set<std::string> keys;
     json_.for_each_member([&](const std::string& key) {
-      keys.insert(key);
+      if (!keys.insert(key).second) json_.reject("'" + key + "' is given twice");
       if (key == "cases") return json_.for_each_element([&] { read_case(); });
       const JsonValue member = next_value(key);
       member.read_as_field_of(configuration);
@@ -91,6 +91,8 @@ class RunReader {
     CaseSummary summary;
     value.read(result);
     value.read(summary);
+    if (result.verdict == Verdict::pass && (!summary.is_expected || !result.failures.empty()))
+      json_.reject(result.name + " has the verdict pass, and yet has failed");
     result.traffic.stated_path = summary.path;
     if (result.memory.empty()) result.memory = memory_by_name(result.name);
     reconstruct(result, summary);

@@ -198,7 +198,8 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
     if (!configuration->has_mpi()) continue;
     stack_has_any[configuration->stack] |= tally->device_cases != 0;
     if (why_none.empty() && tally->device_cases == 0 && !configuration->is_blocked())
-      why_none = tally->why_no_device_case.empty() ? "the run chose none" : tally->why_no_device_case;
+      why_none = tally->why_no_device_case.empty() ? "the selected cases use only host memory"
+                                                   : tally->why_no_device_case;
   }
   std::set<std::string> without;
   for (const auto& [stack, has_any] : stack_has_any) {

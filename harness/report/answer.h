@@ -33,4 +33,10 @@ struct TalliedRun {
 Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems = {});
 Answer answer_of(const Results& results);
 
+// The text fits a terminal of 120 columns. A brief answer shortens its lists.
+enum class Length { brief, whole };
+std::string answer_text(const Answer& answer, Length length);
+
+std::string answer_markdown(const Answer& answer);
+
 }  // namespace gamut

@@ -1,4 +1,4 @@
-#include "harness/report/answer_text.h"
+#include "harness/report/answer.h"
 
 #include "harness/support/markdown.h"
 

@@ -1,7 +1,6 @@
-#include "harness/report/calls.h"
+#include "harness/report/table.h"
 
 #include "harness/report/listing.h"
-#include "harness/report/table.h"
 #include "harness/support/terminal.h"
 
 namespace gamut {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "harness/report/answer_text.h"
+#include "harness/report/answer.h"
 #include "harness/report/findings.h"
 #include "harness/report/listing.h"
 #include "harness/support/markdown.h"

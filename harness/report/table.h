@@ -14,4 +14,6 @@ std::string results_markdown(const Results& results, const DataFiles& data);
 
 std::string device_heading(const Results& results);
 
+std::string calls_table(const Results& results);
+
 }  // namespace gamut

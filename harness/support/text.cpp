@@ -136,6 +136,8 @@ std::string printable(std::string_view text) {
     const std::size_t length = character_length(rest);
     result += rest.substr(0, length);
     if (length == 0 && rest[0] != '\r') result += '?';
+    // A progress bar's carriage return must not join two words, and so hide an error.
+    if (rest.size() > 1 && rest[0] == '\r' && rest[1] != '\n' && rest[1] != '\r') result += ' ';
     rest.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;

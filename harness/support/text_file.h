@@ -1,10 +1,10 @@
 #pragma once
 
+#include <zlib.h>
 #include <memory>
 
+#include "harness/support/errors.h"
 #include "harness/support/files.h"
-
-struct gzFile_s;
 
 namespace gamut {
 
@@ -15,16 +15,25 @@ class TextFile {
   enum class Utf16 { refused, accepted };
 
   explicit TextFile(const fs::path& file, Utf16 utf16 = Utf16::refused);
+  ~TextFile() { inflateEnd(&gzip_); }
 
   // The piece lasts until the next call, and is empty at the end of the file.
   const std::string& read();
 
  private:
+  [[noreturn]] void reject(const std::string& cause) const {
+    throw InputError(file_.string() + ": " + cause);
+  }
+  void read_raw();
+  void unpack();
   void read_header();
 
   fs::path file_;
   Utf16 utf16_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> input_;
+  std::unique_ptr<FILE, int (*)(FILE*)> input_;
+  std::string raw_;
+  bool is_gzipped_ = false;
+  z_stream gzip_{};
   std::string piece_;
   bool is_at_start_ = true;
 };

@@ -6,7 +6,7 @@
 #include "harness/judge/full_disk.h"
 #include "harness/judge/workarounds.h"
 #include "harness/record/journal.h"
-#include "harness/record/stamps.h"
+#include "harness/record/kept_results.h"
 #include "harness/support/interrupt.h"
 #include "harness/work/scheduler.h"
 

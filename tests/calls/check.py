@@ -65,7 +65,9 @@ def build_suites():
 
 def calls_of_standard_cases(binary):
     listing = [json.loads(line) for line in output_of(binary, "--gamut-list").splitlines()]
-    return {call for case in listing if case["level"] != "full" for call in case["calls"] + case["other_calls"]}
+    return {
+        call for case in listing if case["level"] != "full" for call in case["calls"] + case["other_calls"]
+    }
 
 
 def header_of(binary):

@@ -1,6 +1,5 @@
 """Stored runs: comparing, merging, resuming, and holding them to an acceptance file."""
 
-
 import gzip
 import json
 import subprocess
@@ -12,7 +11,6 @@ from conftest import GAMUT, SOURCE, Results, shell
 BASELINE = SOURCE / "results" / "baselines" / "default.json.gz"
 NO_DEVICE = 'device = "none"\n'
 BLOCKING, OFFSETS, SPEED = (f"pingpong/{family}/host_to_host" for family in ("blocking", "offsets", "speed"))
-
 
 
 def case(name, verdict="pass", **more):
@@ -83,6 +81,10 @@ def test_a_file_that_is_cut_off_too_new_or_not_results_gets_a_clear_error(tmp_pa
         b'{"a": ' + b"[" * 100000: "nested deeper than",
         b"{}": "not Gamut's results",
         good + good: "more after the end",
+        gzip.compress(good) + good: "other data follows it",
+        good.replace(b'"verdict"', b'"verdict": "pass", "verdict"'): "'verdict' is given twice",
+        good.replace(b'"cases"', b'"cases": [], "cases"'): "'cases' is given twice",
+        good.replace(b'"expected": true', b'"expected": false'): "has the verdict pass, and yet has failed",
         **{good[:length]: "cut off" for length in range(1, len(good), 13)},
     }
     for text, complaint in bad_files.items():

@@ -122,6 +122,14 @@ def test_arguments_stay_as_they_are_and_a_programs_own_words_can_be_excused(open
     watch(open_mpi, *program, options=["--harmless", "^error="], status=0)
 
 
+def test_an_error_is_seen_after_a_progress_bar_and_after_a_flood(open_mpi):
+    for script in (
+        r'printf "done\rERROR: bad\n"',
+        r'head -c 999999 /dev/zero | tr "\0" .; echo " ERROR: bad"',
+    ):
+        assert watch(open_mpi, "sh", "-c", f"exec >&2; {script}", status=1)["verdict"] == "noisy"
+
+
 def test_bad_usage_is_refused(open_mpi):
     assert shell(GAMUT, "watch", open_mpi.matrix).returncode == 2
     missing = shell(GAMUT, "watch", open_mpi.matrix, "--", "./no-such-program")

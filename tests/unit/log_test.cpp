@@ -7,7 +7,7 @@
 #include "tests/unit/shipped.h"
 
 #include "harness/commands/diagnose/log_reader.h"
-#include "harness/commands/diagnose/log_report.h"
+#include "harness/commands/diagnose/log_scanner.h"
 #include "harness/compare/compare.h"
 #include "harness/judge/diagnose.h"
 #include "harness/support/errors.h"
@@ -202,6 +202,14 @@ TEST_F(Logs, ACompressedLogDoesNotPassForAHealthyOne) {
   EXPECT_THROW(scan("BZh91 and so on"), InputError);
   const std::string gzipped = capture({{"gzip", "-c", source_dir() / "tests/logs/ucx-cma-refused.log"}}).out;
   EXPECT_EQ(log_report(scan(gzipped)), log_report(scan(sample("ucx-cma-refused.log"))));
+  EXPECT_EQ(scan(gzipped + gzipped).known.at(0).evidence.at(0).count, 2U);
+  for (const std::string& more : {std::string("Segmentation fault\n"), gzipped.substr(0, 1)})
+    EXPECT_THROW(scan(gzipped + more), InputError);
+}
+
+TEST_F(Logs, AnErrorIsFoundWhereverALongLineIsCut) {
+  for (std::size_t margin = 1990; margin < 2005; ++margin)
+    EXPECT_TRUE(shows_failure(scan(std::string(margin, ' ') + "ERROR: bad\n"))) << margin;
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "harness/commands/commands.h"
 #include "harness/commands/diagnose/log_reader.h"
-#include "harness/commands/diagnose/log_report.h"
+#include "harness/commands/diagnose/log_scanner.h"
 #include "harness/support/interrupt.h"
 
 namespace gamut {

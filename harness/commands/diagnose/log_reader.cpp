@@ -34,8 +34,13 @@ class LineCutter {
     line_ = without_colour_codes(std::move(line_));
     // A log that was copied from a web page has no-break spaces.
     if (line_.find('\xa0') != std::string::npos) line_ = replaced(line_, "\xc2\xa0", " ");
-    for (std::size_t start = 0; start < line_.size(); start += kLongestPiece)
-      sink_(number_, line_.substr(start, kLongestPiece));
+    for (std::string_view rest = line_; !rest.empty();) {
+      // A piece ends between words if it can, so that no word of an error is cut in two.
+      const std::size_t space = rest.size() > kLongestPiece ? rest.rfind(' ', kLongestPiece) : 0;
+      const std::string piece(rest.substr(0, space != 0 ? std::min(space, kLongestPiece) : kLongestPiece));
+      sink_(number_, piece);
+      rest.remove_prefix(piece.size());
+    }
     line_.clear();
   }
 

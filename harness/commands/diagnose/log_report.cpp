@@ -1,4 +1,4 @@
-#include "harness/commands/diagnose/log_report.h"
+#include "harness/commands/diagnose/log_scanner.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -76,4 +76,9 @@ class LogScanner {
   std::unordered_map<std::uint64_t, Message> errors_;
 };
 
+std::string log_report(const LogFindings& findings);
+std::string log_report_json(const LogFindings& findings);
+
+bool shows_failure(const LogFindings& findings);
+
 }  // namespace gamut
