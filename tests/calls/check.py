@@ -6,8 +6,8 @@ Exit status: 0 if so, 1 if not, 2 if the MPI could not be used.
 
 import argparse
 import fnmatch
-import os
 import json
+import os
 import re
 import subprocess
 import sys

@@ -5,7 +5,6 @@ import json
 import subprocess
 import time
 
-
 from conftest import GAMUT, SOURCE, Results, shell
 
 BASELINE = SOURCE / "results" / "baselines" / "default.json.gz"
