@@ -16,7 +16,7 @@ struct Device {
 
   bool has_gpu() const { return api != GpuApi::none; }
   bool is_real_gpu() const { return has_gpu() && !is_simulated; }
-  auto operator<=>(const Device&) const = default;
+  std::strong_ordering operator<=>(const Device&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 constexpr Device kHostOnly{GpuApi::none, false};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "harness/model/plan.h"
+#include "harness/model/results.h"
 
 namespace gamut {
 

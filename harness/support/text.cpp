@@ -126,7 +126,8 @@ std::string shell_words(Strings words) {
 
 std::string without_colour_codes(std::string text) {
   static const Regex escape_sequence(R"(\x1b(?:[\[(][ -?]*)?[ -~]?)");
-  return text.find('\x1b') == std::string::npos ? text : escape_sequence.replaced_in(text, "");
+  if (text.find('\x1b') == std::string::npos) return text;
+  return escape_sequence.replaced_in(std::move(text), "");
 }
 
 std::string printable(std::string_view text) {

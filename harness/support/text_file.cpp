@@ -1,6 +1,7 @@
 #include "harness/support/text_file.h"
 
 #include <unistd.h>
+#include <array>
 
 #include <cstring>
 
