@@ -12,7 +12,7 @@ enum class Memory {
   managed,
   device,
   async,    // It comes from the device's default pool.
-  pool,     // It comes from a pool that can be exported
+  pool,     // It comes from a pool that can be exported.
   vmm,      // It is mapped with the driver's virtual memory management.
   hostvmm,  // It is like `vmm`, but lies on the host and is closed to the CPU.
 };

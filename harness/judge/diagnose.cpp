@@ -39,19 +39,4 @@ Strings diagnose(const CaseResult& result, const std::string& transport, const D
   return diagnose(lines, data);
 }
 
-std::string continuation_of(const std::string& line, const Strings& lines, const DataFiles& data) {
-  const auto found = std::ranges::find(lines, line);
-  if (lines.end() - found < 2) return "";
-  return any_found_in(data.continuations, found[1]) ? "\n" + trimmed(found[1]) : "";
-}
-
-std::string evidence(const Diagnosis& diagnosis, const Strings& lines) {
-  for (const std::vector<Regex>* patterns : {&diagnosis.all_of, &diagnosis.any_of, &diagnosis.or_all_of}) {
-    for (const Regex& pattern : *patterns) {
-      if (const auto line = pattern.first_line_in(lines); line != lines.end()) return *line;
-    }
-  }
-  return "";
-}
-
 }  // namespace gamut

@@ -12,8 +12,4 @@ Strings diagnose(const Strings& lines, const DataFiles& data);
 // Rules also see the line "in the case NAME on the transport NAME".
 Strings diagnose(const CaseResult& result, const std::string& transport, const DataFiles& data);
 
-std::string continuation_of(const std::string& line, const Strings& lines, const DataFiles& data);
-
-std::string evidence(const Diagnosis& diagnosis, const Strings& lines);
-
 }  // namespace gamut

@@ -16,7 +16,7 @@ class EventServer {
     std::vector<Connection> closed;
   };
 
-  // For remote ranks the server listens on `remote_address`, or else on all. Otherwise it uses loopback.
+  // Local ranks get loopback. Remote ranks get `remote_address`, or every address if that is empty.
   explicit EventServer(bool is_remote = false, const std::string& remote_address = "");
 
   std::string endpoint() const;

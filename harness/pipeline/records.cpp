@@ -2,6 +2,7 @@
 
 #include "harness/pipeline/execution.h"
 #include "harness/pipeline/output_folder.h"
+#include "harness/record/junit.h"
 #include "harness/record/provenance.h"
 #include "harness/record/results_json.h"
 #include "harness/report/page/page.h"

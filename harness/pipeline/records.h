@@ -9,7 +9,7 @@ void write_records(const Results& results, const fs::path& out, const Context& c
 
 std::string run_report(const Results& results, const Arguments& arguments, const Context& context);
 
-// Writes the records of a run that was killed again, since its journals then have more results.
+// If a run was killed, its journals have results that its records lack. This updates the records.
 void catch_up(const fs::path& run, const Context& context);
 
 }  // namespace gamut

@@ -59,7 +59,6 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context);
 Matrix without_excludes(Matrix matrix);
 PlanOptions chosen_options(const Arguments& arguments, const Context& context);
 Plan plan_of(const Matrix& matrix, const Arguments& arguments, const Context& context);
-
 Plan chosen_plan(const Arguments& arguments, const Context& context);
 
 }  // namespace gamut

@@ -15,7 +15,6 @@ std::optional<std::string> excluded_requirement(const Word& pattern, const Prepa
   Strings names = prepared.excluded_cases;
   std::erase_if(names, [&](const std::string& name) { return !glob_matches(pattern.text, name); });
   if (names.empty()) return std::nullopt;
-
   return fmt::format("{}: require '{}' names {}, which the run excludes; --no-require waives it",
                      pattern.where, printable(pattern.text), some_of(names, 1));
 }

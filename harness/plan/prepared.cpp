@@ -19,11 +19,11 @@ void sort_case(const PlannedCase& planned, Prepared& prepared) {
   const CaseChoice& choice = prepared.choice;
   const std::string suite = suite_of(planned.name);
   prepared.listed_cases.push_back(planned.name);
-
+  const auto excludes_it = [&](const Word& pattern) { return glob_matches(pattern.text, planned.name); };
   if (choice.filters.empty() || any_glob_matches(choice.filters, planned.name)) {
     if (planned.level > choice.level) {
       prepared.deeper_cases.push_back(planned.name);
-    } else if (any_glob_matches(texts_of(choice.excludes), planned.name)) {
+    } else if (std::ranges::any_of(choice.excludes, excludes_it)) {
       prepared.excluded_cases.push_back(planned.name);
     } else {
       prepared.cases[suite].push_back(planned);

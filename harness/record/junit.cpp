@@ -1,4 +1,4 @@
-#include "harness/record/results_json.h"
+#include "harness/record/junit.h"
 
 #include <pugixml.hpp>
 #include <sstream>

@@ -58,10 +58,10 @@ Provenance provenance_of_parts(const Results& results) {
 
 Provenance provenance_of(const Results& results) {
   Provenance lines = results.origin ? provenance_of(*results.origin) : Provenance();
-
+  std::set<Provenance::value_type> said;
   for (const ConfigurationResults& each : results.configurations) {
     for (const auto& line : provenance_of(each.configuration)) {
-      if (!contains(lines, line)) lines.push_back(line);
+      if (said.insert(line).second) lines.push_back(line);
     }
   }
   append(lines, provenance_of_parts(results));

@@ -19,7 +19,4 @@ std::map<std::string, KnownDefect> listed_defects(const Configuration& configura
 void hide_secrets(ConfigurationResults& results);
 void hide_secrets(Results& results);
 
-// A case is red in junit.xml exactly when it was unexpected, and green only when it passed.
-std::string junit_xml(const Results& results, const DataFiles& data);
-
 }  // namespace gamut

@@ -2,11 +2,9 @@
 
 #include <unistd.h>
 #include <array>
-
 #include <cstring>
 
 namespace gamut {
-
 namespace {
 
 constexpr unsigned kPieceSize = 1 << 18;

@@ -77,8 +77,12 @@ std::string Word::one_of(std::string_view what, const Strings& valid) const {
   return word;
 }
 
-Regex Word::regex() const try { return Regex(text); } catch (const std::invalid_argument& error) {
-  reject(std::string("bad pattern: ") + error.what());
+Regex Word::regex() const {
+  try {
+    return Regex(text);
+  } catch (const std::invalid_argument& error) {
+    reject(std::string("bad pattern: ") + error.what());
+  }
 }
 
 TomlTable TomlTable::load(const fs::path& file) {

@@ -15,6 +15,7 @@
 #include "harness/judge/verdicts.h"
 #include "harness/matrix/matrix.h"
 #include "harness/record/journal.h"
+#include "harness/record/junit.h"
 #include "harness/record/results_json.h"
 #include "harness/record/stored.h"
 #include "harness/report/table.h"

@@ -4,6 +4,7 @@
 #include "tests/unit/shipped.h"
 
 #include "harness/accept/acceptance.h"
+#include "harness/support/errors.h"
 
 namespace gamut {
 namespace {
@@ -59,6 +60,11 @@ TEST_F(Acceptance, OnlyAPassOnHardwareMeetsARequirement) {
   EXPECT_THAT(judged(requirement, run), is_unmet("its device is soft"));
   direct.metrics = {{"speed_over_staging", 0.5}};
   EXPECT_THAT(judged(requirement, made_run({timed, direct})), is_unmet("nothing shows IPC"));
+}
+
+TEST_F(Acceptance, AnUnknownAbilityIsRefusedWithItsLine) {
+  EXPECT_THAT([&] { judged("abilities = ['ipx']", made_run({made_case(kBlocking)})); },
+              testing::ThrowsMessage<InputError>(HasSubstr("accept.toml:2: unknown ability 'ipx'")));
 }
 
 TEST_F(Acceptance, ASuiteThatCtestLeftOutDidNotRun) {

@@ -45,9 +45,11 @@ const std::string& id_of(std::size_t configuration, const std::vector<StoredRun>
 }  // namespace
 
 std::string html_text(std::string_view text) {
-  std::string escaped = printable(text);
-  for (const char special : std::string_view("&<>\"'"))
-    escaped = replaced(std::move(escaped), {&special, 1}, fmt::format("&#{};", static_cast<int>(special)));
+  std::string escaped;
+  for (const char c : printable(text)) {
+    const bool is_special = contains(std::string_view("<>&\"'"), c);
+    escaped += is_special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
+  }
   return escaped;
 }
 
