@@ -16,6 +16,13 @@ void Conclusion::add(const Conclusion& other) {
   has_unmet = has_unmet || other.has_unmet;
 }
 
+bool has_unmet_demand(const RunFacts& results) {
+  const bool has_regressed =
+      results.baseline && !results.baseline->is_met && !results.shares_nothing_with_baseline;
+  const bool is_accepted = std::ranges::all_of(results.acceptance, &Judgement::is_met);
+  return has_regressed || !results.unmet_requirements.empty() || !is_accepted;
+}
+
 Conclusion conclusion_of(const SuiteResults& suite) {
   Conclusion all;
   for (const CaseResult& result : suite.cases) all.add(result);
@@ -45,10 +52,7 @@ Conclusion conclusion_of(const Results& results, const std::vector<Conclusion>& 
     }
     all.add(own);
   }
-  const bool has_regressed =
-      results.baseline && !results.baseline->is_met && !results.shares_nothing_with_baseline;
-  const bool is_accepted = std::ranges::all_of(results.acceptance, &Judgement::is_met);
-  all.add({.has_unmet = has_regressed || !results.unmet_requirements.empty() || !is_accepted});
+  all.add({.has_unmet = has_unmet_demand(results)});
   if (results.shares_nothing_with_baseline) all.has_pass = false;
   return all;
 }

@@ -17,6 +17,9 @@ struct Conclusion {
   void add(const Conclusion& other);
 };
 
+// Whether the run misses its baseline, its acceptance file, or a glob of `require` that matches no case.
+bool has_unmet_demand(const RunFacts& results);
+
 Conclusion conclusion_of(const SuiteResults& suite);
 Conclusion conclusion_of(const Results& results);
 // This is for a run whose cases were not kept. `of_cases` has the conclusion of each configuration's cases.

@@ -1,5 +1,6 @@
 #include "harness/record/stored.h"
 
+#include "harness/judge/status.h"
 #include "harness/record/json_reader.h"
 #include "harness/record/json_value.h"
 #include "harness/record/reconstruction.h"
@@ -34,6 +35,11 @@ class RunReader {
     if (!keys.contains("schema") || !keys.contains("configurations"))
       json_.reject("these are not Gamut's results: there is no 'schema', or no 'configurations'");
     json_.expect_end();
+    // The file may have been edited, or an older Gamut may not have stored the reason. Either way the run
+    // failed.
+    if (summary_.exit_status == kUnexpected && !has_unexpected_case_ && !has_unmet_demand(run_.results))
+      run_.results.unmet_requirements.push_back(printable(run_.file.string()) +
+                                                ": this run failed, but its results do not show why");
     for (auto& [id, diagnosis] : summary_.diagnoses) {
       diagnosis.id = id;
       run_.diagnoses.push_back(diagnosis);
@@ -96,6 +102,7 @@ class RunReader {
     result.traffic.stated_path = summary.path;
     if (result.memory.empty()) result.memory = memory_by_name(result.name);
     reconstruct(result, summary);
+    has_unexpected_case_ = has_unexpected_case_ || !result.expected();
     visit_(run_.results.configurations.size() - 1, summary.suite, std::move(result));
   }
 
@@ -124,6 +131,7 @@ class RunReader {
   JsonReader json_;
   const CaseVisitor& visit_;
   RunSummary summary_;
+  bool has_unexpected_case_ = false;
   std::set<std::string> ids_;
   std::map<std::string, StoredLeftOut> left_out_;
 };

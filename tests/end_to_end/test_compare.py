@@ -93,6 +93,14 @@ def test_a_file_that_is_cut_off_too_new_or_not_results_gets_a_clear_error(tmp_pa
         )
 
 
+def test_a_failed_run_stays_failed_when_its_failure_is_edited_away(tmp_path):
+    merge = ["merge", "--out", tmp_path / "merged"]
+    for cases in ([case(SPEED)], [case(SPEED), case(BLOCKING, "fail", expected=True)]):
+        assert on_files(tmp_path, merge, {**run_of(*cases), "exit_status": 0}).returncode == 0
+        ran = on_files(tmp_path, merge, {**run_of(*cases), "exit_status": 1})
+        assert (ran.returncode, "this run failed" in ran.stdout) == (1, True)
+
+
 def test_every_recorded_run_opens_whole(tmp_path):
     for record in [BASELINE, *(SOURCE / "results" / "records").glob("*.json.gz")]:
         assert shell(GAMUT, "merge", record, "--out", tmp_path).returncode in (0, 1)
