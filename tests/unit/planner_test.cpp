@@ -66,6 +66,8 @@ TEST_F(Planning, PlacementsFollowTheGpusTheNodesAndTheFault) {
   matrix_.faults = {Fault::no_peer_access};
   EXPECT_THAT(ids(kSoftCuda, 2), ElementsAre("s/tcp/mpirun:same-node/soft:no-peer-access"));
   matrix_.faults = {Fault::none};
+  matrix_.nodes = 2;
+  EXPECT_THAT(ids(kSoftCuda, 2), ElementsAre("s/tcp/mpirun/soft", "s/tcp/mpirun:cross-node/soft"));
   matrix_.placements = {Placement::same_gpu, Placement::cross_node, Placement::isolated};
   EXPECT_THAT(ids(kHostOnly, 0), ElementsAre("s/tcp/mpirun/none", "s/tcp/mpirun:cross-node/none"));
 }
