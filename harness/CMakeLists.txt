@@ -16,27 +16,43 @@ if(NOT TARGET re2::re2)
 endif()
 
 set(CMAKE_CXX_STANDARD 20)
-# The harness spends its time waiting for ranks, and a fresh clone spends its time compiling the harness.
-set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-DNDEBUG")
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/harness/cli/[^/]*$")
-add_library(gamut_harness STATIC ${sources})
-# Long logs and large results pass through these files.
-set_source_files_properties(commands/diagnose/log_reader.cpp commands/diagnose/log_scanner.cpp record/json_reader.cpp
-  record/results_json.cpp record/stored.cpp PROPERTIES COMPILE_OPTIONS -O2)
-target_include_directories(gamut_harness SYSTEM PUBLIC "${RAPIDJSON_INCLUDE_DIR}")
-gamut_compile_by_folder(gamut_harness)
-target_include_directories(gamut_harness PUBLIC "${PROJECT_SOURCE_DIR}")
-target_link_libraries(gamut_harness
-  PUBLIC fmt::fmt Threads::Threads ZLIB::ZLIB
-  PRIVATE nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus resolv)
+add_library(harness_dependencies INTERFACE)
+target_include_directories(harness_dependencies INTERFACE "${PROJECT_SOURCE_DIR}")
+target_include_directories(harness_dependencies SYSTEM INTERFACE "${RAPIDJSON_INCLUDE_DIR}")
+target_compile_definitions(harness_dependencies INTERFACE GAMUT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(harness_dependencies INTERFACE fmt::fmt Threads::Threads ZLIB::ZLIB
+  nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus resolv)
+add_library(gamut_harness STATIC)
+target_link_libraries(gamut_harness PUBLIC harness_dependencies)
+
+# harness_group(NAME OPTIMIZATION PATTERN) compiles as one the files that match, and that no earlier group has.
+file(GLOB_RECURSE ungrouped CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+function(harness_group name optimization pattern)
+  set(sources ${ungrouped})
+  list(FILTER sources INCLUDE REGEX "^(${pattern})")
+  list(REMOVE_ITEM ungrouped ${sources})
+  set(ungrouped ${ungrouped} PARENT_SCOPE)
+  add_library(harness_${name} OBJECT ${sources})
+  set_target_properties(harness_${name} PROPERTIES UNITY_BUILD ${GAMUT_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(harness_${name} PRIVATE "$<$<CONFIG:Release>:${optimization}>")
+  target_link_libraries(harness_${name} PRIVATE harness_dependencies)
+  target_sources(gamut_harness PRIVATE "$<TARGET_OBJECTS:harness_${name}>")
+endfunction()
+
+# A fresh clone spends its time compiling the harness, so only what large inputs pass through is optimized. Of the copies
+# of a template, the linker keeps the first, so the groups go from the most optimized to the least.
+harness_group(streams -O2 "record/(case_shelf|json_reader|results_json|stored)|commands/diagnose/log_(reader|scanner)")
+harness_group(cases -O1 "support/(files|regex|secrets|text)|model/|judge/|launch/transcript|record/(collect|journal|junit|merge|reconstruction)")
+harness_group(reports -O1 "accept/examiner|compare/compare|report/(calls|findings|listing|page/(case_store|page_answer)|table|tally)")
+harness_group(steps -O0 "support/|data_files/|launch/|matrix/|stacks/|record/|batch/|plan/|work/")
+harness_group(commands -O0 "accept/|compare/|report/|pipeline/|commands/")
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(gamut ${cli_sources})
 gamut_compile_by_folder(gamut)
 target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
-target_compile_definitions(gamut_harness PUBLIC GAMUT_VERSION="${PROJECT_VERSION}")
 set_target_properties(gamut PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(tools gamut)
 

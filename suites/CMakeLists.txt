@@ -17,6 +17,7 @@ add_library(gamut_support STATIC
   lib/process/signal_report.cpp
   lib/reference/image.cpp
   lib/reference/random_types.cpp
+  lib/reference/recycled_bytes.cpp
   lib/reference/reduction.cpp
   lib/reference/survey.cpp
   lib/reference/type_tree.cpp

@@ -1,6 +1,7 @@
 #include "harness/batch/ctest_file.h"
 
 #include "harness/batch/allocation.h"
+#include "harness/batch/core_pool.h"
 
 namespace gamut {
 namespace {
@@ -34,16 +35,36 @@ std::string needs(const Job& job, const Configuration& configuration, std::size_
   if (const std::size_t nodes = nodes_to_assign(job, configuration); nodes != 0 && nodes <= all_nodes)
     return fmt::format("RESOURCE_GROUPS {},nodes:1", nodes);
   if (all_nodes != 0 || job.has_case_with(&CaseTraits::times_links)) return "RUN_SERIAL ON";
-  int processors = 1;
-  for (const PlannedCase& planned : job.cases) processors = std::max(processors, planned.ranks);
-  if (job.level == Level::smoke) processors = 1;  // A smoke job mostly waits for the MPI to start and end.
-  return fmt::format("PROCESSORS {}{}", processors,
+  return fmt::format("PROCESSORS {}{}", processors_of(job),
                      configuration.launch.gpus.is_shared
                          ? fmt::format(" RESOURCE_GROUPS {},gpus:1", configuration.launch.gpus.used)
                          : "");
 }
 
+// CTest starts the costliest tests first. A known hang takes as long as thousands of cases.
+std::size_t cost_of(const Job& job, const Configuration& configuration) {
+  constexpr std::size_t kCostOfHang = 10000;
+  const auto hangs = [&](const PlannedCase& planned) { return is_expected_to_hang(planned, configuration); };
+  const auto supported = std::ranges::count(job.cases, false, &PlannedCase::is_unsupported);
+  return 1 + static_cast<std::size_t>(supported) + (std::ranges::any_of(job.cases, hangs) ? kCostOfHang : 0);
+}
+
+// A job that takes turns at a pool of cores may have to wait for all the others.
+std::string time_limit(const Plan& plan) {
+  const double alone = plan.limits.suite_seconds + kGraceSeconds;
+  return fmt::format(
+      "set(time_limit {})\nif(NOT \"$ENV{{{}}}\" STREQUAL \"\")\n  set(time_limit {})\nendif()\n", alone,
+      kCorePoolVariable, alone * static_cast<double>(plan.jobs.size()));
+}
+
 }  // namespace
+
+unsigned processors_of(const Job& job) {
+  if (job.level == Level::smoke) return 1;  // A smoke job mostly waits for the MPI to start and end.
+  int most = 1;
+  for (const PlannedCase& planned : job.cases) most = std::max(most, planned.ranks);
+  return static_cast<unsigned>(most);
+}
 
 std::string resource_file(const Plan& plan) {
   std::size_t gpus = 0;
@@ -70,7 +91,7 @@ LaunchSetup with_assigned_resources(LaunchSetup launch) {
 }
 
 std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& out) {
-  std::string file = "# Written by gamut: one test for each configuration and suite.\n";
+  std::string file = "# Written by gamut: one test for each configuration and suite.\n" + time_limit(plan);
   const std::size_t nodes = assignable_nodes(plan);
   const auto shares_gpus = [](const Configuration& each) { return each.launch.gpus.is_shared; };
   if (nodes != 0 || std::ranges::any_of(plan.configurations, shares_gpus))
@@ -83,10 +104,10 @@ std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& 
         configuration.stack, name(job.level)};
     file += fmt::format("add_test({} {} work {})\n", test, literal(gamut), literal(out / job.folder));
     file += fmt::format(
-        "set_tests_properties({} PROPERTIES LABELS {} {} TIMEOUT {} SKIP_RETURN_CODE {} "
+        "set_tests_properties({} PROPERTIES LABELS {} {} COST {} TIMEOUT ${{time_limit}} SKIP_RETURN_CODE {} "
         "FIXTURES_REQUIRED gamut)\n",
-        test, literal(join(labels, ";")), needs(job, configuration, nodes),
-        plan.limits.suite_seconds + kGraceSeconds, kSkipStatus);
+        test, literal(join(labels, ";")), needs(job, configuration, nodes), cost_of(job, configuration),
+        kSkipStatus);
     // Such a job first checks that there is memory enough, so two must not check at once.
     if (job.has_case_with(&CaseTraits::fills_memory))
       file += fmt::format("set_tests_properties({} PROPERTIES RESOURCE_LOCK memory)\n", test);

@@ -16,6 +16,9 @@ std::string resource_file(const Plan& plan);
 // A worker calls this to narrow its launches to the GPUs and nodes that CTest has assigned to it.
 LaunchSetup with_assigned_resources(LaunchSetup launch);
 
+// CTest keeps this many cores for a job, unless the job takes nodes or the whole machine.
+unsigned processors_of(const Job& job);
+
 // Returns a CTestTestfile.cmake, in which test N is the plan's job N, counting from 1.
 std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& out);
 

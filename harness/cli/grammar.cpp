@@ -146,15 +146,24 @@ void add_benchmark_command(CLI::App& app, Arguments& arguments, BenchmarkRequest
   CLI::App& command =
       add_planning_command(app, "benchmark", "Measure Gamut's own speed against its goals", arguments);
   add_repeatable(command, "--only", request.measurements, "NAME",
-                 "batching, overhead, pingpong, kernels, upgrade or scaling; may be repeated");
+                 (join(measurement_names(), ", ") + "; may be repeated").c_str());
   add_value(command, "--sample", request.sample, "N", "How many cases get a launch each (default: 100)")
       ->check(between(1, 1000000));
   add_text(command, "--outside", request.outside, "PROGRAM",
            "osu_latency or NetPIPE, built for this stack (default: one on PATH)");
   add_repeatable(command, "--upgrade", request.upgrade, "SPEC",
                  "Another version of the stack's MPI, from conda-forge; may be repeated");
+  add_text(command, "--against", request.against, "PROGRAM",
+           "Another Gamut, for rate, compiling and records");
+  add_text(command, "--results", request.results, "RUN", "A run, which records repeats into a large one");
+  add_value(command, "--stored-cases", request.stored_cases, "N",
+            "How many cases that has (default: 1000000)")
+      ->check(between(1, 1900000));
+  add_repeatable(command, "--checkout", request.checkouts, "DIR",
+                 "For install: the old source, and then the new");
   add_examples(command,
-               {"benchmark --mpicxx mpicxx.openmpi --only pingpong --outside NPopenmpi",
+               {"benchmark matrix.toml --only rate --against /opt/gamut-old/bin/gamut",
+                "benchmark --mpicxx mpicxx.openmpi --only pingpong --outside NPopenmpi",
                 "benchmark matrix.toml --stack ompi-4.1 --transport smcuda --upgrade openmpi=4.1.5"},
                "0 measured, whether or not each goal is met; 2 bad usage; 3 nothing could be measured");
 }

@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -17,12 +16,6 @@
 
 namespace gamut {
 namespace {
-
-// In a container or a batch job, this process may use fewer cores than the machine has.
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 1;
-}
 
 void reject_unknown_command(CLI::App& app, const std::string& word) {
   const bool known =

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "harness/batch/core_pool.h"
 #include "harness/batch/ctest_file.h"
 #include "harness/commands/commands.h"
 #include "harness/pipeline/execution.h"
@@ -16,6 +17,21 @@
 #include "harness/work/worker.h"
 
 namespace gamut {
+namespace {
+
+// `gamut run` says which pool of cores to use, if any. Under plain `ctest`, the job makes a pool of the cores
+// that CTest keeps for it.
+void work_on_given_cores(const WorkOrder& order, const fs::path& job_folder, const DataFiles& data) {
+  if (own_environment().contains(kCorePoolVariable) || !may_use_core_pool(order.configuration)) {
+    const fs::path pool = variable(kCorePoolVariable);
+    unsetenv(kCorePoolVariable);
+    return work(order, job_folder, data, pool);
+  }
+  const CorePool own_pool(std::min(processors_of(order.job), usable_cores()));
+  work(order, job_folder, data, own_pool.path());
+}
+
+}  // namespace
 
 int plan_command(const Arguments& arguments) {
   const fs::path out = folder_for_records(arguments.out, Writer::run);
@@ -36,7 +52,7 @@ int work_command(const fs::path& job_folder) {
   put_back_secrets(order);
   unsetenv(kPlanSecrets);  // The ranks get only their own secrets.
   order.configuration.launch = with_assigned_resources(order.configuration.launch);
-  work(order, job_folder, context.data);
+  work_on_given_cores(order, job_folder, context.data);
   if (pending_interrupt() != 0) {
     // CTest will not get as far as the test that records.
     const fs::path out = job_folder.parent_path().parent_path();
@@ -60,7 +76,7 @@ int work_command(const fs::path& job_folder) {
 int record_command(const fs::path& out) {
   const Context context;
   const Results results = record_saved_plan(out, context, Unstarted::left_out);
-  std::cout << results_in_brief(results, context.data);
+  std::cout << RunReport(results, context.data).in_brief();
   return exit_status(results);
 }
 

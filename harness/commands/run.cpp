@@ -85,19 +85,18 @@ std::string record_comparison(const Comparison& comparison, const fs::path& out)
   return comparison_text(comparison) + "\n";
 }
 
-// Returns CTest's numbers of the unfinished jobs. Unless the run resumes, failed jobs count too.
-Strings tests_to_run(const Results& so_far, bool resumes, const fs::path& out) {
-  Strings numbers;
-  std::size_t number = 0;
+// Returns the unfinished jobs. Unless the run resumes, failed jobs count too.
+JobIndexes jobs_to_run(const Results& so_far, bool resumes, const fs::path& out) {
+  JobIndexes jobs;
+  std::size_t index = 0;
   for (const ConfigurationResults& configuration : so_far.configurations) {
     for (const SuiteResults& suite : configuration.suites) {
-      ++number;
       if (resumes && !suite.finished) Journal(out / suite.job.folder).resume();
-      if (!suite.finished || (!resumes && conclusion_of(suite).has_unexpected))
-        numbers.push_back(std::to_string(number));
+      if (!suite.finished || (!resumes && conclusion_of(suite).has_unexpected)) jobs.push_back(index);
+      ++index;
     }
   }
-  return numbers;
+  return jobs;
 }
 
 void check_pairs(const Results& baseline, const Plan& plan, const CompareOptions& options,
@@ -142,12 +141,12 @@ int run_command(const Arguments& arguments) {
       lay_out(plan, out, goes_on ? EarlierResults::keep_if_unchanged : EarlierResults::discard, context);
   replace_file(out / "selection", selection_record(selection(arguments)));
   replace_file(out / kUnderWay, "");
-  const Strings tests = tests_to_run(so_far, arguments.resume, out);
-  const std::size_t kept_results = goes_on ? announce_kept_results(plan, out, tests) : 0;
-  if (!tests.empty()) {
+  const JobIndexes jobs = jobs_to_run(so_far, arguments.resume, out);
+  const std::size_t kept_results = goes_on ? announce_kept_results(plan, out, jobs) : 0;
+  if (!jobs.empty()) {
     const auto at_once =
         std::max<std::size_t>(arguments.plan.parallel_jobs, arguments.has_jobs ? 0 : assignable_nodes(plan));
-    execute(tests, plan, out, at_once, context);
+    execute(jobs, plan, out, at_once, context);
   }
   Results results = collect_results(plan, out, context.data, Unstarted::missing);
   results.kept_results = static_cast<unsigned>(kept_results);
@@ -158,9 +157,9 @@ int run_command(const Arguments& arguments) {
           ? record_comparison(hold_to_baseline(*gates.baseline, results, arguments.compare, plan.strict), out)
           : "";
   results.acceptance = judge_acceptance(gates.requirements, results, context.data.cases);
-  write_records(results, out, context);
+  const RunReport report = write_records(results, out, context);
   fs::remove(out / kUnderWay);
-  std::cout << compared << run_report(results, arguments, context) << std::flush;
+  std::cout << compared << closing_text(report, arguments) << std::flush;
   throw_if_interrupted();
   return exit_status(results);
 }

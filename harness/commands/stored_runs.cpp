@@ -19,12 +19,12 @@ void catch_up_all(const Strings& runs, const Context& context) {
 }
 
 // The context also gets the diagnoses that only these runs know.
-Results load_all(const Strings& names, const fs::path& out, Context& context) {
+StoredRun open_as_one(const Strings& names, const fs::path& out, Context& context) {
   catch_up_all(names, context);
   DataFiles& data = context.data;
-  std::vector<StoredRun> runs;
-  for (const std::string& name : names) {
-    for (const Diagnosis& diagnosis : runs.emplace_back(load_run(name)).diagnoses) {
+  std::vector<StoredRun> runs = open_runs(names);
+  for (const StoredRun& run : runs) {
+    for (const Diagnosis& diagnosis : run.diagnoses) {
       if (data.find_diagnosis(diagnosis.id) == nullptr) data.diagnoses.push_back(diagnosis);
     }
   }
@@ -37,9 +37,8 @@ int compare_command(const Arguments& arguments) {
   const std::string format =
       Word{arguments.format, "--format"}.one_of("format", {"text", "markdown", "json"});
   catch_up_all(arguments.runs, Context());
-  const StoredRun before = load_run(arguments.runs.at(0));
-  const Comparison comparison =
-      compare(before.results, load_run(arguments.runs.at(1)).results, arguments.compare);
+  const std::vector<StoredRun> runs = open_runs(arguments.runs);
+  const Comparison comparison = compare(runs.at(0).view(), runs.at(1).view(), arguments.compare);
   if (format == "text") std::cout << comparison_text(comparison);
   if (format == "markdown") std::cout << comparison_markdown(comparison);
   if (format == "json") std::cout << comparison_json(comparison);
@@ -66,10 +65,10 @@ int merge_command(const Arguments& arguments) {
   Context context;
   const fs::path out = folder_for_records(arguments.out, Writer::merge);
   std::vector<Requirement> requirements;
-  Results results;
+  StoredRun merged;
   const auto read_inputs = [&] {
     if (!arguments.accept.empty()) requirements = read_acceptance(arguments.accept);
-    results = load_all(arguments.runs, out, context);
+    merged = open_as_one(arguments.runs, out, context);
   };
   // An earlier merge in this folder may be one of the runs.
   const bool reads_own_folder = std::ranges::any_of(arguments.runs, [&](const fs::path& run) {
@@ -79,21 +78,23 @@ int merge_command(const Arguments& arguments) {
   set_records_aside(out, [&] {
     if (!reads_own_folder) read_inputs();
   });
+  Results& results = merged.results;
   // A requirement that is judged again, on all the evidence, replaces what the parts made of it.
   std::erase_if(results.acceptance, [&](const Judgement& earlier) {
     return std::ranges::count(requirements, earlier.name, &Requirement::name) != 0;
   });
-  append(results.acceptance, judge_acceptance(requirements, results, context.data.cases));
+  if (!requirements.empty())
+    append(results.acceptance, judge_acceptance(requirements, merged.view().whole(), context.data.cases));
   results.origin = this_origin(arguments.words, Secrets());
-  write_records(results, out, context);
-  std::cout << run_report(results, arguments, context);
-  return exit_status(results);
+  const RunReport report = write_records(merged.view(), out, context);
+  std::cout << closing_text(report, arguments);
+  return report.status();
 }
 
 int accept_command(const Arguments& arguments) {
   Context context;
   const std::vector<Requirement> requirements = read_acceptance(arguments.accept);
-  Results results = load_all(arguments.runs, ".", context);
+  Results results = open_as_one(arguments.runs, ".", context).view().whole();
   results.acceptance = judge_acceptance(requirements, results, context.data.cases);
   for (const std::string& unmet : results.unmet_requirements)
     results.acceptance.push_back({"the run itself", false, printable(unmet)});

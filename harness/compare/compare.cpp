@@ -4,6 +4,7 @@
 
 #include "harness/judge/excuse.h"
 #include "harness/support/errors.h"
+#include "harness/support/parallel.h"
 
 namespace gamut {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr const char* kComesAndGoes = "a known defect that comes and goes";
 
 using Cases = std::map<std::string, const CaseResult*>;
-using ById = std::map<std::string, const ConfigurationResults*>;
+using ById = std::map<std::string, std::size_t>;  // The value is an index into the configurations of a run.
 
 Cases cases_of(const ConfigurationResults& results) {
   Cases cases;
@@ -41,7 +42,7 @@ ById under_new_names(const Results& before, const Results& after, const Strings&
     });
   };
   ById paired;
-  std::set<const ConfigurationResults*> moved;
+  std::set<std::size_t> moved;
   for (const std::string& pair : pairs) {
     // A name may contain '=' too.
     std::size_t sign = pair.find('=');
@@ -52,16 +53,18 @@ ById under_new_names(const Results& before, const Results& after, const Strings&
       throw InputError("--pair " + printable(pair) +
                        ": it takes OLD=NEW, a stack or a configuration of each run; the old has " +
                        stacks_of(before) + ", and the new " + stacks_of(after));
-    for (const ConfigurationResults& each : before.configurations) {
-      if (const auto id = renamed(each.configuration.id, pair.substr(0, sign), pair.substr(sign + 1))) {
-        if (!paired.emplace(lower_case(*id), &each).second)
+    for (std::size_t index = 0; index < before.configurations.size(); ++index) {
+      if (const auto id = renamed(before.configurations[index].configuration.id, pair.substr(0, sign),
+                                  pair.substr(sign + 1))) {
+        if (!paired.emplace(lower_case(*id), index).second)
           throw InputError("--pair: two are paired with " + printable(*id));
-        moved.insert(&each);
+        moved.insert(index);
       }
     }
   }
-  for (const ConfigurationResults& each : before.configurations) {
-    if (!moved.contains(&each)) paired.emplace(lower_case(each.configuration.id), &each);
+  for (std::size_t index = 0; index < before.configurations.size(); ++index) {
+    if (!moved.contains(index))
+      paired.emplace(lower_case(before.configurations[index].configuration.id), index);
   }
   return paired;
 }
@@ -109,6 +112,15 @@ ComparedPair new_configuration(const ConfigurationResults& results) {
   for (const auto& [case_name, result] : cases_of(results)) {
     if (!result->expected())
       pair.changes.push_back({ChangeKind::newly_fails, {case_name, "", outcome(result)}, cause(result)});
+  }
+  return pair;
+}
+
+ComparedPair lost_configuration(const ConfigurationResults& results) {
+  ComparedPair pair{results.configuration.id, "", results.configuration.device};
+  for (const auto& [case_name, result] : cases_of(results)) {
+    if (was_tested(result->verdict))
+      pair.changes.push_back({ChangeKind::no_longer_tested, {case_name, outcome(result), ""}});
   }
   return pair;
 }
@@ -289,22 +301,22 @@ ExitStatus Comparison::exit_status() const {
                              .has_unexpected = std::ranges::any_of(pairs, has_regression)});
 }
 
-Comparison compare(const Results& before, const Results& after, const CompareOptions& options) {
-  ById earlier = under_new_names(before, after, options.pairs);
-  Comparison comparison;
-  for (const ConfigurationResults& each : after.configurations) {
+Comparison compare(const RunView& before, const RunView& after, const CompareOptions& options) {
+  ById earlier = under_new_names(before.outline(), after.outline(), options.pairs);
+  std::vector<std::optional<std::size_t>> partners;
+  for (const ConfigurationResults& each : after.outline().configurations) {
     const auto partner = earlier.extract(lower_case(each.configuration.id));
-    comparison.pairs.push_back(partner ? PairComparer(*partner.mapped(), each, options).compare()
-                                       : new_configuration(each));
+    partners.push_back(partner ? std::optional(partner.mapped()) : std::nullopt);
   }
-  for (const auto& [id, gone] : earlier) {
-    ComparedPair& pair =
-        comparison.pairs.emplace_back(ComparedPair{gone->configuration.id, "", gone->configuration.device});
-    for (const auto& [case_name, result] : cases_of(*gone)) {
-      if (was_tested(result->verdict))
-        pair.changes.push_back({ChangeKind::no_longer_tested, {case_name, outcome(result), ""}});
-    }
-  }
+  Comparison comparison{std::vector<ComparedPair>(after.size())};
+  in_parallel(after.size(), std::min(usable_cores(), kMostThreadsOnRun), [&](std::size_t index) {
+    const auto now = after.with_cases(index);
+    const std::optional<std::size_t>& partner = partners[index];
+    comparison.pairs[index] = partner ? PairComparer(*before.with_cases(*partner), *now, options).compare()
+                                      : new_configuration(*now);
+  });
+  for (const auto& [id, index] : earlier)
+    comparison.pairs.push_back(lost_configuration(*before.with_cases(index)));
   return comparison;
 }
 
@@ -317,7 +329,8 @@ Comparison hold_to_baseline(const Results& baseline, Results& results, const Com
   const ById earlier = under_new_names(baseline, results, options.pairs);
   for (auto& [configuration, suites, stamps] : results.configurations) {
     const auto partner = earlier.find(lower_case(configuration.id));
-    const Cases old_cases = partner != earlier.end() ? cases_of(*partner->second) : Cases();
+    const Cases old_cases =
+        partner != earlier.end() ? cases_of(baseline.configurations[partner->second]) : Cases();
     for (SuiteResults& suite : suites) {
       for (CaseResult& result : suite.cases) {
         const auto was = old_cases.find(result.name);

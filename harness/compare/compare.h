@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/judge/status.h"
+#include "harness/model/run_view.h"
 
 namespace gamut {
 
@@ -46,7 +47,7 @@ struct CompareOptions {
   double least_speed_change = 50;
 };
 
-Comparison compare(const Results& before, const Results& after, const CompareOptions& options);
+Comparison compare(const RunView& before, const RunView& after, const CompareOptions& options);
 
 // Compares the runs, and stores the judgement in `results`. A failure that the baseline had too is excused,
 // unless its case is required.

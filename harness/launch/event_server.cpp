@@ -89,12 +89,19 @@ bool EventServer::has_open_connections() const {
 }
 
 void EventServer::request_stop() const {
-  for (const Peer& peer : peers_)
-    send(peer.stream.descriptor(), &protocol::kBeginNoFurtherCase, 1, MSG_NOSIGNAL);
+  tell_all(protocol::kBeginNoFurtherCase);
+}
+
+void EventServer::ask_to_give_way() const {
+  tell_all(protocol::kGiveWay);
 }
 
 void EventServer::dismiss() const {
-  for (const Peer& peer : peers_) send(peer.stream.descriptor(), &protocol::kExitNow, 1, MSG_NOSIGNAL);
+  tell_all(protocol::kExitNow);
+}
+
+void EventServer::tell_all(char request) const {
+  for (const Peer& peer : peers_) send(peer.stream.descriptor(), &request, 1, MSG_NOSIGNAL);
 }
 
 }  // namespace gamut

@@ -26,6 +26,7 @@ class EventServer {
   bool has_open_connections() const;
 
   void request_stop() const;
+  void ask_to_give_way() const;
   // Makes the ranks exit at once. What they have sent can still be read.
   void dismiss() const;
 
@@ -34,6 +35,8 @@ class EventServer {
     Stream stream;
     bool is_rank = false;
   };
+
+  void tell_all(char request) const;
 
   Descriptor listener_;
   Strings addresses_;

@@ -117,7 +117,10 @@ LaunchRecipe recipe_for(const WorkOrder& order, const CaseList& cases) {
 std::string reproducer(const WorkOrder& order, const CaseList& chosen) {
   int ranks = chosen.empty() ? 2 : 1;
   for (const PlannedCase* planned : chosen) ranks = std::max(ranks, planned->ranks);
-  const std::string selection = chosen.size() > kMostNames ? by_numbers(chosen) : by_names(chosen);
+  // A suite cannot tell from a filter that several cases all time messages, and so need plain MPI_Init.
+  const bool needs_numbers =
+      chosen.size() > kMostNames || (chosen.size() > 1 && any_has(chosen, &CaseTraits::times_messages));
+  const std::string selection = needs_numbers ? by_numbers(chosen) : by_names(chosen);
   const LaunchRecipe recipe = recipe_for(order, chosen);
   std::string line = recipe.command(ranks, {order.job.binary, selection}).shell_line();
   for (const PlannedCase* planned : chosen) {

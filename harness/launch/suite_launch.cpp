@@ -50,6 +50,7 @@ class SuiteLaunch : public SupervisedJob {
       hooks_.case_ended(transcript_, cases_ended_++);
     }
     stop_after_an_error();
+    if (are_all_finalizing()) give_up_cores();
     return !news.lines.empty() || !news.closed.empty();
   }
 
@@ -63,6 +64,22 @@ class SuiteLaunch : public SupervisedJob {
   void stop_after_an_error() {
     if (!has_seen_error_ || !hooks_.stops_at_error || transcript_.cases.empty() || recipe_.jobs != 1) return;
     if (!std::exchange(has_requested_stop_, true)) server_.request_stop();
+  }
+
+  bool are_all_finalizing() const {
+    const auto is_finalizing = [](const auto& process) { return process.second.stage >= Stage::finalizing; };
+    return std::ranges::count_if(transcript_.processes, is_finalizing) >= transcript_.ranks_launched;
+  }
+
+  void give_up_cores() {
+    if (!std::exchange(has_given_up_cores_, true)) hooks_.needs_no_cores();
+  }
+
+  bool expects_hang() const override { return request_.expects_hang && is_in_case(); }
+
+  void give_way() override {
+    server_.ask_to_give_way();
+    give_up_cores();
   }
 
   Seconds patience() const override {
@@ -83,6 +100,7 @@ class SuiteLaunch : public SupervisedJob {
 
   bool ask_ranks_to_exit() override {
     server_.dismiss();
+    give_up_cores();
     return true;
   }
 
@@ -96,6 +114,7 @@ class SuiteLaunch : public SupervisedJob {
   std::size_t cases_ended_ = 0;
   bool has_seen_error_ = false;
   bool has_requested_stop_ = false;
+  bool has_given_up_cores_ = false;
 };
 
 }  // namespace

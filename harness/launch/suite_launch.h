@@ -19,6 +19,8 @@ struct LaunchRequest {
   Seconds longest_stall = Seconds::max();
   fs::path kept_files{};
   Strings launcher_cases{};  // A hang in one of these cases gets backtraces.
+  // Once such a launch has stalled, its ranks wait out the time limit at the lowest priority.
+  bool expects_hang = false;
 };
 
 struct LaunchHooks {
@@ -27,6 +29,8 @@ struct LaunchHooks {
   bool stops_at_error = true;
   std::function<void(const Transcript&, std::size_t index)> case_ended = [](const Transcript&, std::size_t) {
   };
+  // This is called once the ranks are finalizing, are being ended, or have stalled as expected.
+  std::function<void()> needs_no_cores = [] {};
 };
 
 // Runs some cases of a suite in one supervised job. The ranks report over TCP.

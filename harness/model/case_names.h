@@ -24,9 +24,10 @@ inline std::string on_memory(const std::string& pattern, const std::string& kind
 
 // A stored result omits its kinds of memory if its name spells them, as .../device_to_async does.
 inline Strings memory_by_name(const std::string& case_name) {
-  const std::string pair = case_name.substr(case_name.rfind('/') + 1);
-  const std::size_t to = pair.find("_to_");
-  return to == std::string::npos ? Strings() : Strings{pair.substr(0, to), pair.substr(to + 4)};
+  const std::size_t from = case_name.rfind('/') + 1;
+  const std::size_t to = case_name.find("_to_", from);
+  return to == std::string::npos ? Strings()
+                                 : Strings{case_name.substr(from, to - from), case_name.substr(to + 4)};
 }
 
 }  // namespace gamut

@@ -11,7 +11,7 @@ using protocol::Spread;
 
 struct Limits {
   double hang_seconds = 20;     // A launch may go this long without progress.
-  double suite_seconds = 1800;  // One job may take this long.
+  double suite_seconds = 1800;  // The launches of one job may take this long in all.
   std::string scratch;          // Launches work below this folder, or else below the temporary one.
   unsigned fabric_rounds = 63;
   Strings harmless{};  // Lines that match these patterns only look like errors.
@@ -35,6 +35,17 @@ struct PlannedCase {
   Strings calls{};
   CaseTraits traits{};
 };
+
+inline bool always_shows_in(const PlannedCase& planned, const KnownDefect& defect) {
+  return !planned.is_unsupported && !defect.intermittent &&
+         defect.covers(planned.name, planned.traits.memory);
+}
+
+inline bool is_expected_to_hang(const PlannedCase& planned, const Configuration& configuration) {
+  return std::ranges::any_of(configuration.required.known_defects, [&](const KnownDefect& defect) {
+    return defect.has(FailureKind::hang) && always_shows_in(planned, defect);
+  });
+}
 
 // One suite on one configuration, which is one CTest test.
 struct Job {
@@ -104,6 +115,9 @@ struct Plan {
   std::map<std::string, LeftOut> left_out;  // The key is a configuration's id.
   Origin origin;
 };
+
+// These are indexes into a plan's jobs.
+using JobIndexes = std::vector<std::size_t>;
 
 // One job, with all that its worker needs of the plan.
 struct WorkOrder {

@@ -1,25 +1,23 @@
 #include "harness/pipeline/execution.h"
 
 #include <csignal>
-#include <iostream>
 
+#include "harness/batch/core_pool.h"
 #include "harness/batch/ctest_file.h"
 #include "harness/launch/descendants.h"
+#include "harness/pipeline/progress.h"
 #include "harness/pipeline/records.h"
 #include "harness/record/plan_file.h"
 #include "harness/record/plan_secrets.h"
 #include "harness/record/results_json.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/terminal.h"
 #include "harness/support/version.h"
-#include "harness/work/worker.h"
 
 namespace gamut {
 namespace {
 
 // The workers get this long to end their ranks and close their journals.
 constexpr Seconds kTimeToStop{10};
-constexpr Seconds kLongestSilence{60};
 
 // An installed Gamut takes the ctest on PATH, which may be too old to assign GPUs and nodes.
 bool has_ctest(const Installation& installation) {
@@ -29,60 +27,69 @@ bool has_ctest(const Installation& installation) {
   return version_in_range(version.value_or(""), ">=3.18");
 }
 
-// Without --verbose, a suite that fails is named at once, and otherwise there is a sign of life now and then.
-class ProgressDisplay {
- public:
-  explicit ProgressDisplay(bool is_verbose) : is_verbose_(is_verbose) {}
+// With a pool, CTest has to keep so many workers alive that some always have a launch to start.
+std::size_t processors_for_pool(std::size_t cores) {
+  return 8 * cores + 24;
+}
 
-  void show(const std::string& ctest_line) {
-    const std::optional<std::string> done = end_of_test_.capture(ctest_line);
-    if (is_verbose_ ? done || start_of_test_.found_in(ctest_line) : done && failure_.found_in(ctest_line)) {
-      std::cerr << ctest_line << '\n';
-    } else if (done && Clock::now() - last_line_ > kLongestSilence) {
-      announce(*done + " suites are done");
-    } else {
-      return;
-    }
-    last_line_ = Clock::now();
+void show_ctest_line(const std::string& line, Progress& progress) {
+  static const Regex start(R"(^ *Start +(\d+): )");
+  static const Regex end(R"(^ *\d+/\d+ +Test +#(\d+): )");
+  static const Regex outcome(R"((Passed|\*\*\*Skipped) +[\d.]+ sec$)");
+  if (const auto begun = start.capture(line)) progress.begin(std::stoul(*begun) - 1);
+  if (const auto ended = end.capture(line)) {
+    const std::optional<std::string> word = outcome.capture(line);
+    const auto without_failure = word == "Passed" ? Progress::Outcome::passed : Progress::Outcome::skipped;
+    progress.end(std::stoul(*ended) - 1, word ? without_failure : Progress::Outcome::failed);
   }
+}
 
- private:
-  bool is_verbose_;
-  Regex start_of_test_{R"(^ *Start +\d+: )"};
-  Regex end_of_test_{R"(^ *(\d+/\d+) +Test +#\d+: )"};
-  Regex failure_{R"(\*\*\*(Failed|Timeout|Exception))"};
-  Clock::time_point last_line_ = Clock::now();
-};
+// Follows a process until it has ended, or until Ctrl-C.
+void follow(Process& process, Progress& progress, const std::function<void()>& read_output) {
+  process.wait_for([&] {
+    read_output();
+    progress.refresh();
+    return pending_interrupt() != 0 || (!process.out().is_open() && process.exit());
+  });
+  if (!process.exit()) process.signal_group(SIGTERM);
+}
 
 // CTest's status says nothing that the journals do not.
-void run_ctest(const Strings& tests, const fs::path& out, std::size_t parallel_jobs, bool is_verbose,
-               const Environment& secrets, const Installation& installation) {
-  replace_file(out / "tests-to-run", "0,0,0," + join(tests, ",") + "\n");
-  adopt_orphans();
-  Process ctest({{installation.ctest, "--parallel", std::to_string(parallel_jobs), "--tests-information",
+void run_ctest(const JobIndexes& jobs, const fs::path& out, std::size_t processors,
+               const Environment& environment, const Installation& installation, Progress& progress) {
+  Strings numbers;
+  for (const std::size_t job : jobs) numbers.push_back(std::to_string(job + 1));
+  replace_file(out / "tests-to-run", "0,0,0," + join(numbers, ",") + "\n");
+  Process ctest({{installation.ctest, "--parallel", std::to_string(processors), "--tests-information",
                   out / "tests-to-run", "--fixture-exclude-cleanup", "gamut"},
-                 secrets,
+                 environment,
                  out});
-  ProgressDisplay progress(is_verbose);
-  ctest.wait_for([&] {
-    for (const std::string& line : ctest.out().read_lines()) progress.show(line);
+  follow(ctest, progress, [&] {
+    for (const std::string& line : ctest.out().read_lines()) show_ctest_line(line, progress);
     for (const std::string& line : ctest.err().read_lines()) {
-      if (line.starts_with("CMake Error") || line.starts_with("Problem")) std::cerr << line << '\n';
+      if (line.starts_with("CMake Error") || line.starts_with("Problem")) progress.say(line);
     }
-    return pending_interrupt() != 0 || (!ctest.out().is_open() && ctest.exit());
   });
-  if (!ctest.exit()) ctest.signal_group(SIGTERM);
   end_descendants(kTimeToStop);
 }
 
 // This is for a machine without CTest, such as one that runs a bundle.
-void run_in_turn(const Strings& tests, const Plan& plan, const fs::path& out, const Context& context) {
-  for (const std::string& number : tests) {
+void run_in_turn(const JobIndexes& jobs, const Plan& plan, const fs::path& out,
+                 const Environment& environment, const Installation& installation, Progress& progress) {
+  for (const std::size_t job : jobs) {
     if (pending_interrupt() != 0) return;
-    const Job& job = plan.jobs.at(std::stoul(number) - 1);
-    const WorkOrder order = work_order(plan, job);
-    if (context.is_verbose) announce("running " + test_name(order.configuration, job));
-    work(order, out / job.folder, context.data);
+    progress.begin(job);
+    Process worker({{installation.gamut, "work", out / plan.jobs.at(job).folder}, environment, out});
+    follow(worker, progress, [&] {
+      worker.out().read();
+      for (const std::string& line : worker.err().read_lines()) progress.say(line);
+    });
+    const std::optional<Exit> exit = worker.exit();
+    end_descendants(kTimeToStop);
+    if (!exit) return;
+    const auto without_pass =
+        exit->code == kSkipStatus ? Progress::Outcome::skipped : Progress::Outcome::failed;
+    progress.end(job, exit->ok() ? Progress::Outcome::passed : without_pass);
   }
 }
 
@@ -111,14 +118,21 @@ Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, c
   return record(plan, out, context);
 }
 
-void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,
+void execute(const JobIndexes& jobs, const Plan& plan, const fs::path& out, std::size_t cores,
              const Context& context) {
+  std::optional<CorePool> pool;
+  if (cores > 1 && std::ranges::all_of(plan.configurations, may_use_core_pool))
+    pool.emplace(static_cast<unsigned>(cores));
   Plan saved = plan;
-  const Environment secrets{{kPlanSecrets, take_secrets(saved)}};
+  const Environment environment{{kPlanSecrets, take_secrets(saved)},
+                                {kCorePoolVariable, pool ? pool->path() : ""}};
+  Progress progress(plan, jobs, out, context.is_verbose);
+  adopt_orphans();
   if (has_ctest(context.installation)) {
-    run_ctest(tests, out, at_once, context.is_verbose, secrets, context.installation);
+    run_ctest(jobs, out, pool ? processors_for_pool(cores) : cores, environment, context.installation,
+              progress);
   } else {
-    run_in_turn(tests, plan, out, context);
+    run_in_turn(jobs, plan, out, environment, context.installation, progress);
   }
 }
 

@@ -14,7 +14,8 @@ Results record_saved_plan(const fs::path& out, const Context& context,
 // Writes what the workers and CTest read. The records are written now too, in case the run is killed.
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context);
 
-void execute(const Strings& tests, const Plan& plan, const fs::path& out, std::size_t at_once,
+// With one core, the launches run strictly one after another.
+void execute(const JobIndexes& jobs, const Plan& plan, const fs::path& out, std::size_t cores,
              const Context& context);
 
 }  // namespace gamut

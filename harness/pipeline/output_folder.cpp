@@ -63,7 +63,9 @@ void check_plan_files(const fs::path& out) {
 std::optional<Writer> writer_of(const fs::path& out) try {
   if (holds_plan(out)) return Writer::run;
   bool has_own_logs = false;
-  for (const ConfigurationResults& configuration : load_run(out).results.configurations) {
+  const StoredRun outline = read_run(
+      out, [](std::size_t /*configuration*/, const std::string& /*suite*/, CaseResult&& /*result*/) {});
+  for (const ConfigurationResults& configuration : outline.results.configurations) {
     for (const SuiteResults& suite : configuration.suites)
       has_own_logs = has_own_logs || suite.job.folder.starts_with("watch/");
   }

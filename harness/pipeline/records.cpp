@@ -1,12 +1,13 @@
 #include "harness/pipeline/records.h"
 
+#include <future>
+
 #include "harness/pipeline/execution.h"
 #include "harness/pipeline/output_folder.h"
 #include "harness/record/junit.h"
 #include "harness/record/provenance.h"
 #include "harness/record/results_json.h"
 #include "harness/report/page/page.h"
-#include "harness/report/table.h"
 #include "harness/support/terminal.h"
 
 namespace gamut {
@@ -16,21 +17,27 @@ void write_record(const fs::path& file, std::string_view text) {
   own_records(file.parent_path()).write(file, text);
 }
 
-void write_records(const Results& results, const fs::path& out, const Context& context) {
+RunReport write_records(const RunView& run, const fs::path& out, const Context& context) {
   // After Ctrl-C, each worker writes the records.
   const FileLock one_writer_at_a_time(out / kRecordsLock);
   const OwnFiles own = own_records(out);
-  own.write(out / "results.json", results_json(results, context.data));
-  own.write(out / "junit.xml", junit_xml(results, context.data));
-  own.write(out / "table.txt", provenance_text(results) + results_table(results, context.data));
-  own.write(out / "summary.md", results_markdown(results, context.data) + provenance_markdown(results));
-  own.write(out / "calls.txt", calls_table(results));
-  own.write(out / "report.html", report_page({out}, context.installation));
+  auto report_and_junit = std::async(std::launch::async, [&] {
+    return std::pair(RunReport(run, context.data), junit_xml(run, context.data));
+  });
+  // This file is known by its contents, and so needs no checksum.
+  write_results_json(run, context.data, out / "results.json");
+  auto page = std::async(std::launch::async, [&] { return report_page({out}, context.installation); });
+  auto [report, junit] = report_and_junit.get();
+  own.write(out / "junit.xml", junit);
+  own.write(out / "table.txt", provenance_text(run.outline()) + report.table());
+  own.write(out / "summary.md", report.markdown() + provenance_markdown(run.outline()));
+  own.write(out / "calls.txt", report.calls());
+  own.write(out / "report.html", page.get());
+  return std::move(report);
 }
 
-std::string run_report(const Results& results, const Arguments& arguments, const Context& context) {
-  const auto report = arguments.plan.is_verbose ? results_table : results_in_brief;
-  return for_terminal(printable(report(results, context.data))) +
+std::string closing_text(const RunReport& report, const Arguments& arguments) {
+  return for_terminal(printable(arguments.plan.is_verbose ? report.table() : report.in_brief())) +
          "Report: " + (fs::path(arguments.out) / "report.html").string() + "\n";
 }
 

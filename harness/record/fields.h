@@ -47,6 +47,8 @@ void describe_fields(Is<CaseResult> auto& result, auto&& field) {
   const unsigned if_copied = result.traffic.path().empty() ? 0U : kAlways;
   // What was only worked out from an older file is not passed off as recorded.
   const unsigned if_recorded = result.is_reconstructed ? kPrivate : 0U;
+  const unsigned unless_in_name =
+      !result.memory.empty() && result.memory == memory_by_name(result.name) ? kPrivate : 0U;
   field("name", result.name, kRequired | kVerbatim);
   field("verdict", result.verdict, kRequired);
   field("diagnoses", result.diagnoses, kAlways | kVerbatim);
@@ -57,7 +59,7 @@ void describe_fields(Is<CaseResult> auto& result, auto&& field) {
   field("nodes", result.nodes);
   field("section", result.section, kVerbatim);
   field("calls", result.calls, kVerbatim);
-  field("memory", result.memory, kVerbatim | (result.memory == memory_by_name(result.name) ? kPrivate : 0U));
+  field("memory", result.memory, kVerbatim | unless_in_name);
   field("sampled_out", result.sampled_out, kVerbatim);
   field("ipc_bytes", result.traffic.ipc_bytes, if_copied);
   field("staged_bytes", result.traffic.staged_bytes, if_copied);
@@ -206,6 +208,7 @@ void describe_fields(Is<PlannedCase> auto& planned, auto&& field) {
   field("tests_launcher", planned.traits.tests_launcher);
   field("tests_start", planned.traits.tests_start);
   field("times_links", planned.traits.times_links);
+  field("times_messages", planned.traits.times_messages);
   field("fills_memory", planned.traits.fills_memory);
 }
 

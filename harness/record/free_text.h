@@ -36,6 +36,7 @@ void rewrite_free_text(Value& value, const TextRewrite& rewrite, std::string_vie
 
 template <typename Value>
 Value with_secrets_hidden(Value value, const Secrets& secrets) {
+  if (secrets.empty()) return value;
   rewrite_free_text(value, [&](std::string_view text, std::string_view word_before) {
     return secrets.hidden_in(text, word_before);
   });

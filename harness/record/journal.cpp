@@ -1,5 +1,8 @@
 #include "harness/record/journal.h"
 
+#include <sys/stat.h>
+
+#include <fstream>
 #include <sstream>
 
 #include "harness/record/free_text.h"
@@ -62,6 +65,26 @@ Journal::Contents Journal::read() const {
     }
   }
   return contents;
+}
+
+JournalTail::News JournalTail::read() {
+  News news;
+  struct stat status {};
+  if (stat(file_.c_str(), &status) != 0) return news;
+  news.begins_anew = std::exchange(inode_, status.st_ino) != status.st_ino || status.st_size < offset_;
+  if (news.begins_anew) offset_ = 0;
+  std::ifstream lines(file_);
+  lines.seekg(offset_);
+  // A line without its end is still being written.
+  for (std::string line; std::getline(lines, line) && !lines.eof(); offset_ += std::ssize(line) + 1) {
+    try {
+      if (auto result = parse_json<CaseResult>(line, "the journal", Audience::this_build))
+        news.results.push_back(std::move(*result));
+    } catch (const std::invalid_argument&) {
+      continue;  // Journal::read names such a line, once the results are collected.
+    }
+  }
+  return news;
 }
 
 }  // namespace gamut

@@ -29,10 +29,29 @@ class Journal {
   void run_out_of_time() const;
 
   Contents read() const;
+  const fs::path& file() const { return file_; }
 
  private:
   fs::path file_;
   Secrets secrets_;
+};
+
+// Follows a journal while a worker writes it.
+class JournalTail {
+ public:
+  struct News {
+    bool begins_anew = false;  // The worker has started the journal again, which voids the earlier news.
+    std::vector<CaseResult> results;
+  };
+
+  explicit JournalTail(const fs::path& job_folder) : file_(Journal(job_folder).file()) {}
+
+  News read();
+
+ private:
+  fs::path file_;
+  ino_t inode_ = 0;
+  std::streamoff offset_ = 0;
 };
 
 }  // namespace gamut

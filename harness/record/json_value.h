@@ -65,14 +65,13 @@ class JsonWriter {
     writer_.EndObject();
   }
 
-  // The last member is a list with each element on a line of its own, so that grep and diff work on the file.
-  void write_object_with_list(const std::string& key, const Strings& elements, const auto&... values) {
+  // Writes an object up to the start of its last member, which is a list. The caller adds the rest, with each
+  // element on a line of its own, so that grep and diff work on the file.
+  void begin_object_with_list(const std::string& key, const auto&... values) {
     writer_.StartObject();
     (write_members(values), ...);
     write_text(key);
-    const std::string list = "[\n" + join(elements, ",\n") + "\n]";
-    writer_.RawValue(list.data(), list.size(), rapidjson::kArrayType);
-    writer_.EndObject();
+    writer_.StartArray();
   }
 
  private:

@@ -116,12 +116,12 @@ void prepare_job_folders(const Plan& plan, const fs::path& out, EarlierResults e
   }
 }
 
-std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const Strings& tests_to_run) {
+std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const JobIndexes& jobs_to_run) {
   std::size_t kept = 0;
-  std::size_t number = 0;
+  std::size_t index = 0;
   for (const Job& job : plan.jobs) {
     const Journal::Contents journal = Journal(out / job.folder).read();
-    const bool runs_again = contains(tests_to_run, std::to_string(++number));
+    const bool runs_again = contains(jobs_to_run, index++);
     for (const auto& [case_name, result] : journal.results) {
       if (result.verdict == Verdict::unsupported) continue;
       // A job that resumes keeps its failures, and runs the rest again.

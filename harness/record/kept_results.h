@@ -13,7 +13,7 @@ void prepare_job_folders(const Plan& plan, const fs::path& out, EarlierResults e
 
 // Announces and returns how many results will stand without being run again. `tests_to_run` are CTest's
 // numbers of the jobs that will run.
-std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const Strings& tests_to_run);
+std::size_t announce_kept_results(const Plan& plan, const fs::path& out, const JobIndexes& jobs_to_run);
 
 // The stamp is of the file's bytes, since a package manager or `cp -p` may keep its size and date. It is ""
 // for a file that cannot be read.

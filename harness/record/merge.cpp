@@ -1,6 +1,7 @@
 #include "harness/record/merge.h"
 
 #include <set>
+#include <unordered_map>
 
 #include "harness/support/errors.h"
 
@@ -21,11 +22,12 @@ void keep_worse(CaseResult other, CaseResult& kept) {
   if (is_required) kept.excuse = Excuse::none;
 }
 
-void add_suite(SuiteResults from, SuiteResults& to) {
-  if (to.cases.empty()) to.job = from.job;
-  std::map<std::string, std::size_t> places;
+void add_cases(std::vector<CaseResult> from, SuiteResults& to) {
+  std::unordered_map<std::string, std::size_t> places;
+  places.reserve(to.cases.size() + from.size());
+  to.cases.reserve(to.cases.size() + from.size());
   for (std::size_t i = 0; i < to.cases.size(); ++i) places[to.cases[i].name] = i;
-  for (CaseResult& result : from.cases) {
+  for (CaseResult& result : from) {
     const auto [place, is_new] = places.emplace(result.name, to.cases.size());
     if (is_new) {
       to.cases.push_back(std::move(result));
@@ -33,6 +35,27 @@ void add_suite(SuiteResults from, SuiteResults& to) {
       keep_worse(std::move(result), to.cases[place->second]);
     }
   }
+}
+
+// A configuration of one of the runs that are merged.
+struct MergeSource {
+  std::size_t run;
+  std::size_t configuration;
+};
+
+// `sources` has an entry for each merged configuration.
+CaseLoader loader_of_merged_cases(std::vector<StoredRun> runs,
+                                  std::vector<std::vector<MergeSource>> sources) {
+  const auto shared = std::make_shared<const std::vector<StoredRun>>(std::move(runs));
+  return [shared, sources = std::move(sources)](std::size_t index, ConfigurationResults& merged) {
+    for (const MergeSource& source : sources.at(index)) {
+      const StoredRun& run = shared->at(source.run);
+      ConfigurationResults from = run.results.configurations.at(source.configuration);
+      if (run.loader) run.loader(source.configuration, from);
+      for (SuiteResults& suite : from.suites)
+        add_cases(std::move(suite.cases), merged.suite(suite.job.suite));
+    }
+  };
 }
 
 // An unmet judgement holds for the whole. A met one does so only if every run has met it.
@@ -108,6 +131,17 @@ void add_setting(const Configuration& from, Configuration& to, const fs::path& f
   if (to.is_blocked()) to = from;
 }
 
+// This adds all but the cases. Of several logs of one suite, the first is named.
+void add_configuration(const ConfigurationResults& from, ConfigurationResults& to, const fs::path& file,
+                       const fs::path& out) {
+  add_setting(from.configuration, to.configuration, file);
+  if (!from.configuration.is_blocked()) add_stamps(from, to, file);
+  for (const SuiteResults& suite : from.suites) {
+    std::string& folder = to.suite(suite.job.suite).job.folder;
+    if (folder.empty()) folder = fs::proximate(fs::absolute(file).parent_path() / suite.job.folder, out);
+  }
+}
+
 // A suite is known once any run has listed it. Only runs of the deepest level count.
 void add_left_out(const LeftOut& from, LeftOut& to) {
   if (from.level != to.level) {
@@ -120,20 +154,20 @@ void add_left_out(const LeftOut& from, LeftOut& to) {
   to.excludes.insert(from.excludes.begin(), from.excludes.end());
 }
 
-// `all` has the cases of the runs already.
-void merge_left_out(const std::vector<StoredRun>& runs, Results& all) {
-  for (const StoredRun& run : runs) {
-    for (const auto& [id, own] : run.results.left_out) {
-      const auto [shared, is_new] = all.left_out.try_emplace(id, own);
-      if (!is_new) add_left_out(own, shared->second);
-    }
+void merge_left_out(const Results& from, Results& all) {
+  for (const auto& [id, own] : from.left_out) {
+    const auto [shared, is_new] = all.left_out.try_emplace(id, own);
+    if (!is_new) add_left_out(own, shared->second);
   }
-  for (const auto& [configuration, suites, stamps] : all.configurations) {
-    const auto left_out = all.left_out.find(configuration.id);
-    if (left_out == all.left_out.end()) continue;
-    for (const SuiteResults& suite : suites) {
-      for (const CaseResult& result : suite.cases) left_out->second.cases.erase(result.name);
-    }
+}
+
+// What one run has left out, another may have run.
+void strike_off_cases_that_ran(StoredRun& all) {
+  for (std::size_t index = 0; index < all.results.configurations.size(); ++index) {
+    const auto left_out = all.results.left_out.find(all.results.configurations[index].configuration.id);
+    if (left_out == all.results.left_out.end() || left_out->second.cases.empty()) continue;
+    const auto results = all.view().with_cases(index);
+    for (const CaseResult* result : results->cases()) left_out->second.cases.erase(result->name);
   }
 }
 
@@ -161,34 +195,35 @@ std::string missing_shards(const std::vector<StoredRun>& runs) {
   return "";
 }
 
-Results merged_runs(std::vector<StoredRun> runs, const fs::path& out) {
+StoredRun merged_runs(std::vector<StoredRun> runs, const fs::path& out) {
   Results all;
   all.seed = runs.front().results.seed;
   if (const std::string missing = missing_shards(runs); !missing.empty())
     all.unmet_requirements.push_back(missing);
   add_judgements(runs, all);
   std::map<std::string, std::size_t> places;
-  for (StoredRun& run : runs) {
+  std::vector<std::vector<MergeSource>> sources;
+  for (std::size_t number = 0; number < runs.size(); ++number) {
+    const StoredRun& run = runs[number];
     append_new(all.unmet_requirements, run.results.unmet_requirements);
     append_new(all.absent_stacks, run.results.absent_stacks);
     all.level = std::max(all.level, run.results.level);
     add_origins(run.results, all);
-    for (ConfigurationResults& from : run.results.configurations) {
-      const Configuration& configuration = from.configuration;
-      const auto [place, is_new] = places.emplace(configuration.id, all.configurations.size());
-      if (is_new) all.configurations.push_back({configuration});
-      ConfigurationResults& to = all.configurations[place->second];
-      add_setting(configuration, to.configuration, run.file);
-      if (!configuration.is_blocked()) add_stamps(from, to, run.file);
-      for (SuiteResults& suite : from.suites) {
-        suite.job.folder = fs::proximate(fs::absolute(run.file).parent_path() / suite.job.folder, out);
-        SuiteResults& known = to.suite(suite.job.suite);
-        add_suite(std::move(suite), known);
+    merge_left_out(run.results, all);
+    for (std::size_t index = 0; index < run.results.configurations.size(); ++index) {
+      const ConfigurationResults& from = run.results.configurations[index];
+      const auto [place, is_new] = places.emplace(from.configuration.id, all.configurations.size());
+      if (is_new) {
+        all.configurations.push_back({from.configuration});
+        sources.emplace_back();
       }
+      add_configuration(from, all.configurations[place->second], run.file, out);
+      sources[place->second].push_back({number, index});
     }
   }
-  merge_left_out(runs, all);
-  return all;
+  StoredRun merged{out, std::move(all), {}, loader_of_merged_cases(std::move(runs), std::move(sources))};
+  strike_off_cases_that_ran(merged);
+  return merged;
 }
 
 }  // namespace gamut

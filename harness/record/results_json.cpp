@@ -4,6 +4,7 @@
 #include "harness/record/free_text.h"
 #include "harness/record/journal.h"
 #include "harness/record/summaries.h"
+#include "harness/support/parallel.h"
 
 namespace gamut {
 namespace {
@@ -36,42 +37,70 @@ ConfigurationSummary summary_of(const ConfigurationResults& results) {
   return summary;
 }
 
+constexpr const char* kEndOfListAndObject = "\n]}";
+
 std::string configuration_json(const ConfigurationResults& results, const ConfigurationSummary& summary,
                                const Secrets& secrets) {
-  Strings cases;
-  for (const SuiteResults& suite : results.suites) {
-    for (const CaseResult& result : suite.cases)
-      cases.push_back("  " + case_json(with_secrets_hidden(result, secrets), suite.job.suite));
-  }
   Configuration configuration = with_secrets_hidden(results.configuration, secrets);
   configuration.launch.switches = without_secrets(configuration.launch.switches);
   configuration.launch.inherited = without_secrets(configuration.launch.inherited);
   JsonWriter writer(Audience::everyone);
-  writer.write_object_with_list("cases", cases, configuration, with_secrets_hidden(summary, secrets));
-  return writer.text();
+  writer.begin_object_with_list("cases", configuration, with_secrets_hidden(summary, secrets));
+  std::string text = writer.text() + "\n";
+  const char* separator = "  ";
+  for (const SuiteResults& suite : results.suites) {
+    for (const CaseResult& result : suite.cases) {
+      text += std::exchange(separator, ",\n  ");
+      // Hiding secrets copies the result, which takes as long as writing it.
+      text += secrets.empty() ? case_json(result, suite.job.suite)
+                              : case_json(with_secrets_hidden(result, secrets), suite.job.suite);
+    }
+  }
+  return text + kEndOfListAndObject;
+}
+
+RunSummary summary_of(const RunView& run, const DataFiles& data) {
+  std::vector<Conclusion> conclusions(run.size());
+  std::vector<std::set<std::string>> diagnoses(run.size());
+  in_parallel(run.size(), std::min(usable_cores(), kMostThreadsOnRun), [&](std::size_t index) {
+    const auto results = run.with_cases(index);
+    for (const CaseResult* result : results->cases()) {
+      conclusions[index].add(*result);
+      diagnoses[index].insert(result->diagnoses.begin(), result->diagnoses.end());
+    }
+  });
+  RunSummary summary{.exit_status = exit_status(conclusion_of(run.outline(), conclusions))};
+  for (const std::set<std::string>& ids : diagnoses) {
+    for (const std::string& id : ids) {
+      if (const Diagnosis* diagnosis = data.find_diagnosis(id)) summary.diagnoses.try_emplace(id, *diagnosis);
+    }
+  }
+  return summary;
 }
 
 }  // namespace
 
-std::string results_json(const Results& results, const DataFiles& data) {
+void write_results_json(const RunView& run, const DataFiles& data, const fs::path& file) {
   const Secrets secrets;
-  RunSummary run{.exit_status = exit_status(results)};
-  Strings configurations;
-  for (const ConfigurationResults& each : results.configurations) {
-    ConfigurationSummary summary = summary_of(each);
-    if (const auto found = results.left_out.find(each.configuration.id); found != results.left_out.end())
-      summary.left_out = with_shared_lists(found->second, run.left_out_lists);
-    configurations.push_back(configuration_json(each, summary, secrets));
-    for (const CaseResult* result : each.cases()) {
-      for (const std::string& id : result->diagnoses) {
-        if (const Diagnosis* diagnosis = data.find_diagnosis(id)) run.diagnoses.try_emplace(id, *diagnosis);
-      }
-    }
+  const Results& outline = run.outline();
+  RunSummary of_run = summary_of(run, data);
+  std::vector<ConfigurationSummary> summaries;
+  for (const ConfigurationResults& each : outline.configurations) {
+    ConfigurationSummary& summary = summaries.emplace_back(summary_of(each));
+    if (const auto found = outline.left_out.find(each.configuration.id); found != outline.left_out.end())
+      summary.left_out = with_shared_lists(found->second, of_run.left_out_lists);
   }
   JsonWriter writer(Audience::everyone);
-  writer.write_object_with_list("configurations", configurations, with_secrets_hidden(run, secrets),
-                                with_secrets_hidden(static_cast<const RunFacts&>(results), secrets));
-  return writer.text() + "\n";
+  writer.begin_object_with_list("configurations", with_secrets_hidden(of_run, secrets),
+                                with_secrets_hidden(static_cast<const RunFacts&>(outline), secrets));
+  DraftFile draft(file);
+  draft.append(writer.text() + "\n");
+  for (std::size_t index = 0; index < run.size(); ++index) {
+    if (index != 0) draft.append(",\n");
+    draft.append(configuration_json(*run.with_cases(index), summaries[index], secrets));
+  }
+  draft.append(std::string(kEndOfListAndObject) + "\n");
+  draft.replace_original();
 }
 
 std::string case_json(const CaseResult& result, const std::string& suite) {

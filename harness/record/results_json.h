@@ -1,12 +1,12 @@
 #pragma once
 
 #include "harness/data_files/data_files.h"
-#include "harness/model/results.h"
+#include "harness/model/run_view.h"
 
 namespace gamut {
 
 // results/results.schema.json describes this file.
-std::string results_json(const Results& results, const DataFiles& data);
+void write_results_json(const RunView& run, const DataFiles& data, const fs::path& file);
 
 // Returns one case as results.json has it.
 std::string case_json(const CaseResult& result, const std::string& suite);

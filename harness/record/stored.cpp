@@ -1,10 +1,12 @@
 #include "harness/record/stored.h"
 
 #include "harness/judge/status.h"
+#include "harness/record/case_shelf.h"
 #include "harness/record/json_reader.h"
 #include "harness/record/json_value.h"
 #include "harness/record/reconstruction.h"
 #include "harness/support/errors.h"
+#include "harness/support/parallel.h"
 
 namespace gamut {
 namespace {
@@ -147,6 +149,22 @@ fs::path results_file(const fs::path& run) {
       (fs::exists(previous) ? "; its last run ended early, and the one before is " + previous.string() : ""));
 }
 
+StoredRun open_run(const fs::path& run) {
+  const auto shelf = std::make_shared<CaseShelf>();
+  StoredRun stored =
+      read_run(run, [&](std::size_t configuration, const std::string& suite, const CaseResult& result) {
+        shelf->add(configuration, suite, result);
+      });
+  for (std::size_t index = 0; index < stored.results.configurations.size(); ++index) {
+    ConfigurationResults& each = stored.results.configurations[index];
+    std::vector<SuiteResults> in_order;
+    for (const std::string& suite : shelf->suites_of(index)) in_order.push_back(each.suite(suite));
+    if (!in_order.empty()) each.suites = std::move(in_order);
+  }
+  stored.loader = [shelf](std::size_t index, ConfigurationResults& results) { shelf->load(index, results); };
+  return stored;
+}
+
 }  // namespace
 
 StoredRun read_run(const fs::path& run, const CaseVisitor& visit) {
@@ -154,16 +172,16 @@ StoredRun read_run(const fs::path& run, const CaseVisitor& visit) {
 }
 
 StoredRun load_run(const fs::path& run) {
-  std::map<std::size_t, ConfigurationResults> cases;
-  StoredRun stored =
-      read_run(run, [&](std::size_t configuration, const std::string& suite, CaseResult&& result) {
-        cases[configuration].suite(suite).cases.push_back(std::move(result));
-      });
-  for (auto& [index, ordered] : cases) {
-    ConfigurationResults& each = stored.results.configurations.at(index);
-    for (SuiteResults& suite : ordered.suites) suite.job.folder = each.suite(suite.job.suite).job.folder;
-    each.suites = std::move(ordered.suites);
-  }
+  StoredRun stored = open_run(run);
+  stored.results = stored.view().whole();
+  stored.loader = {};
+  return stored;
+}
+
+std::vector<StoredRun> open_runs(const Strings& runs) {
+  std::vector<StoredRun> stored(runs.size());
+  in_parallel(runs.size(), std::min(usable_cores(), kMostThreadsOnRun),
+              [&](std::size_t index) { stored[index] = open_run(runs[index]); });
   return stored;
 }
 

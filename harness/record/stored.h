@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/data_files/diagnosis.h"
-#include "harness/model/results.h"
+#include "harness/model/run_view.h"
 
 namespace gamut {
 
@@ -11,12 +11,18 @@ struct StoredRun {
   Results results;
 
   std::vector<Diagnosis> diagnoses;
+  CaseLoader loader{};  // If there is one, `results` is only an outline.
+
+  RunView view() const { return {results, loader}; }
 };
 
 using CaseVisitor = std::function<void(std::size_t configuration, const std::string& suite, CaseResult&&)>;
 
-// This passes on each case as it is read, and keeps none. Both functions throw InputError.
+// This passes on each case as it is read, and keeps none. All these functions throw InputError.
 StoredRun read_run(const fs::path& run, const CaseVisitor& visit);
+// The results have all their cases.
 StoredRun load_run(const fs::path& run);
+// The cases are left to each run's loader, so that they take little memory.
+std::vector<StoredRun> open_runs(const Strings& runs);
 
 }  // namespace gamut

@@ -309,13 +309,4 @@ Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems) {
   return answer;
 }
 
-Answer answer_of(const Results& results) {
-  TalliedRun run{&results, {}};
-  for (const ConfigurationResults& each : results.configurations) {
-    Tally& tally = run.tallies.emplace_back();
-    for (const CaseResult* result : each.cases()) tally.add(*result);
-  }
-  return answer_of(std::vector{run});
-}
-
 }  // namespace gamut

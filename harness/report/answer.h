@@ -31,7 +31,6 @@ struct TalliedRun {
 
 // `problems` are those of the runs taken together, such as a missing shard.
 Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems = {});
-Answer answer_of(const Results& results);
 
 // The text fits a terminal of 120 columns. A brief answer shortens its lists.
 enum class Length { brief, whole };

@@ -1,4 +1,4 @@
-#include "harness/report/table.h"
+#include "harness/report/calls.h"
 
 #include "harness/report/listing.h"
 #include "harness/support/terminal.h"
@@ -30,10 +30,17 @@ std::string cell(const std::vector<const CaseResult*>& cases) {
   return cases.empty() ? "-" : "unsupported";
 }
 
-std::string table_of(const ConfigurationResults& results) {
+}  // namespace
+
+std::string legend_of_calls() {
+  return kLegend;
+}
+
+std::string table_of_calls(const ConfigurationResults& results) {
   std::map<std::string, std::map<std::string, std::vector<const CaseResult*>>> by_call;
   for (const CaseResult* result : results.cases()) {
-    for (const std::string& call : result->advice ? Strings() : result->calls)
+    if (result->advice) continue;
+    for (const std::string& call : result->calls)
       by_call[call][memory_column(result->memory)].push_back(result);
   }
   if (by_call.empty()) return "";
@@ -46,14 +53,6 @@ std::string table_of(const ConfigurationResults& results) {
   }
   return fmt::format("\n{} ({})\n\n{}", results.configuration.id, stack_summary(results.configuration),
                      aligned(rows, rows[0].size()));
-}
-
-}  // namespace
-
-std::string calls_table(const Results& results) {
-  std::string text = device_heading(results) + kLegend;
-  for (const ConfigurationResults& configuration : results.configurations) text += table_of(configuration);
-  return text;
 }
 
 }  // namespace gamut

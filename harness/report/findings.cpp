@@ -10,19 +10,10 @@ namespace {
 constexpr std::size_t kNamesShown = 3;
 constexpr std::size_t kOutputLinesShown = 6;
 
-using Group = std::vector<const CaseResult*>;
-
-struct Finding {
-  Group cases;
-  Strings configurations;
-};
-
-std::string describe_workarounds(const Group& group) {
-  const auto tried =
-      std::ranges::find_if(group, [](const CaseResult* result) { return !result->workarounds.empty(); });
-  if (tried == group.end()) return "";
+std::string describe_workarounds(const std::vector<TriedWorkaround>& workarounds) {
+  if (workarounds.empty()) return "";
   Strings lines;
-  for (const auto& [environment, verdict] : (*tried)->workarounds) {
+  for (const auto& [environment, verdict] : workarounds) {
     lines.push_back(
         join(assignments(environment), " ") +
         (verdict == Verdict::pass ? " worked here" : " did not work here: the verdict was " + name(verdict)));
@@ -42,15 +33,6 @@ std::string first_and_last_lines(Strings lines) {
 std::string crash_place(const std::string& text) {
   static const Regex library(R"((\S+\.so)[.\d]*)");
   return library.capture(text).value_or("");
-}
-
-std::string some_names(const Group& group) {
-  Strings names;
-  std::set<std::string> seen;
-  for (const CaseResult* result : group) {
-    if (seen.insert(result->name).second) names.push_back(result->name);
-  }
-  return some_of(names, kNamesShown);
 }
 
 // A failure that no known defect explains tells the reader most.
@@ -77,25 +59,24 @@ std::string new_causes(const Strings& diagnoses, const DataFiles& data, std::set
          causes_and_fixes(fresh, data);
 }
 
-std::string describe(const Finding& finding, const DataFiles& data, std::set<std::string>& explained) {
-  const Group& group = finding.cases;
-  const CaseResult& first = *group.front();
+std::string describe(const Findings::Finding& finding, const DataFiles& data,
+                     std::set<std::string>& explained) {
+  const CaseResult& first = finding.first;
   if (first.excuse == Excuse::unsupported)
-    return fmt::format("  {} unsupported: {}{}\n", group.size(), first.detail,
-                       first.detail == group.back()->detail ? "" : ", and the like");
+    return fmt::format("  {} unsupported: {}{}\n", finding.cases, first.detail,
+                       finding.last_has_same_detail ? "" : ", and the like");
   if (!first.sampled_out.empty() && first.expected())
     return fmt::format(
         "  {} blocked: left out of the samples of known defects; --level full or --strict runs them\n",
-        group.size());
-  std::string text = fmt::format("  {} {} ({})\n", group.size(), name(first.verdict), standing(first));
-  text += field("on:", some_of(finding.configurations, kNamesShown)) + field("cases:", some_names(group));
+        finding.cases);
+  std::string text = fmt::format("  {} {} ({})\n", finding.cases, name(first.verdict), standing(first));
+  text += field("on:", some_of(finding.configurations, kNamesShown)) + field("cases:", finding.names.some());
   text += field("seen:", what_was_seen(first));
-  if (!first.section.empty() &&
-      std::cmp_equal(std::ranges::count(group, first.section, &CaseResult::section), group.size()))
+  if (!first.section.empty() && finding.has_one_section)
     text += field("standard:", "MPI 4.1, section " + first.section);
   if (first.diagnoses.empty() && !first.output.empty() && !first.expected())
     text += field("output:", first_and_last_lines(first.output));
-  text += new_causes(first.diagnoses, data, explained) + describe_workarounds(group);
+  text += new_causes(first.diagnoses, data, explained) + describe_workarounds(finding.workarounds);
   if (!first.assumed_rules.empty())
     text += field("rests on:",
                   "softgpu's assumed rule " + join(first.assumed_rules, ", ") + "; a GPU may differ");
@@ -111,16 +92,16 @@ std::string describe(const Finding& finding, const DataFiles& data, std::set<std
 }
 
 std::string remarks(const ConfigurationResults& results) {
-  std::map<std::string, Group> stale;
+  std::map<std::string, Findings::Names> stale;
   std::set<std::string> unmodelled;
   std::string text;
   for (const CaseResult* result : results.cases()) {
-    if (!result->stale_known_issue.empty()) stale[result->stale_known_issue].push_back(result);
+    if (!result->stale_known_issue.empty()) stale[result->stale_known_issue].add(result->name);
     unmodelled.insert(result->unmodelled.begin(), result->unmodelled.end());
     if (result->facts.contains("summary")) text += "  " + result->facts.at("summary") + "\n";
   }
-  for (const auto& [where, group] : stale)
-    text += fmt::format("  the known defect at {} did not show in {}\n", where, some_names(group));
+  for (const auto& [where, names] : stale)
+    text += fmt::format("  the known defect at {} did not show in {}\n", where, names.some());
   if (!unmodelled.empty())
     text += "  softgpu refused calls that it does not model: " + join(unmodelled, ", ") + "\n";
 
@@ -133,26 +114,47 @@ std::string remarks(const ConfigurationResults& results) {
   return text.empty() ? "" : configuration.id + "\n" + text + "\n";
 }
 
-std::vector<Finding> gather(const std::vector<ConfigurationResults>& results, Shown shown) {
-  std::vector<Finding> all;
-  std::map<std::string, std::size_t> places;
-  for (const ConfigurationResults& each : results) {
-    for (const CaseResult* result : each.cases()) {
-      if (result->verdict == Verdict::pass || (shown == Shown::unexpected && result->expected())) continue;
-      const auto [place, is_new] = places.emplace(likeness(*result), all.size());
-      Finding& finding = is_new ? all.emplace_back() : all[place->second];
-      finding.cases.push_back(result);
-      if (finding.configurations.empty() || finding.configurations.back() != each.configuration.id)
-        finding.configurations.push_back(each.configuration.id);
-    }
-  }
-  // The unexpected findings come last, where they stay in sight.
-  std::stable_partition(all.begin(), all.end(),
-                        [](const Finding& each) { return each.cases.front()->expected(); });
-  return all;
+}  // namespace
+
+void Findings::Names::add(const std::string& name) {
+  if (all.insert(name).second && first_few.size() < kNamesShown) first_few.push_back(name);
 }
 
-}  // namespace
+std::string Findings::Names::some() const {
+  const std::size_t more = all.size() - first_few.size();
+  return join(first_few, ", ") + (more != 0 ? fmt::format(" and {} more", more) : "");
+}
+
+void Findings::add(const ConfigurationResults& results) {
+  remarks_ += remarks(results);
+  for (const CaseResult* result : results.cases()) {
+    if (result->verdict == Verdict::pass) continue;
+    const auto [place, is_new] = places_.try_emplace(likeness(*result), all_.size());
+    Finding& finding = is_new ? all_.emplace_back(Finding{*result}) : all_[place->second];
+    ++finding.cases;
+    finding.names.add(result->name);
+    if (finding.configurations.empty() || finding.configurations.back() != results.configuration.id)
+      finding.configurations.push_back(results.configuration.id);
+    if (finding.workarounds.empty()) finding.workarounds = result->workarounds;
+    finding.has_one_section = finding.has_one_section && result->section == finding.first.section;
+    finding.last_has_same_detail = result->detail == finding.first.detail;
+  }
+}
+
+std::string Findings::text(const DataFiles& data, Shown shown) const {
+  std::set<std::string> explained;
+  const auto described = [&](bool expected) {
+    std::string text;
+    for (const Finding& finding : all_) {
+      if (finding.first.expected() == expected) text += describe(finding, data, explained);
+    }
+    return text;
+  };
+  // The unexpected findings come last, where they stay in sight.
+  std::string found = shown == Shown::all ? described(true) : "";
+  found += described(false);
+  return (shown == Shown::all ? remarks_ : "") + found + (found.empty() ? "" : "\n");
+}
 
 std::string likeness(const CaseResult& result) {
   if (result.expected() && !result.sampled_out.empty()) return "sampled out";
@@ -186,14 +188,9 @@ std::string causes_and_fixes(const Strings& diagnoses, const DataFiles& data) {
 }
 
 std::string findings(const std::vector<ConfigurationResults>& results, const DataFiles& data, Shown shown) {
-  std::string text;
-  if (shown == Shown::all) {
-    for (const ConfigurationResults& each : results) text += remarks(each);
-  }
-  std::set<std::string> explained;
-  const std::vector<Finding> all = gather(results, shown);
-  for (const Finding& finding : all) text += describe(finding, data, explained);
-  return all.empty() ? text : text + "\n";
+  Findings all;
+  for (const ConfigurationResults& each : results) all.add(each);
+  return all.text(data, shown);
 }
 
 }  // namespace gamut

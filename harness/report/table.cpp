@@ -2,8 +2,7 @@
 
 #include <set>
 
-#include "harness/report/answer.h"
-#include "harness/report/findings.h"
+#include "harness/report/calls.h"
 #include "harness/report/listing.h"
 #include "harness/support/markdown.h"
 
@@ -13,20 +12,22 @@ namespace {
 // GitHub refuses a summary of more than 1 MiB.
 constexpr std::size_t kLongestFindings = 500000;
 
-Rows verdict_counts(const Results& results) {
-  Rows rows{{"configuration", "stack"}};
-  append(rows[0], all_names<Verdict>());
-  rows[0].emplace_back("unexpected");
-  for (const ConfigurationResults& each : results.configurations) {
-    std::array<std::size_t, kVerdictCount + 1> counts{};
-    for (const CaseResult* result : each.cases()) {
-      ++counts.at(static_cast<std::size_t>(result->verdict));
-      if (!result->expected()) ++counts.back();
-    }
-    Strings& row = rows.emplace_back(Strings{each.configuration.id, stack_summary(each.configuration)});
-    for (const std::size_t count : counts) row.push_back(count == 0 ? "-" : std::to_string(count));
+Strings heading_of_counts() {
+  Strings row{"configuration", "stack"};
+  append(row, all_names<Verdict>());
+  row.emplace_back("unexpected");
+  return row;
+}
+
+Strings row_of_counts(const ConfigurationResults& results) {
+  std::array<std::size_t, kVerdictCount + 1> counts{};
+  for (const CaseResult* result : results.cases()) {
+    ++counts.at(static_cast<std::size_t>(result->verdict));
+    if (!result->expected()) ++counts.back();
   }
-  return rows;
+  Strings row{results.configuration.id, stack_summary(results.configuration)};
+  for (const std::size_t count : counts) row.push_back(count == 0 ? "-" : std::to_string(count));
+  return row;
 }
 
 // A cell has the worst verdict among the plain messages from one kind of memory to the same kind.
@@ -35,10 +36,11 @@ std::string memory_cell(const ConfigurationResults& results, const std::string& 
   constexpr std::array kWorstFirst{Verdict::crash,   Verdict::hang,        Verdict::fail, Verdict::noisy,
                                    Verdict::blocked, Verdict::unsupported, Verdict::pass};
 
+  const Strings same_kind{kind, kind};
   std::set<Verdict> verdicts;
   Traffic traffic;
   for (const CaseResult* result : results.cases()) {
-    if (result->memory != Strings{kind, kind} || !result->sampled_out.empty()) continue;
+    if (result->memory != same_kind || !result->sampled_out.empty()) continue;
     if (!any_glob_matches(roles.plain_messages, result->name) ||
         any_glob_matches(roles.not_plain_messages, result->name))
       continue;
@@ -54,20 +56,22 @@ std::string memory_cell(const ConfigurationResults& results, const std::string& 
   return "-";
 }
 
-Rows by_memory(const Results& results, const CaseRoles& roles) {
-  const Strings kinds = memory_kinds();
-  Rows rows{{"plain messages"}};
-  append(rows[0], kinds);
-  bool any = false;
-  for (const ConfigurationResults& each : results.configurations) {
-    if (!each.configuration.has_mpi()) continue;
-    Strings& row = rows.emplace_back(Strings{each.configuration.id});
-    for (const std::string& kind : kinds) {
-      row.push_back(memory_cell(each, kind, roles));
-      if (row.back() != "-") any = true;
-    }
-  }
-  return any ? rows : Rows();
+Strings row_by_memory(const ConfigurationResults& results, const CaseRoles& roles) {
+  Strings row{results.configuration.id};
+  for (const std::string& kind : memory_kinds()) row.push_back(memory_cell(results, kind, roles));
+  return row;
+}
+
+// A table with no verdict in it is left out.
+Rows table_by_memory(Rows rows) {
+  const auto has_verdict = [](const Strings& row) {
+    return std::any_of(row.begin() + 1, row.end(), [](const std::string& cell) { return cell != "-"; });
+  };
+  if (std::ranges::none_of(rows, has_verdict)) return {};
+  Strings heading{"plain messages"};
+  append(heading, memory_kinds());
+  rows.insert(rows.begin(), heading);
+  return rows;
 }
 
 }  // namespace
@@ -97,23 +101,40 @@ std::string device_heading(const Results& results) {
   return text.empty() ? "" : text + "\n";
 }
 
-std::string results_table(const Results& results, const DataFiles& data) {
-  std::string text = device_heading(results) + aligned(verdict_counts(results), 2) + "\n";
-  if (const Rows rows = by_memory(results, data.cases); !rows.empty())
-    text += aligned(rows, rows[0].size()) + "\n";
-  return text + findings(results.configurations, data, Shown::all) +
-         answer_text(answer_of(results), Length::whole);
+RunReport::RunReport(const RunView& run, const DataFiles& data)
+    : data_(data),
+      heading_(device_heading(run.outline())),
+      verdict_counts_{heading_of_counts()},
+      calls_(heading_ + legend_of_calls()) {
+  TalliedRun tallied{&run.outline(), {}};
+  Rows rows_by_memory;
+  for (std::size_t index = 0; index < run.size(); ++index) {
+    const auto results = run.with_cases(index);
+    verdict_counts_.push_back(row_of_counts(*results));
+    if (results->configuration.has_mpi()) rows_by_memory.push_back(row_by_memory(*results, data.cases));
+    findings_.add(*results);
+    calls_ += table_of_calls(*results);
+    Tally& tally = tallied.tallies.emplace_back();
+    for (const CaseResult* result : results->cases()) tally.add(*result);
+  }
+  by_memory_ = table_by_memory(std::move(rows_by_memory));
+  answer_ = answer_of({tallied});
 }
 
-std::string results_in_brief(const Results& results, const DataFiles& data) {
-  return findings(results.configurations, data, Shown::unexpected) +
-         answer_text(answer_of(results), Length::brief);
+std::string RunReport::table() const {
+  std::string text = heading_ + aligned(verdict_counts_, 2) + "\n";
+  if (!by_memory_.empty()) text += aligned(by_memory_, by_memory_[0].size()) + "\n";
+  return text + findings_.text(data_, Shown::all) + answer_text(answer_, Length::whole);
 }
 
-std::string results_markdown(const Results& results, const DataFiles& data) {
-  std::string text = answer_markdown(answer_of(results)) + markdown_table(verdict_counts(results)) + "\n" +
-                     markdown_table(by_memory(results, data.cases)) + "\n";
-  std::string found = findings(results.configurations, data, Shown::all);
+std::string RunReport::in_brief() const {
+  return findings_.text(data_, Shown::unexpected) + answer_text(answer_, Length::brief);
+}
+
+std::string RunReport::markdown() const {
+  std::string text =
+      answer_markdown(answer_) + markdown_table(verdict_counts_) + "\n" + markdown_table(by_memory_) + "\n";
+  std::string found = findings_.text(data_, Shown::all);
   if (found.empty()) return text;
   // The unexpected findings are at the end.
   if (found.size() > kLongestFindings)

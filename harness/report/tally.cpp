@@ -12,7 +12,7 @@ constexpr std::size_t kLongestReason = 160;
 
 bool hands_over_device_memory(const CaseResult& result) {
   const auto is_on_device = [](const std::string& kind) {
-    return contains({"device", "async", "pool", "vmm"}, kind);
+    return kind == "device" || kind == "async" || kind == "pool" || kind == "vmm";
   };
   return result.uses_device || std::ranges::any_of(result.memory, is_on_device);
 }

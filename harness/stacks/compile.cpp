@@ -1,11 +1,13 @@
 #include "harness/stacks/compile.h"
 
-#include <atomic>
 #include <future>
+#include <mutex>
 #include <set>
 
 #include "harness/stacks/optional_library.h"
+#include "harness/stacks/units.h"
 #include "harness/support/errors.h"
+#include "harness/support/parallel.h"
 #include "harness/support/seal.h"
 #include "harness/support/terminal.h"
 
@@ -47,7 +49,7 @@ const Regex& release_macros() {
 }
 
 bool names_release(Strings files) {
-  append(files, files_in(fs::path(files.front()).parent_path(), ".h"));
+  append(files, files_in(fs::path(files.at(0)).parent_path(), ".h"));
   return std::ranges::any_of(
       files, [](const std::string& file) { return release_macros().found_in(read_file(file)); });
 }
@@ -65,33 +67,62 @@ fs::path libmpi_note_of(const fs::path& output) {
   return output.string() + ".libmpi";
 }
 
+// Returns the folder that all stacks with the same ABI, compiler and flags share.
+fs::path folder_of_objects(const Stack& stack, const Strings& flags, const Installation& installation) {
+  Digest shared;
+  shared.add(release_macros().replaced_in(stack.interface, "")).add(flags);
+  for (const char* folder : {"kernels", "softgpu", "suites/support"})
+    add_files(shared, installation.share / folder, ".h");
+  const fs::path libraries = installation.share / "suites" / "lib";
+  for (const std::string& name : names_in(libraries)) add_files(shared, libraries / name, ".h");
+  return installation.cache() / "objects" / shared.hex();
+}
+
 class Builder {
  public:
-  Builder(const Stack& stack, const StackSpec& spec, const Installation& installation)
-      : stack_(stack), spec_(spec), installation_(installation), sources_(installation.share / "suites") {
-    Digest shared;
-    shared.add(release_macros().replaced_in(stack.interface, "")).add(compile_flags());
-    for (const char* folder : {"kernels", "softgpu", "suites/support"})
-      add_files(shared, installation.share / folder, ".h");
-    for (const std::string& name : names_in(sources_ / "lib"))
-      add_files(shared, sources_ / "lib" / name, ".h");
-    objects_ = installation.cache() / "objects" / shared.hex();
+  Builder(const Stack& stack, const StackSpec& spec, const Installation& installation, unsigned parallel_jobs)
+      : stack_(stack),
+        spec_(spec),
+        installation_(installation),
+        parallel_jobs_(parallel_jobs),
+        sources_(installation.share / "suites"),
+        objects_(folder_of_objects(stack, compile_flags(), installation)),
+        lock_(objects_ / "lock"),
+        main_(source_folder(sources_ / "lib" / "mpi")) {}
+
+  void compile(const Strings& suites, const DataFiles& data) const {
+    std::vector<SourceFolder> missing;
+    for (const std::string& suite : suites) {
+      SourceFolder source = source_folder(sources_ / suite);
+      source.keeps_namespace = needs_library(suite, data);
+      if (!is_intact(seal_of(object_with(source)))) missing.push_back(source);
+    }
+    try {
+      compile(units_of(missing, main_, parallel_jobs_));
+    } catch (const SetupError&) {
+      // Alone, a suite keeps its namespace, and an error names the suite that it is in.
+      std::vector<Unit> alone;
+      alone.reserve(missing.size());
+      for (const SourceFolder& suite : missing) alone.push_back({suite});
+      compile(alone);
+    }
   }
 
-  std::map<std::string, BuiltSuite> build(const Strings& suites, const LibraryBuild& build,
-                                          unsigned parallel_jobs) const {
-    const FileLock lock(objects_ / "lock");
-    std::vector<Step> compiles{compile_step(files_in(sources_ / "lib" / "mpi", ".cpp"))};
+  // The suites must have been compiled. Several threads may link at once, each its own suites.
+  std::map<std::string, BuiltSuite> link(const Strings& suites, const LibraryBuild& build = {}) const {
     std::vector<Step> links;
     for (const std::string& suite : suites) {
-      std::vector<Step> objects{compiles.front(), compile_step(files_in(sources_ / suite, ".cpp"))};
-      if (!build.compile_flags.empty())
-        objects.push_back(compile_step(files_in(sources_ / suite / build.facts.name, ".cpp"), build));
-      compiles.insert(compiles.end(), objects.begin() + 1, objects.end());
-      links.push_back(link_step(suite, objects, build));
+      const SourceFolder source = source_folder(sources_ / suite);
+      Strings inputs{compile_step(main_).output, object_with(source), flag_that_selects(source)};
+      if (!build.compile_flags.empty()) {
+        const Step for_library =
+            compile_step(source_folder(sources_ / suite / build.facts.name, build), build);
+        run("compiling", {for_library});
+        inputs.push_back(for_library.output);
+      }
+      links.push_back(link_step(suite, inputs, build));
     }
-    run("compiling", compiles, parallel_jobs);
-    run("linking", links, parallel_jobs);
+    run("linking", links);
 
     std::map<std::string, BuiltSuite> built;
     for (std::size_t i = 0; i < suites.size(); ++i)
@@ -142,32 +173,53 @@ class Builder {
     return flags;
   }
 
-  // The files of a folder are compiled as one, since most of a small file's time goes to its headers.
-  Step compile_step(const Strings& files, const LibraryBuild& build = {}) const {
-    const fs::path folder = fs::path(files.at(0)).parent_path();
+  SourceFolder source_folder(const fs::path& folder, const LibraryBuild& build = {}) const {
+    const Strings files = files_in(folder, ".cpp");
     Digest own;
-    std::string includes;
-    for (const std::string& file : files) {
-      own.add(file).add(read_file(file));
-      includes +=
-          fmt::format("#include <{}>\n", fs::path(file).lexically_relative(installation_.share).string());
-    }
-    add_files(own, folder, ".h");
+    add_files(add_files(own, folder, ".cpp"), folder, ".h");
     if (names_release(files)) own.add(stack_.interface);
     if (!build.compile_flags.empty())
       add_files(own.add(build.compile_flags).add(stamps_of(build.inputs)), folder.parent_path(), ".h");
-    const fs::path source = objects_ / fmt::format("{}-{}.cpp", folder.filename().string(), own.hex());
-    if (!fs::exists(source) || read_file(source) != includes) replace_file(source, includes);
+    return {folder, files, own.hex()};
+  }
+
+  // This file holds the name of the object that a suite has been compiled into.
+  fs::path object_note_of(const SourceFolder& suite) const {
+    return objects_ / fmt::format("{}-{}.unit", suite.folder.filename().string(), suite.digest);
+  }
+
+  fs::path object_with(const SourceFolder& suite) const {
+    return objects_ / (fs::exists(object_note_of(suite)) ? read_file(object_note_of(suite)) : "none.o");
+  }
+
+  void compile(const std::vector<Unit>& units) const {
+    std::vector<Step> steps;
+    for (const Unit& unit : units) {
+      const std::string text = source_of(unit, installation_.share);
+      const std::string name = unit.size() == 1 ? unit.front().folder.filename() : "suites";
+      const Step& step = steps.emplace_back(compile_step(name + "-" + Digest().add(text).hex(), text, {}));
+      for (const SourceFolder& suite : unit)
+        replace_file(object_note_of(suite), step.output.filename().string());
+    }
+    steps.push_back(compile_step(main_));
+    run("compiling", steps);
+  }
+
+  Step compile_step(const SourceFolder& source, const LibraryBuild& build = {}) const {
+    return compile_step(source.folder.filename().string() + "-" + source.digest,
+                        source_of(source, installation_.share), build);
+  }
+
+  Step compile_step(const std::string& name, const std::string& text, const LibraryBuild& build) const {
+    const fs::path source = objects_ / (name + ".cpp");
+    if (!fs::exists(source) || read_file(source) != text) replace_file(source, text);
     Step step{fs::path(source).replace_extension(".o"), compile_flags()};
     append(step.arguments, build.compile_flags);
     append(step.arguments, {"-c", source});
     return step;
   }
 
-  Step link_step(const std::string& suite, const std::vector<Step>& objects,
-                 const LibraryBuild& build) const {
-    Strings arguments;
-    for (const Step& object : objects) arguments.push_back(object.output);
+  Step link_step(const std::string& suite, Strings arguments, const LibraryBuild& build) const {
     append(arguments, link_flags(build));
     Digest digest;
     digest.add(arguments)
@@ -211,43 +263,45 @@ class Builder {
     write_seal(seal_of(step.output), {step.output, libmpi_note_of(step.output)}, SealBy::contents);
   }
 
-  void run(const char* activity, std::vector<Step> steps, unsigned parallel_jobs) const {
-    std::erase_if(steps, [](const Step& step) { return is_intact(seal_of(step.output)); });
-    if (steps.empty()) return;
+  void announce_once(const char* activity) const {
+    const std::lock_guard one_thread_at_a_time(mutex_);
     if (announced_.insert(activity).second)
       announce(fmt::format("{} the suites for {}", activity, spec_.name));
-    std::atomic<std::size_t> next = 0;
-    std::vector<std::future<void>> threads;
-    while (threads.size() < std::min<std::size_t>(parallel_jobs, steps.size())) {
-      threads.push_back(std::async(std::launch::async, [&] {
-        for (std::size_t i = next++; i < steps.size(); i = next++) run(steps[i]);
-      }));
-    }
-    for (std::future<void>& thread : threads) thread.get();
+  }
+
+  void run(const char* activity, std::vector<Step> steps) const {
+    std::erase_if(steps, [](const Step& step) { return is_intact(seal_of(step.output)); });
+    if (steps.empty()) return;
+    announce_once(activity);
+    in_parallel(steps.size(), parallel_jobs_, [&](std::size_t index) { run(steps[index]); });
   }
 
   const Stack& stack_;
   const StackSpec& spec_;
   const Installation& installation_;
-  mutable std::set<std::string> announced_;
+  unsigned parallel_jobs_;
   fs::path sources_;
-  fs::path objects_;  // All stacks with the same ABI, compiler and flags share this folder.
+  fs::path objects_;
+  FileLock lock_;
+  SourceFolder main_;
+  mutable std::mutex mutex_;
+  mutable std::set<std::string> announced_;
 };
 
 // If the suite cannot be built with its optional library, its other cases still run.
 BuiltSuite build_with(LibraryBuild build, const std::string& suite, const LibrarySearch& search,
-                      const Builder& builder, unsigned parallel_jobs) {
+                      const Builder& builder) {
   BuiltSuite built;
   try {
     if (build.facts.is_usable()) {
-      built = builder.build({suite}, build, parallel_jobs).at(suite);
+      built = builder.link({suite}, build).at(suite);
       search.check_loads(built.binary);
     }
   } catch (const SetupError& error) {
     build.facts.problem = printable(error.what());
   }
   if (!build.facts.problem.empty()) announce(build.facts.cases + " is blocked: " + build.facts.problem);
-  if (!build.facts.is_usable()) built = builder.build({suite}, {}, parallel_jobs).at(suite);
+  if (!build.facts.is_usable()) built = builder.link({suite}).at(suite);
   built.library = build.facts;
   return built;
 }
@@ -282,15 +336,24 @@ std::map<std::string, BuiltSuite> build_suites(Strings suites, const Stack& stac
     throw SetupError(spec.where +
                      ": this bundle has suites only for its own stack; `gamut bundle --sdk` makes one that "
                      "can build them");
-  const Builder builder(stack, spec, installation);
-  Strings plain = suites;
-  std::erase_if(plain, [&](const std::string& suite) { return needs_library(suite, data); });
-  std::map<std::string, BuiltSuite> built = builder.build(plain, {}, parallel_jobs);
-  const LibrarySearch search{stack, spec, data, installation, built.at(kProbeSuite).libmpi};
+  const Builder builder(stack, spec, installation, parallel_jobs);
+  builder.compile(suites, data);
+  const LibrarySearch search{stack, spec, data, installation,
+                             builder.link({kProbeSuite}).at(kProbeSuite).libmpi};
+  // An optional library's code compiles while the other suites link.
+  const std::launch when = parallel_jobs > 1 ? std::launch::async : std::launch::deferred;
+  std::map<std::string, std::future<BuiltSuite>> with_libraries;
+  Strings plain;
   for (const std::string& suite : suites) {
-    if (needs_library(suite, data))
-      built[suite] = build_with(library_for(suite, search), suite, search, builder, parallel_jobs);
+    const auto build = [&] { return build_with(library_for(suite, search), suite, search, builder); };
+    if (needs_library(suite, data)) {
+      with_libraries[suite] = std::async(when, build);
+    } else {
+      plain.push_back(suite);
+    }
   }
+  std::map<std::string, BuiltSuite> built = builder.link(plain);
+  for (auto& [suite, result] : with_libraries) built[suite] = result.get();
   return built;
 }
 

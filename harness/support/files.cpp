@@ -20,15 +20,12 @@ namespace {
                           std::string("cannot ") + action + " " + file.string());
 }
 
-void write_file(const fs::path& file, std::string_view text, int mode) {
-  Descriptor out(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode, 0666));
-  if (out.number() < 0) fail("write", file);
+void write_all(const Descriptor& out, std::string_view text, const fs::path& file) {
   while (!text.empty()) {
     const ssize_t written = write(out.number(), text.data(), text.size());
     if (written < 0) fail("write", file);
     text.remove_prefix(static_cast<std::size_t>(written));
   }
-  if (!out.close()) fail("write", file);
 }
 
 }  // namespace
@@ -54,19 +51,58 @@ std::string read_file(const fs::path& file) {
 }
 
 void append_to_file(const fs::path& file, std::string_view text) {
-  write_file(file, text, O_APPEND);
+  Descriptor out(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_APPEND, 0666));
+  if (out.number() < 0) fail("write", file);
+  write_all(out, text, file);
+  if (!out.close()) fail("write", file);
 }
 
 void replace_file(const fs::path& file, std::string_view text) {
-  const fs::path draft = file.string() + ".part" + std::to_string(getpid());
-  try {
-    write_file(draft, text, O_TRUNC);
-    fs::rename(draft, file);
-  } catch (const std::system_error& error) {
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    throw std::system_error(error.code(), "cannot write " + file.string());
+  DraftFile draft(file);
+  draft.append(text);
+  draft.replace_original();
+}
+
+DraftFile::DraftFile(fs::path file)
+    : file_(std::move(file)),
+      draft_(file_.string() + ".part" + std::to_string(getpid())),
+      out_(open(draft_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_TRUNC, 0666)) {
+  if (out_.number() < 0) fail("write", file_);
+}
+
+DraftFile::~DraftFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void DraftFile::append(std::string_view text) const {
+  write_all(out_, text, file_);
+}
+
+void DraftFile::replace_original() {
+  if (!out_.close() || rename(draft_.c_str(), file_.c_str()) != 0) fail("write", file_);
+  draft_.clear();
+}
+
+SpillFile::SpillFile() {
+  std::string name = folder_ / "gamut.XXXXXX";
+  file_ = Descriptor(mkostemp(name.data(), O_CLOEXEC));
+  if (file_.number() < 0) fail("create a file in", folder_);
+  unlink(name.c_str());
+}
+
+std::size_t SpillFile::append(std::string_view bytes) {
+  write_all(file_, bytes, "a temporary file in " + folder_.string());
+  return std::exchange(size_, size_ + bytes.size());
+}
+
+std::string SpillFile::read(std::size_t offset, std::size_t size) const {
+  std::string bytes(size, '\0');
+  for (std::size_t done = 0; done < size;) {
+    const ssize_t count = pread(file_.number(), &bytes[done], size - done, static_cast<off_t>(offset + done));
+    if (count <= 0) fail("read a temporary file in", folder_);
+    done += static_cast<std::size_t>(count);
   }
+  return bytes;
 }
 
 bool path_exists(const fs::path& path) {

@@ -35,6 +35,38 @@ void append_to_file(const fs::path& file, std::string_view text);
 // A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& file, std::string_view text);
 
+// Replaces a file as replace_file does, by a text that is written piece by piece.
+class DraftFile {
+ public:
+  explicit DraftFile(fs::path file);
+  ~DraftFile();
+  DraftFile(const DraftFile&) = delete;
+  DraftFile& operator=(const DraftFile&) = delete;
+
+  void append(std::string_view text) const;
+  void replace_original();
+
+ private:
+  fs::path file_;
+  fs::path draft_;
+  Descriptor out_;
+};
+
+// A temporary file without a name, which vanishes however the process ends. Threads may read it at once.
+class SpillFile {
+ public:
+  SpillFile();
+
+  // Returns where the bytes begin.
+  std::size_t append(std::string_view bytes);
+  std::string read(std::size_t offset, std::size_t size) const;
+
+ private:
+  fs::path folder_ = fs::temp_directory_path();
+  Descriptor file_;
+  std::size_t size_ = 0;
+};
+
 // These three give false for a path that cannot be looked at, and do not throw.
 bool path_exists(const fs::path& path);
 bool is_file(const fs::path& path);

@@ -1,8 +1,9 @@
 #include "harness/support/process.h"
 
 #include <fcntl.h>
-
+#include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -83,6 +84,11 @@ std::string host_name() {
   utsname system{};
   uname(&system);
   return system.nodename;
+}
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? static_cast<unsigned>(CPU_COUNT(&cores)) : 1;
 }
 
 std::optional<fs::path> find_program(const std::string& name, const Environment& environment) {
@@ -177,7 +183,9 @@ Process::~Process() {
 
 std::optional<Exit> Process::exit() {
   int status = 0;
-  if (!exit_ && waitpid(id_, &status, WNOHANG) != 0) {
+  rusage usage{};
+  if (!exit_ && wait4(id_, &status, WNOHANG, &usage) != 0) {
+    peak_mebibytes_ = static_cast<double>(usage.ru_maxrss) / 1024;
     exit_ = WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status), 0};
   }
   return exit_;
@@ -202,6 +210,7 @@ Captured capture(const Command& command, Seconds limit) {
   if (!process.wait_for(has_said_all, limit))
     throw SetupError(fmt::format("{} did not finish within {} s", command.words[0], limit.count()));
   captured.exit = process.exit().value();
+  captured.peak_mebibytes = process.peak_mebibytes();
   return captured;
 }
 

@@ -20,6 +20,8 @@ std::string variable(const std::string& name, const Environment& environment = {
 
 std::string first_variable_set(const Strings& names, const Environment& environment = {});
 std::string host_name();
+// In a container or a batch job, this process may use fewer cores than the machine has.
+unsigned usable_cores();
 
 std::optional<fs::path> find_program(const std::string& name, const Environment& environment = {});
 
@@ -82,18 +84,22 @@ class Process {
   // There is no exit while the process runs.
   std::optional<Exit> exit();
   void signal_group(int signal) const;
+  // This is known once the process has exited.
+  double peak_mebibytes() const { return peak_mebibytes_; }
 
  private:
   pid_t id_ = -1;
   Stream out_;
   Stream err_;
   std::optional<Exit> exit_;
+  double peak_mebibytes_ = 0;
 };
 
 struct Captured {
   Exit exit;
   std::string out;
   std::string err;
+  double peak_mebibytes = 0;
 };
 
 Captured capture(const Command& command, Seconds limit = Seconds(60));

@@ -30,6 +30,7 @@ class Secrets {
   Secrets& add_arguments(const Strings& words);
   Secrets& add_values(const Strings& values);
 
+  bool empty() const { return secrets_.empty(); }
   // Returns the secrets that are long enough to be recognized anywhere.
   Strings values() const;
 

@@ -131,6 +131,8 @@ std::string without_colour_codes(std::string text) {
 }
 
 std::string printable(std::string_view text) {
+  const auto is_plain = [](char c) { return (c >= ' ' && c <= '~') || c == '\n'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
   const std::string plain = without_colour_codes(std::string(text));
   std::string result;
   for (std::string_view rest = plain; !rest.empty();) {

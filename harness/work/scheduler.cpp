@@ -5,6 +5,7 @@
 #include "harness/judge/excuse.h"
 #include "harness/judge/start_up.h"
 #include "harness/judge/verdicts.h"
+#include "harness/work/parts.h"
 #include "harness/work/sampling.h"
 
 namespace gamut {
@@ -49,41 +50,41 @@ class Scheduler {
     }
   }
 
-  // A case that is known to spoil a launch gets one of its own from the start.
-  bool runs_alone(const PlannedCase& planned) const {
-    const auto spoils_launch = [&](const KnownDefect& defect) {
-      const bool stops_launch = defect.blocks || defect.has(FailureKind::crash) ||
-                                defect.has(FailureKind::hang) || defect.has(FailureKind::printed_error);
-      return stops_launch && !defect.intermittent && defect.covers(planned.name, planned.traits.memory);
-    };
-    return !planned.is_unsupported &&
-           (planned.owns_launch ||
-            std::ranges::any_of(order_.configuration.required.known_defects, spoils_launch));
-  }
-
   // All cases of a group take the same number of ranks.
   void run_group(const Strings& cases) {
-    Strings together;
+    Strings shared;
     for (const std::string& name : cases) {
-      if (runs_alone(job_.planned(name))) {
+      if (runs_alone(job_.planned(name), order_.configuration)) {
         queue_.push_back({name});
       } else {
-        together.push_back(name);
+        shared.push_back(name);
       }
     }
-    queue_.push_front(together);
+    share_launches(shared);
     while (!job_.is_over() && !(queue_.empty() && unconfirmed_.empty())) {
-      Strings batch;
       if (queue_.empty()) {
-        std::ranges::copy_if(cases, std::back_inserter(batch),
+        Strings again;
+        std::ranges::copy_if(cases, std::back_inserter(again),
                              [&](const std::string& name) { return unconfirmed_.contains(name); });
         unconfirmed_.clear();
-      } else {
-        batch = std::move(queue_.front());
-        queue_.pop_front();
+        share_launches(again);
       }
+      const Strings batch = std::move(queue_.front());
+      queue_.pop_front();
       if (!batch.empty()) run_batch(batch);
     }
+  }
+
+  // Cases that time messages share a launch only with each other, since their ranks start MPI differently.
+  void share_launches(const Strings& cases) {
+    Strings timed;
+    Strings others;
+    for (const std::string& name : cases) {
+      Strings& batch = job_.planned(name).traits.times_messages ? timed : others;
+      batch.push_back(name);
+    }
+    queue_.push_front(timed);
+    queue_.push_front(others);
   }
 
   // Each case is recorded as it ends, so that its result survives whatever happens to this process.

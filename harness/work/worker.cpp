@@ -1,130 +1,118 @@
 #include "harness/work/worker.h"
 
-#include <csignal>
-
-#include "harness/batch/allocation.h"
-#include "harness/judge/full_disk.h"
+#include "harness/judge/identify.h"
 #include "harness/judge/workarounds.h"
 #include "harness/record/journal.h"
-#include "harness/record/kept_results.h"
 #include "harness/support/interrupt.h"
-#include "harness/work/scheduler.h"
+#include "harness/work/parts.h"
+#include "harness/work/side_by_side.h"
 
 namespace gamut {
 namespace {
 
+bool fails_steadily(const CaseResult& result) {
+  return is_failure(result.verdict) && !result.known.intermittent;
+}
+
 class Worker {
  public:
-  Worker(const WorkOrder& order, const fs::path& folder, const DataFiles& data)
+  Worker(const WorkOrder& order, const fs::path& folder, const DataFiles& data, const fs::path& core_pool,
+         bool may_split)
       : order_(order),
-        folder_(folder),
+        may_split_(may_split),
         data_(data.with_harmless(order.limits.harmless)),
+        budget_(Seconds(order.limits.suite_seconds)),
+        workplace_{folder, data_, budget_, core_pool},
         journal_(folder, order.configuration.launch.recipe.secrets()) {}
 
-  // The first case that fails with each diagnosis then runs again, with the workarounds of that diagnosis.
   void run() {
-    std::map<std::string, CaseResult> results;
-    run(order_, [&](const CaseResult& result) {
-      results[result.name] = result;
-      journal_.append(result);
-    });
-    std::set<Strings> tried;
-    for (const PlannedCase& planned : order_.job.cases) {
-      const auto found = results.find(planned.name);
-      if (found == results.end() || !fails_steadily(found->second) ||
-          !tried.insert(found->second.diagnoses).second)
-        continue;
-      try_workarounds_for(planned, found->second);
-    }
-    const auto launch = results.find(order_.job.launch_case());
-    if (launch != results.end() && fails_steadily(launch->second) &&
-        !tried.contains(launch->second.diagnoses))
-      try_workarounds_for(order_.job.cases.front(), launch->second);
+    run_tasks(runs_of_parts(), workplace_, began_);
+    run_tasks(trials_of_workarounds(), workplace_, began_);
   }
 
-  bool is_out_of_time() const { return Clock::now() > deadline_; }
+  bool is_out_of_time() const { return budget_.is_spent(); }
+
+  // Any part may fail outside its cases. No part's failure may hide another's, so they are added up.
+  void record_launch_failure(CaseResult failure) const {
+    const FileLock one_part_at_a_time(workplace_.folder / "launch.lock");
+    const Journal::Contents so_far = journal_.read();
+    if (const auto earlier = so_far.results.find(failure.name); earlier != so_far.results.end()) {
+      CaseResult both = earlier->second;
+      add_failures_of(failure, both);
+      if (both.verdict != earlier->second.verdict) both.reproduce = failure.reproduce;
+      identify(both, order_.configuration, data_);
+      failure = both;
+    }
+    journal_.append(failure);
+  }
 
  private:
-  void run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) {
-    SchedulerPorts ports;
-    ports.launch = [&](int ranks, const Strings& cases, const LaunchHooks& hooks) {
-      // A case's result is recorded as soon as it ends, and must not be on disk before its libraries are.
-      LaunchHooks stamping = hooks;
-      stamping.case_ended = [&](const Transcript& so_far, std::size_t index) {
-        stamp_libraries(so_far);
-        hooks.case_ended(so_far, index);
-      };
-      const CaseList chosen = cases_named(order.job, cases);
-      LaunchRequest request{
-          recipe_for(order, chosen), order.job.binary, ranks, cases, order.limits, deadline_,
-          folder_ / kLogName};
-      request.kept_files = folder_ / "files";
-      for (const PlannedCase* planned : chosen) {
-        if (planned->traits.tests_launcher) request.launcher_cases.push_back(planned->name);
-      }
-      Transcript transcript = launch(request, stamping);
-      stamp_libraries(transcript);
-      // The batch system's signal may reach the ranks long before it reaches this process.
-      if (transcript.ending != Ending::complete && allocation_has_ended(data_.launchers)) {
-        transcript.ending = Ending::interrupted;
-        transcript.first_to_die.reset();
-        raise(SIGTERM);
-      }
-      return transcript;
-    };
-    ports.record = [&](CaseResult result) {
-      result.nodes = order.configuration.launch.recipe.hosts;
-      blame_full_disk(result, order.limits, data_);
-      record(result);
-    };
-    run_cases(order, data_, ports);
+  WorkOrder order_for(std::vector<PlannedCase> cases) const {
+    WorkOrder narrowed = order_;
+    narrowed.job.cases = std::move(cases);
+    return narrowed;
   }
 
-  void stamp_libraries(const Transcript& transcript) {
-    Stamps added;
-    for (const auto& [connection, rank] : transcript.ranks) {
-      for (const std::string& library : rank.libraries) {
-        if (stamps_.contains(library)) continue;
-        stamps_[library] = content_stamp(library);
-        added[library] = stamps_[library];
-      }
+  std::vector<Task> runs_of_parts() const {
+    const auto record = [this](const CaseResult& result) {
+      if (result.name == order_.job.launch_case()) return record_launch_failure(result);
+      journal_.append(result);
+    };
+    std::vector<Task> tasks;
+    for (const Part& part : may_split_ ? parts_of(order_) : std::vector{Part{order_.job.cases}}) {
+      const auto run = [=, this](PartRunner& runner) { runner.run(order_for(part.cases), record); };
+      tasks.push_back({run, part.expects_hang ? kPartWithHang : kPartOfCases});
     }
-    append_stamps(folder_, added, order_.configuration.launch.recipe.secrets());
+    return tasks;
   }
 
-  static bool fails_steadily(const CaseResult& result) {
-    return is_failure(result.verdict) && !result.known.intermittent;
+  // The first case that fails with each diagnosis runs again, with the workarounds of that diagnosis.
+  std::vector<Task> trials_of_workarounds() const {
+    const std::map<std::string, CaseResult> results = journal_.read().results;
+    std::set<Strings> tried;
+    std::vector<Task> tasks;
+    const auto add_trial = [&](const std::string& failed_case, const PlannedCase& planned) {
+      const auto found = results.find(failed_case);
+      if (found == results.end()) return;
+      const CaseResult& result = found->second;
+      if (!fails_steadily(result) || !tried.insert(result.diagnoses).second ||
+          workarounds_for(result.diagnoses, order_.configuration, data_).empty())
+        return;
+      tasks.push_back({[=, this](PartRunner& runner) { try_workarounds_for(planned, result, runner); },
+                       kPartOfWorkarounds});
+    };
+    for (const PlannedCase& planned : order_.job.cases) add_trial(planned.name, planned);
+    add_trial(order_.job.launch_case(), order_.job.cases.front());
+    return tasks;
   }
 
-  Verdict verdict_alone(const PlannedCase& planned, const Environment& workaround) {
-    WorkOrder alone = order_;
-    alone.job.cases = {planned};
+  Verdict verdict_alone(const PlannedCase& planned, const Environment& workaround, PartRunner& runner) const {
+    WorkOrder alone = order_for({planned});
     alone.configuration.launch.recipe.set(workaround);
     std::map<std::string, Verdict> verdicts{{planned.name, Verdict::blocked}};
-    run(alone, [&](const CaseResult& result) { verdicts[result.name] = result.verdict; });
+    runner.run(alone, [&](const CaseResult& result) { verdicts[result.name] = result.verdict; });
     const auto of_launch = verdicts.find(alone.job.launch_case());
     return of_launch != verdicts.end() ? of_launch->second : verdicts.at(planned.name);
   }
 
-  void try_workarounds_for(const PlannedCase& planned, CaseResult result) {
-    const std::vector<Environment> workarounds =
-        workarounds_for(result.diagnoses, order_.configuration, data_);
+  void try_workarounds_for(const PlannedCase& planned, CaseResult result, PartRunner& runner) const {
+    const auto verdict_with = [&](const Environment& workaround) {
+      return verdict_alone(planned, workaround, runner);
+    };
     // If the case passes alone anyway, a pass says nothing of a workaround.
-    if (workarounds.empty() || pending_interrupt() != 0 || is_out_of_time() ||
-        !is_failure(verdict_alone(planned, {})))
-      return;
-    result.workarounds = try_workarounds(
-        workarounds, [&](const Environment& workaround) { return verdict_alone(planned, workaround); });
+    if (!is_failure(verdict_with({}))) return;
+    result.workarounds =
+        try_workarounds(workarounds_for(result.diagnoses, order_.configuration, data_), verdict_with);
     if (pending_interrupt() == 0) journal_.append(result);
   }
 
   const WorkOrder& order_;
-  const fs::path& folder_;
+  bool may_split_;
   DataFiles data_;
+  TimeBudget budget_;
+  Workplace workplace_;
   Journal journal_;
-  Stamps stamps_ = read_stamps(folder_);
-  Clock::time_point deadline_ =
-      Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(order_.limits.suite_seconds));
+  Clock::time_point began_ = Clock::now();
 };
 
 // A case that was cut off after a failure is `blocked`, but must not get the chance to pass.
@@ -163,21 +151,25 @@ void settle_device_cases(WorkOrder& order, const Journal& journal) {
 
 }  // namespace
 
-void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data) {
+void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data, const fs::path& core_pool) {
   const Journal journal(folder, order.configuration.launch.recipe.secrets());
+  gather_logs(folder);
   WorkOrder left = start(order, journal, folder / kLogName);
   if (order.configuration.is_blocked()) return journal.finish();
   settle_device_cases(left, journal);
   if (left.job.cases.empty()) return journal.finish();
 
-  Worker worker(left, folder, data);
+  // Each launch of such a job counts on having the memory or the links to itself.
+  const bool needs_machine =
+      left.job.has_case_with(&CaseTraits::fills_memory) || left.job.has_case_with(&CaseTraits::times_links);
+  Worker worker(left, folder, data, core_pool, /*may_split=*/!core_pool.empty() && !needs_machine);
   try {
     worker.run();
   } catch (const std::runtime_error& error) {
     CaseResult failure = blocked_case(std::string("Gamut could not launch: ") + error.what());
     failure.name = order.job.launch_case();
     failure.reproduce = reproducer(order, {});
-    return journal.append(failure);
+    return worker.record_launch_failure(failure);
   }
   if (pending_interrupt() != 0) return;
   if (worker.is_out_of_time()) return journal.run_out_of_time();

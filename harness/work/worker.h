@@ -5,6 +5,8 @@
 
 namespace gamut {
 
-void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data);
+// Runs a job, and keeps its journal and its log in `folder`. With a pool of cores, launches run side by side.
+void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data,
+          const fs::path& core_pool = {});
 
 }  // namespace gamut

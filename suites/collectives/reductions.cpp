@@ -99,30 +99,36 @@ struct ReductionStep {
     return all;
   }
 
-  Contributions contributions(const std::vector<int>& ranks, int start) const {
+  // Returns the last rank whose operand is part of this rank's result, as an index into `ranks`.
+  int last_in_result(const std::vector<int>& ranks) const {
+    if (shape == ReductionShape::scan) return group.index;
+    if (shape == ReductionShape::exscan) return std::max(group.index - 1, 0);
+    return static_cast<int>(ranks.size()) - 1;
+  }
+
+  Contributions contributions(const std::vector<int>& ranks, int operand, int start) const {
     return reducer.model.contributions(
         static_cast<int>(ranks.size()), length(),
-        c.pattern(ranks[0], (static_cast<int>(number) * 8 + root + 1) * 2 + start));
+        c.pattern(ranks[0], (static_cast<int>(number) * 8 + root + 1) * 2 + start), operand,
+        last_in_result(ranks));
   }
 
   // Returns nothing if this rank gets no result.
-  std::optional<Bytes> result(const Contributions& from) const {
-    if (shape == ReductionShape::scan) return from.prefixes[group.index];
-    if (shape == ReductionShape::exscan)
-      return group.index == 0 ? std::nullopt : std::optional(from.prefixes[group.index - 1]);
+  std::optional<Bytes> result(Contributions& own, int start) const {
+    if (shape == ReductionShape::exscan && group.index == 0) return std::nullopt;
     if (shape == ReductionShape::reduce && c.rank() != root) return std::nullopt;
-    if (!scatters()) return from.prefixes.back();
+    Bytes whole = group.is_inter() ? std::move(contributions(group.peers, 0, start).prefixes.back())
+                                   : std::move(own.prefixes[last_in_result(group.own)]);
+    if (!scatters()) return whole;
     const std::vector<std::size_t> all = shares();
-    return reducer.model.slice(from.prefixes.back(),
-                               std::accumulate(all.begin(), all.begin() + group.index, std::size_t{0}),
+    return reducer.model.slice(whole, std::accumulate(all.begin(), all.begin() + group.index, std::size_t{0}),
                                all[group.index]);
   }
 
   void load(Mirror& out, Mirror& in, int start) const {
     const Reduction& model = reducer.model;
-    const Contributions own = contributions(group.own, start);
-    const std::optional<Bytes> expected =
-        group.is_inter() ? result(contributions(group.peers, start)) : result(own);
+    Contributions own = contributions(group.own, group.index, start);
+    const std::optional<Bytes> expected = result(own, start);
     const Runs whole = model.runs(length());
     const Runs share = scatters() ? model.runs(shares()[group.index]) : whole;
     Image sent = model.image(length(), c.background());

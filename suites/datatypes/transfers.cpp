@@ -7,10 +7,7 @@ namespace {
 Bytes message_from(const TypedCount& layout, const Pattern& pattern) {
   const TypeMap map = type_map(layout.type, layout.count);
   const Bytes memory = bytes_of(pattern, map.true_upper_bound() - map.true_lower_bound());
-  Bytes message;
-  for (const Run run : map.runs(-map.true_lower_bound()))
-    message.insert(message.end(), &memory[run.offset], &memory[run.offset] + run.size);
-  return message;
+  return gathered(memory, map.runs(-map.true_lower_bound()));
 }
 
 void transfer(Case& c, MemoryPair memory, const TypedCount& from, const TypedCount& to, const char* way,

@@ -231,7 +231,9 @@ void define_cases(Catalog& catalog) {
   add("offsets", plain, over(main_pairs), odd_offsets);
   add("offsets", plain, over(like_pairs_of({Memory::hostvmm})), odd_offsets);
   add("limits", plain, over(like_pairs), at_each_size(sizes_at_limits(), blocking));
-  add("speed", plain, over(like_pairs), speed);
+  CaseTraits timed;
+  timed.times_messages = true;
+  catalog.add(with_traits({"pingpong/speed", Ranks{2}, plain}, timed), over(like_pairs), speed);
   add("huge", plain, rarely, huge);
 }
 

@@ -41,7 +41,7 @@ inline Subject advice(Subject subject) {
 }
 
 // Says how the ranks start. A case that names any Start, even `usual`, has a launch to itself.
-enum class Start { usual, timed, threads, device_last, session };
+enum class Start { usual, timed, threads, device_last, session, single_thread };
 
 struct CaseDefinition {
   std::string name;  // The form is suite/family/variant.

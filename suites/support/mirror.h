@@ -28,9 +28,9 @@ class Mirror {
   }
 
   std::optional<std::string> mismatch() const {
-    Bytes found(image_.value().before().size());
-    download({start_, found.size()}, memory_, found.data());
-    return image_->mismatch(found);
+    RecycledBytes found(image_.value().before().size());
+    download({start_, found.get().size()}, memory_, found.get().data());
+    return image_->mismatch(found.get());
   }
 
  private:

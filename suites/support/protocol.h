@@ -15,7 +15,7 @@
 namespace gamut::protocol {
 
 // Raise this with any change here. The harness blocks a suite that was built with another version.
-constexpr int kVersion = 3;
+constexpr int kVersion = 4;
 
 // In bytes, with the newline. A rank shortens the text of a longer event.
 constexpr std::size_t kLongestEvent = 60000;
@@ -87,6 +87,7 @@ struct CaseTraits {
   bool tests_launcher = false;       // A hang in the case gets backtraces of the ranks.
   bool tests_start = false;          // If the probe cannot start, that is this case's failure.
   bool times_links = false;          // No other job may run meanwhile.
+  bool times_messages = false;       // The case shares a launch only with its like, and after plain MPI_Init.
   bool fills_memory = false;         // No other such job may run meanwhile.
 };
 
@@ -102,6 +103,7 @@ struct CaseTraits {
 
 // The harness sends these single bytes.
 constexpr char kBeginNoFurtherCase = 's';
+constexpr char kGiveWay = 'w';  // The rank's main thread takes the lowest priority, for good.
 constexpr char kExitNow = 'q';
 
 // A rank prints this if its connection fails, so that the harness does not blame the MPI for the rank's end.

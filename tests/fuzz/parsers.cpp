@@ -65,9 +65,10 @@ void fuzz_results(const Input& input) {
   const Results results = load_run(input.file).results;
   must(compare(results, results, {}).exit_status() != kUnexpected, "a run is no worse than itself");
   must(pugi::xml_document().load_string(junit_xml(results, input.data).c_str()), "junit.xml is XML");
-  results_table(results, input.data);
-  results_markdown(results, input.data);
-  replace_file(input.file, results_json(results, input.data));
+  const RunReport report(results, input.data);
+  report.table();
+  report.markdown();
+  write_results_json(results, input.data, input.file);
   try {
     must(count_cases(load_run(input.file).results) == count_cases(results), "no case is lost");
   } catch (const InputError& error) {

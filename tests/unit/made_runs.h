@@ -49,7 +49,7 @@ inline Results merge_of(const std::vector<Results>& runs) {
   std::vector<StoredRun> stored;
   stored.reserve(runs.size());
   for (const Results& run : runs) stored.push_back({"results.json", run, {}});
-  return merged_runs(stored, ".");
+  return merged_runs(stored, ".").view().whole();
 }
 
 }  // namespace gamut

@@ -13,7 +13,7 @@
 #include "harness/record/journal.h"
 #include "harness/record/merge.h"
 #include "harness/record/results_json.h"
-#include "harness/report/answer.h"
+#include "harness/report/table.h"
 
 namespace gamut {
 namespace {
@@ -105,8 +105,12 @@ class NeverGreen : public testing::Test {
   }
 
   StoredRun stored(const Results& results) const {
-    replace_file(folder_.path() / "results.json", results_json(results, data_));
+    write_results_json(results, data_, folder_.path() / "results.json");
     return load_run(folder_.path());
+  }
+
+  ExitStatus status_of_merge(std::vector<StoredRun> runs) const {
+    return RunReport(merged_runs(std::move(runs), ".").view(), data_).status();
   }
 
   // `other` is the run that this one is compared or merged with.
@@ -122,12 +126,12 @@ class NeverGreen : public testing::Test {
     accepted.acceptance = judge_acceptance({requirement}, accepted, roles_);
     return {{"run", exit_status(results)},
             {"stored", exit_status(ours.results)},
-            {"page", answer_of(ours.results).status},
+            {"page", RunReport(ours.results, data_).status()},
             {"ctest -R", exit_status(run(world, Unstarted::left_out, other.plan.jobs.at(1).suite))},
             {"baseline", exit_status(with_baseline)},
-            {"merge after baseline", exit_status(merged_runs({stored(with_baseline), theirs}, "."))},
-            {"merge", exit_status(merged_runs({ours, theirs}, "."))},
-            {"merge, the other way", exit_status(merged_runs({theirs, ours}, "."))},
+            {"merge after baseline", status_of_merge({stored(with_baseline), theirs})},
+            {"merge", status_of_merge({ours, theirs})},
+            {"merge, the other way", status_of_merge({theirs, ours})},
             {"compare", compare(theirs.results, ours.results, {}).exit_status()},
             {"accept", accepted.acceptance.at(0).is_met ? kAsExpected : kUnexpected}};
   }

@@ -6,7 +6,8 @@
 namespace gamut {
 
 inline Strings measurement_names() {
-  return {"scaling", "kernels", "pingpong", "upgrade", "overhead", "batching"};
+  return {"scaling",  "kernels", "pingpong",  "upgrade", "overhead",
+          "batching", "rate",    "compiling", "records", "install"};
 }
 
 struct BenchmarkRequest {
@@ -14,6 +15,10 @@ struct BenchmarkRequest {
   std::size_t sample = 100;
   std::string outside;
   Strings upgrade;
+  std::string against;  // This is the program of another Gamut.
+  std::string results;
+  std::size_t stored_cases = 1000000;
+  Strings checkouts;
 };
 
 struct Figure {
@@ -34,6 +39,14 @@ Figures measure_pingpong(const Configuration& configuration, const fs::path& pin
 Figures measure_upgrade(const Strings& specs, const Strings& selection, const Installation& installation);
 Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const Arguments& arguments,
                          const Context& context);
+
+// These compare this Gamut with another. The flags of `selection` choose the stack and the cases.
+Figures measure_rates(const Plan& plan, const Strings& selection, const std::string& against,
+                      const Installation& installation);
+Figures measure_compiling(const Strings& selection, const std::string& against,
+                          const Installation& installation);
+Figures measure_records(const BenchmarkRequest& request, const Context& context);
+Figures measure_install(const Strings& checkouts);
 
 template <typename Action>
 double seconds_of(Action action) {

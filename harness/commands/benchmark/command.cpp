@@ -1,6 +1,6 @@
 #include <iostream>
 
-#include "harness/commands/benchmark/benchmark.h"
+#include "harness/commands/benchmark/timed_command.h"
 #include "harness/model/case_names.h"
 #include "harness/report/table.h"
 #include "harness/stacks/compile.h"
@@ -31,13 +31,29 @@ Configuration choose_configuration(Arguments& arguments, Matrix& matrix, const C
   return chosen;
 }
 
+// A run with these flags has the same cases, whatever the stack.
+Strings same_cases(const Arguments& arguments) {
+  Strings flags;
+  for (const std::string& suite : arguments.suites) append(flags, {"--suite", suite});
+  for (const std::string& filter : arguments.plan.filters) append(flags, {"--filter", filter});
+  for (const std::string& pattern : arguments.excludes) append(flags, {"--exclude", pattern});
+  return flags;
+}
+
+Strings same_matrix_and_cases(const Arguments& arguments, const Matrix& matrix) {
+  Strings flags = matrix.origin;
+  append(flags, {"--device", device_choice(matrix), "--jobs", std::to_string(arguments.plan.parallel_jobs)});
+  append(flags, same_cases(arguments));
+  return flags;
+}
+
 Strings same_selection(const Arguments& arguments, const Matrix& matrix) {
   Strings flags{"--transport", arguments.plan.transports.front(),
                 "--level",     name(matrix.level),
                 "--device",    device_choice(matrix)};
-  for (const std::string& suite : matrix.suites) append(flags, {"--suite", suite});
-  for (const std::string& filter : arguments.plan.filters) append(flags, {"--filter", filter});
-  for (const std::string& pattern : arguments.excludes) append(flags, {"--exclude", pattern});
+  append(flags, same_cases(arguments));
+  for (const std::string& suite : arguments.suites.empty() ? matrix.suites : Strings())
+    append(flags, {"--suite", suite});
   return flags;
 }
 
@@ -50,6 +66,8 @@ int benchmark_command(Arguments arguments, BenchmarkRequest request) {
   const Context context;
   const Installation& installation = context.installation;
   Matrix matrix = chosen_matrix(arguments, context);
+  const Matrix whole_matrix = matrix;
+  const Arguments whole_selection = arguments;
   const Configuration configuration = choose_configuration(arguments, matrix, context);
 
   const std::string message_case = on_memory(context.data.cases.message_speed, "host");
@@ -83,6 +101,19 @@ int benchmark_command(Arguments arguments, BenchmarkRequest request) {
   measure({"upgrade"},
           [&] { return measure_upgrade(request.upgrade, same_selection(arguments, matrix), installation); });
   measure({"overhead", "batching"}, [&] { return measure_launches(matrix, request, arguments, context); });
+  measure({"rate"}, [&] {
+    Strings flags = same_matrix_and_cases(arguments, matrix);
+    append(flags, {"--level", name(matrix.level)});
+    return measure_rates(plan_of(whole_matrix, whole_selection, context), flags, request.against,
+                         installation);
+  });
+  measure({"compiling"}, [&] {
+    Strings flags = same_matrix_and_cases(arguments, matrix);
+    append(flags, flags_that_choose(configuration, flags));
+    return measure_compiling(flags, request.against, installation);
+  });
+  measure({"records"}, [&] { return measure_records(request, context); });
+  measure({"install"}, [&] { return measure_install(request.checkouts); });
 
   Results heading;
   heading.configurations.push_back({configuration});

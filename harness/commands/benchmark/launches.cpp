@@ -9,8 +9,10 @@
 namespace gamut {
 namespace {
 
-constexpr double kMostOverhead = 0.05;
-constexpr double kLeastGain = 50;
+constexpr double kMostOverhead = 0.03;
+// A launch over UCX costs more, so there is more to gain.
+constexpr double kLeastGainOverUcx = 50;
+constexpr double kLeastGain = 30;
 
 struct HandLaunch {
   const Job* job;
@@ -77,42 +79,70 @@ Figure batching(double seconds, const std::vector<HandLaunch>& all, std::size_t 
   announce(fmt::format("giving {} cases a launch each", count));
   const double together = static_cast<double>(all.size()) / seconds;
   const double alone = static_cast<double>(count) / seconds_by_hand(sample, plan);
+  const double goal =
+      plan.configurations.front().transport.starts_with("ucx") ? kLeastGainOverUcx : kLeastGain;
   return {"cases a second, against one launch each", fmt::format("{:.1f}x", together / alone),
-          fmt::format("{}x", kLeastGain), together >= alone * kLeastGain,
+          fmt::format("{}x", goal), together >= alone * goal,
           fmt::format("{:.1f} over {} cases, against {:.2f} over {} of them", together, all.size(), alone,
                       count)};
 }
+
+// A run of the cases that have no known defect, with the time that it has taken so far.
+struct SoundRun {
+  SoundRun(const Matrix& matrix, const Arguments& arguments, const Context& used_context)
+      : context(used_context) {
+    seconds = seconds_of([&] {
+      plan = plan_of(matrix, arguments, context);
+      keep_sound_cases(plan);
+      lay_out(plan, out.path(), EarlierResults::discard, context);
+    });
+  }
+
+  void execute_jobs(const JobIndexes& jobs, std::size_t cores) {
+    if (!jobs.empty()) seconds += seconds_of([&] { execute(jobs, plan, out.path(), cores, context); });
+    throw_if_interrupted();
+  }
+
+  void finish() {
+    seconds += seconds_of([&] { record(plan, out.path(), context); });
+    if (single_launches(plan, out.path()).empty()) throw SetupError("no case was tested");
+  }
+
+  const Context& context;
+  TemporaryFolder out;
+  Plan plan;
+  double seconds = 0;
+};
 
 }  // namespace
 
 Figures measure_launches(const Matrix& matrix, const BenchmarkRequest& request, const Arguments& arguments,
                          const Context& context) {
-  const TemporaryFolder out;
-  Plan plan;
-  double seconds = seconds_of([&] {
-    plan = plan_of(matrix, arguments, context);
-    keep_sound_cases(plan);
-    lay_out(plan, out.path(), EarlierResults::discard, context);
-  });
-  const bool wants_overhead = contains(request.measurements, "overhead");
-  double by_hand = 0;
-  std::size_t launches = 0;
-  // The two sides alternate job by job, since a machine's speed drifts by more than the goal.
-  for (std::size_t job = 0; job < plan.jobs.size(); ++job) {
-    seconds += seconds_of([&] { execute({std::to_string(job + 1)}, plan, out.path(), 1, context); });
-    throw_if_interrupted();
-    if (!wants_overhead) continue;
-    const std::vector<HandLaunch> same = logged_launches(plan.jobs[job], out.path());
-    by_hand += seconds_by_hand(same, plan);
-    launches += same.size();
-  }
-  seconds += seconds_of([&] { record(plan, out.path(), context); });
-  const std::vector<HandLaunch> singles = single_launches(plan, out.path());
-  if (singles.empty()) throw SetupError("no case was tested");
   Figures figures;
-  if (wants_overhead) figures.push_back(overhead(seconds, by_hand, launches));
-  if (contains(request.measurements, "batching"))
-    figures.push_back(batching(seconds, singles, request.sample, plan));
+  if (contains(request.measurements, "overhead")) {
+    SoundRun run(matrix, arguments, context);
+    double by_hand = 0;
+    std::size_t launches = 0;
+    // The two sides alternate job by job, since a machine's speed drifts by more than the goal. With one
+    // launch at a time, the harness gains nothing that could hide its cost.
+    for (std::size_t job = 0; job < run.plan.jobs.size(); ++job) {
+      run.execute_jobs({job}, 1);
+      const std::vector<HandLaunch> same = logged_launches(run.plan.jobs[job], run.out.path());
+      by_hand += seconds_by_hand(same, run.plan);
+      launches += same.size();
+    }
+    run.finish();
+    figures.push_back(overhead(run.seconds, by_hand, launches));
+  }
+  if (contains(request.measurements, "batching")) {
+    SoundRun run(matrix, arguments, context);
+    JobIndexes all;
+    while (all.size() < run.plan.jobs.size()) all.push_back(all.size());
+    run.execute_jobs(all, arguments.plan.parallel_jobs);
+    run.finish();
+    figures.push_back(
+        batching(run.seconds, single_launches(run.plan, run.out.path()), request.sample, run.plan));
+  }
   return figures;
 }
 

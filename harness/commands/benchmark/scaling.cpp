@@ -1,14 +1,12 @@
 #include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <fstream>
 
 #include "harness/commands/benchmark/benchmark.h"
 #include "harness/pipeline/execution.h"
 #include "harness/support/errors.h"
+#include "harness/support/forked.h"
 #include "harness/support/interrupt.h"
-#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -36,16 +34,11 @@ void plan_and_record(Matrix matrix, int copies, const Arguments& arguments, cons
 // The work runs in a process of its own, since a process cannot reset its peak of memory.
 Cost cost_of(const Matrix& matrix, int copies, const Arguments& arguments, const Context& context) {
   const TemporaryFolder out;
-  const pid_t child = fork();
-  if (child == 0) {
-    try {
-      plan_and_record(matrix, copies, arguments, context, out.path());
-    } catch (const std::exception& error) {
-      announce(error.what());
-    }
-    _exit(EXIT_SUCCESS);
-  }
-  if (child > 0) waitpid(child, nullptr, 0);
+  Forked child([&] {
+    plan_and_record(matrix, copies, arguments, context, out.path());
+    return EXIT_SUCCESS;
+  });
+  wait_until([&] { return child.exit().has_value(); });
   throw_if_interrupted();
   Cost cost;
   if (std::ifstream file(out.path() / "cost"); !(file >> cost.seconds >> cost.mebibytes))

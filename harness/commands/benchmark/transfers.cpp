@@ -50,7 +50,7 @@ double outside_microseconds(const fs::path& program, int bytes, const Configurat
   const bool is_netpipe = program.filename().string().starts_with("NP");
   const std::string size = std::to_string(bytes);
   const TemporaryFolder folder;
-  const Strings osu{program, "-m", size + ":" + size, "-i", bytes == kSmallMessage ? "100000" : "200"};
+  const Strings osu{program, "-m", size + ":" + size};
   const Strings netpipe{program, "-l", size, "-u", size, "-p", "0", "-o", folder.path() / "table"};
   const Captured result = capture(configuration.launch.recipe.command(2, is_netpipe ? netpipe : osu));
   const bool has_table = is_netpipe && fs::exists(folder.path() / "table");

@@ -34,7 +34,8 @@ void CaseStore::add(std::size_t configuration, const std::string& suite, const C
   auto& counts = result.expected() ? draft.chunk.expected : draft.chunk.unexpected;
   ++counts.at(static_cast<std::size_t>(result.verdict));
   const std::string column = memory_column(result.memory);
-  const std::string known_column = contains(memory_columns(), column) ? column : "";
+  static const Strings kColumns = memory_columns();
+  const std::string known_column = contains(kColumns, column) ? column : "";
   draft.cases.push_back(
       fmt::format(R"(["{}","{}",{}])", standing(result), known_column, case_json(result, suite)));
 }

@@ -20,6 +20,8 @@ class MpiWorld : public World {
   Facts initialize(int& argc, char**& argv, Start start) override {
     if (start == Start::session && !lacks("MPI_Session_init")) {
       everyone_ = session_.emplace(MPI_INFO_NULL).comm();
+    } else if (start == Start::single_thread) {
+      REQUIRE_MPI(MPI_Init(&argc, &argv));
     } else {
       // The thread that watches the harness needs at least MPI_THREAD_FUNNELED.
       const int wanted = start == Start::threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED;

@@ -1,11 +1,42 @@
 #include "suites/lib/process/core_sharing.h"
 
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdint>
 
 namespace gamut {
+namespace {
+
+// Each wake-up costs some microseconds, so shorter intervals make a launch slower again.
+constexpr std::chrono::microseconds kBetweenWakeUps{250};
+
+// glibc declares neither sched_setattr(2) nor its argument before version 2.41.
+struct SchedulingAttributes {
+  std::uint32_t size = sizeof(SchedulingAttributes);
+  std::uint32_t policy = SCHED_OTHER;
+  std::uint64_t flags = 0;
+  std::int32_t nice = 0;
+  std::uint32_t priority = 0;
+  std::uint64_t runtime_ns = 0;
+  std::uint64_t deadline_ns = 0;
+  std::uint64_t period_ns = 0;
+};
+
+// Since Linux 6.12, a thread that wakes cuts another's time slice short only if its own slice is shorter.
+// Older kernels ignore the request.
+void ask_for_short_time_slices() {
+  SchedulingAttributes attributes;
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+      attributes.policy != SCHED_OTHER)
+    return;
+  attributes.runtime_ns = 100'000;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+}  // namespace
 
 CoreSharing::CoreSharing(int ranks) {
   // This counts the launcher's cores, because a rank may be bound to a single core.
@@ -15,7 +46,11 @@ CoreSharing::CoreSharing(int ranks) {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
-    while (!stop_) std::this_thread::sleep_for(std::chrono::microseconds(150));
+    ask_for_short_time_slices();
+    // The main thread's policy changes when the harness tells the rank to give way.
+    const pid_t main_thread = getpid();
+    const int policy = sched_getscheduler(main_thread);
+    while (!stop_ && sched_getscheduler(main_thread) == policy) std::this_thread::sleep_for(kBetweenWakeUps);
   });
 }
 

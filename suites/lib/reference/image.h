@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "kernels/pattern.h"
+#include "suites/lib/reference/recycled_bytes.h"
 
 namespace gamut {
-
-using Bytes = std::vector<std::uint8_t>;
 
 Bytes bytes_of(const Pattern& pattern, std::size_t size);
 
@@ -22,6 +21,9 @@ using Runs = std::vector<Run>;
 
 // Returns `count` copies of `element`, `extent` bytes apart.
 Runs repeated(const Runs& element, std::size_t count, std::size_t extent, std::size_t start = 0);
+
+// Returns the message that the runs take from `memory`.
+Bytes gathered(const Bytes& memory, const Runs& runs);
 
 // A byte that no call below mentions is a hole, which the MPI must leave unchanged.
 class Image {
@@ -41,18 +43,19 @@ class Image {
   void is_undefined(const Runs& runs);
 
   // These two include the margins.
-  const Bytes& before() const { return before_; }
+  const Bytes& before() const { return before_.get(); }
   std::optional<std::string> mismatch(const Bytes& found) const;
 
  private:
   enum class Role : std::uint8_t { margin, hole, kept, written, undefined };
 
   void assign(const Runs& runs, Role role);
+  bool differs_where_defined(const Bytes& found) const;
   std::string describe(const Bytes& found, Role role, const char* what) const;
 
-  Bytes before_;
-  Bytes after_;
-  std::vector<Role> roles_;
+  RecycledBytes before_;
+  RecycledBytes after_;
+  RecycledBytes roles_;  // Each byte is a Role.
 };
 
 }  // namespace gamut

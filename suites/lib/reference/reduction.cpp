@@ -1,6 +1,7 @@
 #include "suites/lib/reference/reduction.h"
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <cstring>
 #include <limits>
@@ -27,7 +28,9 @@ struct Algebra<T, std::enable_if_t<std::is_integral_v<T>>> {
 
   T draw(Operation operation, int /*ranks*/, Random& random) {
     const bool negative = std::is_signed_v<T> && random.below(2) == 0;
-    const auto with_sign = [&](std::uint64_t size) { return static_cast<T>(negative ? 0 - size : size); };
+    // The sign is random, so a branch on it would be mispredicted half of the time.
+    const std::uint64_t sign = 1 - 2 * static_cast<std::uint64_t>(negative);
+    const auto with_sign = [&](std::uint64_t size) { return static_cast<T>(sign * size); };
     switch (operation) {
       case Operation::sum: {
         const std::uint64_t size = random.up_to(room[negative]);
@@ -90,7 +93,9 @@ struct Algebra<T, std::enable_if_t<std::is_floating_point_v<T>>> {
     const int digits = std::min(kDigits, 63);
     const std::uint64_t limit = operation == Operation::prod ? std::uint64_t{1} << digits / ranks
                                                              : (std::uint64_t{1} << digits) / ranks;
-    return static_cast<T>(1 + random.below(limit)) / (random.below(2) == 0 ? 4 : -4);
+    const auto quarters = static_cast<std::int64_t>(random.below(limit));
+    const auto sign = 1 - 2 * static_cast<int>(random.below(2));
+    return (static_cast<T>(quarters) + 1) * static_cast<T>(sign) / 4;
   }
 
   static T combine(Operation operation, T a, T b) {
@@ -194,28 +199,39 @@ std::size_t size_of(const Runs& fields) {
   return size;
 }
 
-template <typename T>
-Contributions contribute(Operation operation, int ranks, std::size_t count, Random random) {
+std::vector<std::uint8_t*> starts_of(std::vector<Bytes>& all) {
+  std::vector<std::uint8_t*> starts;
+  starts.reserve(all.size());
+  for (Bytes& bytes : all) starts.push_back(bytes.empty() ? nullptr : bytes.data());
+  return starts;
+}
+
+// Fills the vectors that are not empty. `operation` may be a constant of its own type.
+template <typename T, typename AnyOperation>
+void contribute(AnyOperation operation, std::size_t count, Random random, Contributions& all) {
   const Runs fields = Algebra<T>::fields();
   const std::size_t size = size_of(fields);
-  const auto store = [&](const T& element, std::uint8_t* to) {
+  const auto store = [&](T element, std::uint8_t* start, std::size_t index) {
+    if (start == nullptr) return;
+    std::uint8_t* to = start + index * size;
     if (size == sizeof(T)) return static_cast<void>(std::memcpy(to, &element, sizeof(T)));
-    for (const Run field : fields)
-      to = std::copy_n(reinterpret_cast<const std::uint8_t*>(&element) + field.offset, field.size, to);
+    std::array<std::uint8_t, sizeof(T)> bytes{};
+    std::memcpy(bytes.data(), &element, sizeof(T));
+    for (const Run field : fields) to = std::copy_n(bytes.data() + field.offset, field.size, to);
   };
-  const std::vector<Bytes> blank(ranks, Bytes(count * size));
-  Contributions all{blank, blank};
+  const std::vector<std::uint8_t*> operands = starts_of(all.operands);
+  const std::vector<std::uint8_t*> prefixes = starts_of(all.prefixes);
+  const auto ranks = static_cast<int>(operands.size());
   for (std::size_t i = 0; i < count; ++i) {
     Algebra<T> algebra;
     T result{};
     for (int rank = 0; rank < ranks; ++rank) {
       const T operand = algebra.draw(operation, ranks, random);
       result = rank == 0 ? operand : Algebra<T>::combine(operation, result, operand);
-      store(operand, &all.operands[rank][i * size]);
-      store(result, &all.prefixes[rank][i * size]);
+      store(operand, operands[rank], i);
+      store(result, prefixes[rank], i);
     }
   }
-  return all;
 }
 
 }  // namespace
@@ -234,9 +250,28 @@ Image Reduction::image(std::size_t count, const Pattern& background) const {
 }
 
 Contributions Reduction::contributions(int ranks, std::size_t count, const Pattern& seed) const {
-  return with_type(scalar_, [&](auto element) {
-    return contribute<decltype(element)>(operation_, ranks, count, Random(seed.word(0)));
-  });
+  const Bytes blank(count * size_of(fields_));
+  Contributions all{std::vector(ranks, blank), std::vector(ranks, blank)};
+  fill_in(all, count, seed);
+  return all;
+}
+
+Contributions Reduction::contributions(int ranks, std::size_t count, const Pattern& seed, int operand,
+                                       int prefix) const {
+  Contributions some{std::vector<Bytes>(ranks), std::vector<Bytes>(ranks)};
+  some.operands.at(operand).resize(count * size_of(fields_));
+  some.prefixes.at(prefix).resize(count * size_of(fields_));
+  fill_in(some, count, seed);
+  return some;
+}
+
+void Reduction::fill_in(Contributions& all, std::size_t count, const Pattern& seed) const {
+  const Random random(seed.word(0));
+  // The long vectors of all collectives are sums of these two types, so their loops are compiled for the sum.
+  const std::integral_constant<Operation, Operation::sum> sum;
+  if (operation_ == sum && scalar_ == Scalar::int32) return contribute<std::int32_t>(sum, count, random, all);
+  if (operation_ == sum && scalar_ == Scalar::real) return contribute<float>(sum, count, random, all);
+  with_type(scalar_, [&](auto element) { contribute<decltype(element)>(operation_, count, random, all); });
 }
 
 Bytes Reduction::slice(const Bytes& elements, std::size_t first, std::size_t count) const {

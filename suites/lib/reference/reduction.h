@@ -92,9 +92,14 @@ class Reduction {
   Image image(std::size_t count, const Pattern& background) const;
 
   Contributions contributions(int ranks, std::size_t count, const Pattern& seed) const;
+  // This is quicker, and fills in only the operand of one rank and the prefix of one rank.
+  Contributions contributions(int ranks, std::size_t count, const Pattern& seed, int operand,
+                              int prefix) const;
   Bytes slice(const Bytes& elements, std::size_t first, std::size_t count) const;
 
  private:
+  void fill_in(Contributions& all, std::size_t count, const Pattern& seed) const;
+
   Scalar scalar_;
   Operation operation_;
   std::size_t extent_ = 0;

@@ -15,8 +15,13 @@ TypeTree derived(Constructor constructor, const TypeTree& old, int count = 0, in
 
 // Adds `length` copies of `old`, one extent apart.
 void place(TypeMap& map, const TypeMap& old, long displacement, int length) {
+  std::size_t next = map.entries.size();
+  map.entries.resize(next + old.entries.size() * static_cast<std::size_t>(length));
   for (long copy = 0, at = displacement; copy < length; ++copy, at += old.extent()) {
-    for (const auto [offset, size] : old.entries) map.entries.push_back({at + offset, size});
+    for (const TypeMap::Entry& entry : old.entries) {
+      map.entries[next].displacement = at + entry.displacement;
+      map.entries[next++].size = entry.size;
+    }
     if (!old.has_markers) continue;
     map.lower_bound = std::min(map.has_markers ? map.lower_bound : LONG_MAX, at + old.lower_bound);
     map.upper_bound = std::max(map.has_markers ? map.upper_bound : LONG_MIN, at + old.upper_bound);
@@ -61,7 +66,7 @@ TypeMap array_map(const TypeTree& array, TypeMap inner) {
     for (int index = 0; index < array.dimensions[axis].size; ++index) {
       if (is_selected(array, axis, index)) place(outer, inner, index * inner.extent(), 1);
     }
-    inner = with_markers(outer, 0, array.dimensions[axis].size * inner.extent());
+    inner = with_markers(std::move(outer), 0, array.dimensions[axis].size * inner.extent());
   }
   return inner;
 }
@@ -74,18 +79,18 @@ TypeMap map_of(const TypeTree& tree) {
   if (constructor == C::structure) {
     for (std::size_t i = 0; i < tree.blocks.size(); ++i)
       place(map, map_of(tree.children[i]), tree.blocks[i].displacement, tree.blocks[i].length);
-    return with_bounds(map);
+    return with_bounds(std::move(map));
   }
   TypeMap old = map_of(tree.children.at(0));
   if (constructor == C::dup) return old;
-  if (constructor == C::resized) return with_markers(old, tree.lower_bound, tree.extent);
-  if (constructor == C::subarray || constructor == C::darray) return array_map(tree, old);
+  if (constructor == C::resized) return with_markers(std::move(old), tree.lower_bound, tree.extent);
+  if (constructor == C::subarray || constructor == C::darray) return array_map(tree, std::move(old));
   const bool in_bytes =
       constructor == C::hvector || constructor == C::hindexed || constructor == C::hindexed_block;
   const long unit = in_bytes ? 1 : old.extent();
   for (long i = 0; i < tree.count; ++i) place(map, old, i * tree.stride * unit, tree.length);
   for (const Block block : tree.blocks) place(map, old, block.displacement * unit, block.length);
-  return with_bounds(map);
+  return with_bounds(std::move(map));
 }
 
 std::string describe(const Dimension& dimension, Constructor constructor) {
@@ -188,7 +193,9 @@ long TypeMap::true_upper_bound() const {
 
 bool TypeMap::overlaps() const {
   std::vector<Entry> sorted = entries;
-  std::sort(sorted.begin(), sorted.end(), [](Entry a, Entry b) { return a.displacement < b.displacement; });
+  const auto is_before = [](Entry a, Entry b) { return a.displacement < b.displacement; };
+  if (!std::is_sorted(sorted.begin(), sorted.end(), is_before))
+    std::sort(sorted.begin(), sorted.end(), is_before);
   return std::adjacent_find(sorted.begin(), sorted.end(), [](Entry a, Entry b) {
            return a.displacement + a.size > b.displacement;
          }) != sorted.end();
@@ -207,7 +214,7 @@ Runs TypeMap::runs(long origin) const {
 TypeMap type_map(const TypeTree& tree, int count) {
   TypeMap map;
   place(map, map_of(tree), 0, count);
-  return with_bounds(map);
+  return with_bounds(std::move(map));
 }
 
 TypeTree same_signature(const TypeMap& map, int gap) {

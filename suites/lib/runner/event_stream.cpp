@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -161,7 +162,12 @@ void EventStream::watch() {
       send_last_call();
       _exit(EXIT_FAILURE);
     }
-    stop_requested_ = true;
+    if (request == protocol::kGiveWay) {
+      const sched_param no_priority{};
+      sched_setscheduler(getpid(), SCHED_IDLE, &no_priority);
+    } else {
+      stop_requested_ = true;
+    }
   }
 }
 

@@ -98,6 +98,7 @@ std::string listing_line(const CaseDefinition& definition, bool lacks_call) {
                                {"tests_launcher", traits.tests_launcher},
                                {"tests_start", traits.tests_start},
                                {"times_links", traits.times_links},
+                               {"times_messages", traits.times_messages},
                                {"fills_memory", traits.fills_memory}};
   return listing.dump();
 }

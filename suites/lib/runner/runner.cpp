@@ -196,6 +196,20 @@ void share_shuffle_seed(const Session& session) {
   testing::GTEST_FLAG(random_seed) = static_cast<int>(session.world.combine(seed, std::nullopt));
 }
 
+// Benchmarks call plain MPI_Init, and at any higher thread level Open MPI takes locks that show in its
+// latency.
+Start start_of(const Catalog& catalog, const Options& options, const CaseDefinition* sole) {
+  if (sole != nullptr)
+    return sole->start.value_or(sole->traits.times_messages ? Start::single_thread : Start::usual);
+  const auto is_timed_or_not_chosen = [&](const CaseDefinition& definition) {
+    return definition.traits.times_messages || options.cases->count(definition.name) == 0;
+  };
+  const bool only_times_messages =
+      options.cases && !options.cases->empty() &&
+      std::all_of(catalog.cases().begin(), catalog.cases().end(), is_timed_or_not_chosen);
+  return only_times_messages ? Start::single_thread : Start::usual;
+}
+
 int verify(const Catalog& catalog, const std::string& name) {
   for (const CaseDefinition& definition : catalog.cases()) {
     if (definition.name != name || !definition.verify) continue;
@@ -222,8 +236,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   register_cases(catalog, options, session);
   if (testing::GTEST_FLAG(list_tests)) return RUN_ALL_TESTS();
 
-  const Start start =
-      session.sole_case != nullptr ? session.sole_case->start.value_or(Start::usual) : Start::usual;
+  const Start start = start_of(catalog, options, session.sole_case);
   // The variable is for an MPI that forbids CUDA calls before MPI_Init.
   const bool is_device_last = start == Start::device_last || std::getenv("GAMUT_CUDA_AFTER_INIT") != nullptr;
   if (!is_device_last) session.device = world.choose_device();

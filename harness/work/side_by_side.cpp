@@ -1,0 +1,122 @@
+#include "harness/work/side_by_side.h"
+
+#include <csignal>
+#include <list>
+
+#include "harness/batch/core_pool.h"
+#include "harness/record/journal.h"
+#include "harness/support/forked.h"
+#include "harness/support/interrupt.h"
+
+namespace gamut {
+namespace {
+
+constexpr int kTaskInterrupted = 3;
+// This many more tasks than cores are under way, since some of them wait for MPI_Finalize.
+constexpr unsigned kSpareTasks = 3;
+// Within a job, this many tasks have a place of their own in the queue for cores.
+constexpr std::size_t kPlacesOfJob = 1024;
+
+void add_to_log(const fs::path& part_log) {
+  if (!fs::exists(part_log)) return;
+  append_to_file(part_log.parent_path() / kLogName, read_file(part_log));
+  fs::remove(part_log);
+}
+
+// The job that began first is served first, so that few jobs are half done at any time.
+std::uint64_t place_in_queue(Clock::time_point job_began, std::size_t task) {
+  const auto began = std::chrono::duration_cast<std::chrono::milliseconds>(job_began.time_since_epoch());
+  return static_cast<std::uint64_t>(began.count()) * kPlacesOfJob + std::min(task, kPlacesOfJob - 1);
+}
+
+class RunningTask {
+ public:
+  RunningTask(const Task& task, std::size_t number, const Workplace& workplace, Clock::time_point job_began)
+      : log_(workplace.folder / fmt::format("part-{}.log", number + 1)),
+        error_file_(fs::path(log_).replace_extension(".error")),
+        process_([&] { return run(task, PartRunner(workplace, log_, place_in_queue(job_began, number))); }),
+        expects_hang_(task.expects_hang()) {}
+
+  bool expects_hang() const { return expects_hang_; }
+  Forked& process() { return process_; }
+
+  // Call this once the process has ended. It returns what went wrong, or "".
+  std::string finish() {
+    add_to_log(log_);
+    const Exit exit = process_.exit().value();
+    if (exit.code == kTaskInterrupted) raise(SIGTERM);
+    if (exit.ok() || exit.code == kTaskInterrupted) return "";
+    const std::string said = fs::exists(error_file_) ? read_file(error_file_) : "";
+    fs::remove(error_file_);
+    return said.empty() ? "a process of its worker " + exit.describe() : said;
+  }
+
+ private:
+  int run(const Task& task, PartRunner runner) const try {
+    task.run(runner);
+    PartTime time = runner.time();
+    time.kind = task.kind;
+    append_to_file(log_, log_line(time));
+    return pending_interrupt() != 0 ? kTaskInterrupted : EXIT_SUCCESS;
+  } catch (const std::runtime_error& error) {
+    replace_file(error_file_, error.what());
+    return EXIT_FAILURE;
+  }
+
+  fs::path log_;
+  fs::path error_file_;
+  Forked process_;
+  bool expects_hang_;
+};
+
+void run_side_by_side(const std::vector<Task>& tasks, const Workplace& workplace,
+                      Clock::time_point job_began) {
+  const unsigned most_of_a_kind = cores_in(workplace.core_pool) + kSpareTasks;
+  std::list<std::size_t> waiting;
+  while (waiting.size() < tasks.size()) waiting.push_back(waiting.size());
+  std::list<RunningTask> running;
+  std::string error;
+
+  const auto finish_if_ended = [&](RunningTask& task) {
+    if (pending_interrupt() != 0) task.process().interrupt();
+    if (!task.process().exit()) return false;
+    const std::string problem = task.finish();
+    if (error.empty()) error = problem;
+    return true;
+  };
+  const auto begin_if_there_is_room = [&](std::size_t number) {
+    const Task& task = tasks[number];
+    if (std::ranges::count(running, task.expects_hang(), &RunningTask::expects_hang) >= most_of_a_kind)
+      return false;
+    running.emplace_back(task, number, workplace, job_began);
+    return true;
+  };
+  const auto are_all_done = [&] {
+    running.remove_if(finish_if_ended);
+    if (pending_interrupt() != 0 || workplace.budget.is_spent() || !error.empty()) waiting.clear();
+    waiting.remove_if(begin_if_there_is_room);
+    return running.empty();
+  };
+  wait_until(are_all_done, kNoLimit, [&] {
+    Descriptors ends;
+    for (RunningTask& task : running) ends.push_back(task.process().descriptor());
+    return ends;
+  });
+  if (!error.empty()) throw std::runtime_error(error);
+}
+
+}  // namespace
+
+void run_tasks(const std::vector<Task>& tasks, const Workplace& workplace, Clock::time_point job_began) {
+  if (!workplace.core_pool.empty()) return run_side_by_side(tasks, workplace, job_began);
+  PartRunner runner(workplace, workplace.folder / kLogName, 0);
+  for (const Task& task : tasks) {
+    if (pending_interrupt() == 0 && !workplace.budget.is_spent()) task.run(runner);
+  }
+}
+
+void gather_logs(const fs::path& job_folder) {
+  for (const std::string& part_log : files_matching(job_folder, "part-*.log")) add_to_log(part_log);
+}
+
+}  // namespace gamut
