@@ -22,10 +22,12 @@ add_library(harness_dependencies INTERFACE)
 target_include_directories(harness_dependencies INTERFACE "${PROJECT_SOURCE_DIR}")
 target_include_directories(harness_dependencies SYSTEM INTERFACE "${RAPIDJSON_INCLUDE_DIR}")
 target_compile_definitions(harness_dependencies INTERFACE GAMUT_VERSION="${PROJECT_VERSION}")
+# RapidJSON then reads past the end of a text, within its page, which a sanitizer would report.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_definitions(harness_dependencies INTERFACE "$<$<CONFIG:Release>:RAPIDJSON_SSE2>")
+endif()
 target_link_libraries(harness_dependencies INTERFACE fmt::fmt Threads::Threads ZLIB::ZLIB
   nlohmann_json::nlohmann_json pugixml::pugixml re2::re2 tomlplusplus::tomlplusplus resolv)
-add_library(gamut_harness STATIC)
-target_link_libraries(gamut_harness PUBLIC harness_dependencies)
 
 # harness_group(NAME OPTIMIZATION PATTERN) compiles as one the files that match, and that no earlier group has.
 file(GLOB_RECURSE ungrouped CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
@@ -38,7 +40,7 @@ function(harness_group name optimization pattern)
   set_target_properties(harness_${name} PROPERTIES UNITY_BUILD ${GAMUT_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   target_compile_options(harness_${name} PRIVATE "$<$<CONFIG:Release>:${optimization}>")
   target_link_libraries(harness_${name} PRIVATE harness_dependencies)
-  target_sources(gamut_harness PRIVATE "$<TARGET_OBJECTS:harness_${name}>")
+  set(objects ${objects} "$<TARGET_OBJECTS:harness_${name}>" PARENT_SCOPE)
 endfunction()
 
 # A fresh clone spends its time compiling the harness, so only what large inputs pass through is optimized. Of the copies
@@ -46,13 +48,16 @@ endfunction()
 harness_group(streams -O2 "record/(case_shelf|json_reader|results_json|stored)|commands/diagnose/log_(reader|scanner)")
 harness_group(cases -O1 "support/(files|regex|secrets|text)|model/|judge/|launch/transcript|record/(collect|journal|junit|merge|reconstruction)")
 harness_group(reports -O1 "accept/examiner|compare/compare|report/(calls|findings|listing|page/(case_store|page_answer)|table|tally)")
-harness_group(steps -O0 "support/|data_files/|launch/|matrix/|stacks/|record/|batch/|plan/|work/")
+harness_group(steps -O1 "support/|data_files/|launch/|matrix/|stacks/|record/|batch/|plan/|work/")
 harness_group(commands -O0 "accept/|compare/|report/|pipeline/|commands/")
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(gamut ${cli_sources})
-gamut_compile_by_folder(gamut)
-target_link_libraries(gamut PRIVATE gamut_harness CLI11::CLI11)
+add_library(gamut_harness STATIC ${objects})
+target_link_libraries(gamut_harness PUBLIC harness_dependencies)
+
+harness_group(cli -O0 "cli/")
+target_link_libraries(harness_cli PRIVATE CLI11::CLI11)
+add_executable(gamut ${objects})
+target_link_libraries(gamut PRIVATE harness_dependencies CLI11::CLI11)
 set_target_properties(gamut PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(tools gamut)
 

@@ -15,7 +15,7 @@ endfunction()
 
 gamut_unit_tests(harness
   SOURCES unit/acceptance_test.cpp unit/bisect_test.cpp unit/compare_test.cpp unit/input_test.cpp unit/judge_test.cpp
-    unit/merge_test.cpp unit/planner_test.cpp unit/structure_test.cpp
+    unit/large_runs_test.cpp unit/merge_test.cpp unit/parts_test.cpp unit/planner_test.cpp unit/structure_test.cpp
     unit/known_defects_test.cpp unit/never_green_test.cpp unit/log_test.cpp unit/scheduler_test.cpp unit/support_test.cpp
   LIBRARIES gamut_harness)
 target_compile_features(harness_tests PRIVATE cxx_std_20)
@@ -92,7 +92,7 @@ if(GAMUT_PYTHON)
   foreach(script IN LISTS scripts)
     string(REGEX REPLACE ".*/test_(.*)\\.py" "end_to_end/\\1" test "${script}")
     add_test(NAME ${test} COMMAND "${GAMUT_PYTHON}" -B -m pytest -q -rs -p no:cacheprovider "${script}")
-    set_tests_properties(${test} PROPERTIES LABELS self TIMEOUT 900 RUN_SERIAL ON SKIP_RETURN_CODE 77
+    set_tests_properties(${test} PROPERTIES LABELS self TIMEOUT 900 SKIP_RETURN_CODE 77
       ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/injector:${CMAKE_CURRENT_SOURCE_DIR}/calls;GAMUT_BUILD=${PROJECT_BINARY_DIR};GAMUT_CMAKE=${CMAKE_COMMAND}")
   endforeach()
 endif()

@@ -41,14 +41,6 @@ std::string needs(const Job& job, const Configuration& configuration, std::size_
                          : "");
 }
 
-// CTest starts the costliest tests first. A known hang takes as long as thousands of cases.
-std::size_t cost_of(const Job& job, const Configuration& configuration) {
-  constexpr std::size_t kCostOfHang = 10000;
-  const auto hangs = [&](const PlannedCase& planned) { return is_expected_to_hang(planned, configuration); };
-  const auto supported = std::ranges::count(job.cases, false, &PlannedCase::is_unsupported);
-  return 1 + static_cast<std::size_t>(supported) + (std::ranges::any_of(job.cases, hangs) ? kCostOfHang : 0);
-}
-
 // A job that takes turns at a pool of cores may have to wait for all the others.
 std::string time_limit(const Plan& plan) {
   const double alone = plan.limits.suite_seconds + kGraceSeconds;
@@ -106,7 +98,7 @@ std::string ctest_file(const Plan& plan, const fs::path& gamut, const fs::path& 
     file += fmt::format(
         "set_tests_properties({} PROPERTIES LABELS {} {} COST {} TIMEOUT ${{time_limit}} SKIP_RETURN_CODE {} "
         "FIXTURES_REQUIRED gamut)\n",
-        test, literal(join(labels, ";")), needs(job, configuration, nodes), cost_of(job, configuration),
+        test, literal(join(labels, ";")), needs(job, configuration, nodes), expected_cost(job, configuration),
         kSkipStatus);
     // Such a job first checks that there is memory enough, so two must not check at once.
     if (job.has_case_with(&CaseTraits::fills_memory))

@@ -37,7 +37,7 @@ int compare_command(const Arguments& arguments) {
   const std::string format =
       Word{arguments.format, "--format"}.one_of("format", {"text", "markdown", "json"});
   catch_up_all(arguments.runs, Context());
-  const std::vector<StoredRun> runs = open_runs(arguments.runs);
+  const std::vector<StoredRun> runs = open_runs(arguments.runs, trim_for_comparing);
   const Comparison comparison = compare(runs.at(0).view(), runs.at(1).view(), arguments.compare);
   if (format == "text") std::cout << comparison_text(comparison);
   if (format == "markdown") std::cout << comparison_markdown(comparison);

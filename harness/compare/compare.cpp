@@ -1,6 +1,7 @@
 #include "harness/compare/compare.h"
 
 #include <set>
+#include <unordered_map>
 
 #include "harness/judge/excuse.h"
 #include "harness/support/errors.h"
@@ -11,12 +12,13 @@ namespace {
 
 constexpr const char* kComesAndGoes = "a known defect that comes and goes";
 
-using Cases = std::map<std::string, const CaseResult*>;
+using Cases = std::unordered_map<std::string_view, const CaseResult*>;
 using ById = std::map<std::string, std::size_t>;  // The value is an index into the configurations of a run.
 
 Cases cases_of(const ConfigurationResults& results) {
-  Cases cases;
-  for (const CaseResult* result : results.cases()) {
+  const std::vector<const CaseResult*> all = results.cases();
+  Cases cases(all.size());
+  for (const CaseResult* result : all) {
     if (!cases.emplace(result->name, result).second)
       throw InputError(printable(results.configuration.id + " has two results for " + result->name));
   }
@@ -111,7 +113,7 @@ ComparedPair new_configuration(const ConfigurationResults& results) {
   ComparedPair pair{"", results.configuration.id, results.configuration.device};
   for (const auto& [case_name, result] : cases_of(results)) {
     if (!result->expected())
-      pair.changes.push_back({ChangeKind::newly_fails, {case_name, "", outcome(result)}, cause(result)});
+      pair.changes.push_back({ChangeKind::newly_fails, {result->name, "", outcome(result)}, cause(result)});
   }
   return pair;
 }
@@ -120,7 +122,7 @@ ComparedPair lost_configuration(const ConfigurationResults& results) {
   ComparedPair pair{results.configuration.id, "", results.configuration.device};
   for (const auto& [case_name, result] : cases_of(results)) {
     if (was_tested(result->verdict))
-      pair.changes.push_back({ChangeKind::no_longer_tested, {case_name, outcome(result), ""}});
+      pair.changes.push_back({ChangeKind::no_longer_tested, {result->name, outcome(result), ""}});
   }
   return pair;
 }
@@ -143,19 +145,18 @@ class PairComparer {
   ComparedPair compare() && {
     const Cases old_cases = cases_of(before_);
     const Cases new_cases = cases_of(after_);
-    for (const auto& [case_name, result] : old_cases) {
-      const auto found = new_cases.find(case_name);
+    for (const CaseResult* result : before_.cases()) {
+      const auto found = new_cases.find(result->name);
       // A stack that cannot be built lists no cases, and has lost them all.
       const bool is_in_both = found != new_cases.end() || after_.configuration.is_blocked();
       const bool is_supported = result->verdict != Verdict::unsupported ||
                                 (found != new_cases.end() && found->second->verdict != Verdict::unsupported);
       if (is_in_both && is_supported) ++pair_.common_cases;
-      compare_case(case_name, result, found != new_cases.end() ? found->second : nullptr);
+      compare_case(result->name, result, found != new_cases.end() ? found->second : nullptr);
     }
-    for (const auto& [case_name, result] : new_cases) {
-      if (!old_cases.contains(case_name)) compare_case(case_name, nullptr, result);
+    for (const CaseResult* result : after_.cases()) {
+      if (!old_cases.contains(result->name)) compare_case(result->name, nullptr, result);
     }
-    std::ranges::stable_sort(pair_.changes, {}, &Change::kind);
     return std::move(pair_);
   }
 
@@ -231,16 +232,22 @@ class PairComparer {
   }
 
   void compare_path_and_speed(const CaseResult& was, const CaseResult& now) {
+    compare_path(was, now);
+    if (was.metrics.empty()) return;
+    compare_speed(was, now, "latency", "latency_us", "us");
+    compare_speed(was, now, "bandwidth", "bandwidth_mb_s", "MB/s");
+  }
+
+  void compare_path(const CaseResult& was, const CaseResult& now) {
+    if (was.traffic.path() == now.traffic.path()) return;
     const Difference path{now.name, was.traffic.path(), now.traffic.path()};
     const bool was_mostly_ipc = path.before == "ipc" || was.traffic.ipc_bytes > was.traffic.staged_bytes;
     if (was_mostly_ipc && path.after == "staged") {
       pair_.changes.push_back({ChangeKind::lost_ipc, path});
-    } else if (path.before != path.after && (path.before == "staged" || path.after == "staged") &&
-               !path.before.empty() && !path.after.empty()) {
+    } else if ((path.before == "staged" || path.after == "staged") && !path.before.empty() &&
+               !path.after.empty()) {
       pair_.changes.push_back({ChangeKind::other, path, "another path"});
     }
-    compare_speed(was, now, "latency", "latency_us", "us");
-    compare_speed(was, now, "bandwidth", "bandwidth_mb_s", "MB/s");
   }
 
   void compare_speed(const CaseResult& was, const CaseResult& now, const std::string& what,
@@ -301,6 +308,14 @@ ExitStatus Comparison::exit_status() const {
                              .has_unexpected = std::ranges::any_of(pairs, has_regression)});
 }
 
+void trim_for_comparing(CaseResult& result) {
+  result.reproduce.clear();
+  result.output.clear();
+  result.notes.clear();
+  result.calls.clear();
+  result.known.reason.clear();
+}
+
 Comparison compare(const RunView& before, const RunView& after, const CompareOptions& options) {
   ById earlier = under_new_names(before.outline(), after.outline(), options.pairs);
   std::vector<std::optional<std::size_t>> partners;
@@ -317,6 +332,10 @@ Comparison compare(const RunView& before, const RunView& after, const CompareOpt
   });
   for (const auto& [id, index] : earlier)
     comparison.pairs.push_back(lost_configuration(*before.with_cases(index)));
+  for (ComparedPair& pair : comparison.pairs) {
+    std::ranges::stable_sort(
+        pair.changes, {}, [](const Change& change) { return std::tie(change.kind, change.difference.name); });
+  }
   return comparison;
 }
 

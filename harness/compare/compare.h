@@ -47,6 +47,9 @@ struct CompareOptions {
   double least_speed_change = 50;
 };
 
+// Drops the long texts that no comparison reads.
+void trim_for_comparing(CaseResult& result);
+
 Comparison compare(const RunView& before, const RunView& after, const CompareOptions& options);
 
 // Compares the runs, and stores the judgement in `results`. A failure that the baseline had too is excused,

@@ -51,12 +51,18 @@ bool had_failure(const CaseResult& earlier, const Failure& failure, const CaseRe
   // The text of a crash or a hang says little, so what the stack printed has to agree too.
   const bool says_little = failure.kind == FailureKind::crash || failure.kind == FailureKind::hang;
   if (says_little && earlier.diagnoses != later.diagnoses) return false;
-  return std::ranges::any_of(earlier.failures, [&](const Failure& old) {
+  const auto is_same_failure = [&](const Failure& old) {
     // A case goes from short messages to long ones, so it now dies at a length that used to work.
     const bool fails_sooner =
         says_little && old.call.count && failure.call.count && *failure.call.count < *old.call.count;
     return are_alike(old, failure) && !fails_sooner;
-  });
+  };
+  // Most failures come again word for word, and those are far quicker to compare.
+  const auto is_same_in_same_words = [&](const Failure& old) {
+    return old.text == failure.text && is_same_failure(old);
+  };
+  return std::ranges::any_of(earlier.failures, is_same_in_same_words) ||
+         std::ranges::any_of(earlier.failures, is_same_failure);
 }
 
 bool is_only_advice(const Failure& failure, const CaseResult& result) {

@@ -56,10 +56,10 @@ bool are_alike(const Failure& one, const Failure& other) {
   // Which rank dies first, and what the launcher makes of that, is chance.
   if (one.kind == FailureKind::crash)
     return one.function.empty() || other.function.empty() || one.function == other.function;
-  if (essence(one) != essence(other)) return false;
+  if (one.text != other.text && essence(one) != essence(other)) return false;
   if (!one.call.count || !other.call.count) return true;
   return describe(one.call) == describe(other.call) &&
-         (one.kind != FailureKind::wrong_data || is_like_amount_wrong(one, other));
+         (one.kind != FailureKind::wrong_data || one.text == other.text || is_like_amount_wrong(one, other));
 }
 
 std::string line_shape(std::string_view line) {

@@ -72,6 +72,14 @@ struct Job {
   std::string launch_case() const { return suite + "/launch"; }
 };
 
+// The costliest jobs start first. A known hang takes as long as thousands of cases.
+inline std::size_t expected_cost(const Job& job, const Configuration& configuration) {
+  constexpr std::size_t kCostOfHang = 10000;
+  const auto hangs = [&](const PlannedCase& planned) { return is_expected_to_hang(planned, configuration); };
+  const auto supported = std::ranges::count(job.cases, false, &PlannedCase::is_unsupported);
+  return 1 + static_cast<std::size_t>(supported) + (std::ranges::any_of(job.cases, hangs) ? kCostOfHang : 0);
+}
+
 // What a run leaves out on one configuration, so that a run which was cut down cannot pass for a whole one.
 struct LeftOut {
   Level level = Level::standard;      // Cases are counted up to this level, which is standard or full.

@@ -24,15 +24,18 @@ RunReport write_records(const RunView& run, const fs::path& out, const Context& 
   auto report_and_junit = std::async(std::launch::async, [&] {
     return std::pair(RunReport(run, context.data), junit_xml(run, context.data));
   });
-  // This file is known by its contents, and so needs no checksum.
-  write_results_json(run, context.data, out / "results.json");
-  auto page = std::async(std::launch::async, [&] { return report_page({out}, context.installation); });
+  // The page shows only what results.json has. That file is known by its contents, and so needs no checksum.
+  ReportPage page;
+  const fs::path results_file = out / "results.json";
+  const std::string outline =
+      write_results_json(run, context.data, results_file, std::bind_front(&ReportPage::add, &page));
   auto [report, junit] = report_and_junit.get();
   own.write(out / "junit.xml", junit);
   own.write(out / "table.txt", provenance_text(run.outline()) + report.table());
   own.write(out / "summary.md", report.markdown() + provenance_markdown(run.outline()));
   own.write(out / "calls.txt", report.calls());
-  own.write(out / "report.html", page.get());
+  own.write(out / "report.html",
+            std::move(page).html({read_outline(outline, results_file)}, context.installation));
   return std::move(report);
 }
 

@@ -9,11 +9,10 @@
 namespace gamut {
 namespace {
 
-constexpr std::size_t kArenaSize = 1 << 18;
 constexpr const char* kCutOff =
     "the file is cut off here; a `gamut run --resume` into its folder writes it again";
 
-// A file with this many cases is counted to its end, before its cases have filled the memory.
+// A file with this many cases is counted to its end, so that one with too many is refused quickly.
 constexpr std::size_t kCasesBeforeCounting = 200'000;
 
 // This counts a key that each case has once. The count is quick, and can only be too low.
@@ -34,23 +33,29 @@ bool has_more_cases_than(std::size_t limit, const fs::path& file) {
 
 }  // namespace
 
-JsonReader::JsonReader(fs::path file)
-    : file_(std::move(file)),
-      input_(file_),
-      arena_(kArenaSize),
-      pool_(arena_.data(), arena_.size()),
-      document_(&pool_) {
+JsonReader::JsonReader(fs::path file) : file_(std::move(file)), input_(file_) {
   refill();
   if (is_at_end_) reject("the file is empty");
 }
 
+JsonReader::JsonReader(fs::path file, std::string text) : file_(std::move(file)), text_(std::move(text)) {
+  begin_piece(text_);
+}
+
 void JsonReader::refill() {
-  lines_passed_ += static_cast<std::size_t>(std::count(begin_, end_, '\n'));
+  // Lines are long, so searching for their ends is quicker than looking at each byte.
+  const std::string_view passed(begin_, end_);
+  for (std::size_t at = passed.find('\n'); at != std::string_view::npos; at = passed.find('\n', at + 1))
+    ++lines_passed_;
   passed_ += static_cast<std::size_t>(end_ - begin_);
   next_ = begin_;
   if (passed_ - value_start_ > kLargestValue) reject("a value is larger than the limit of 64 MiB");
   if (passed_ > kLargestFile) reject("the file is larger than the limit of 4 GiB");
-  const std::string& piece = input_.read();
+  text_.clear();
+  begin_piece(input_ ? input_->read() : text_);
+}
+
+void JsonReader::begin_piece(const std::string& piece) {
   is_at_end_ = piece.empty();
   begin_ = piece.c_str();
   next_ = begin_;
@@ -101,9 +106,17 @@ void JsonReader::for_each_element(const std::function<void()>& visit) {
   --open_lists_;
 }
 
+// This goes by the size of the cases so far. A gzipped file's size says nothing.
+bool JsonReader::may_have_too_many_cases() const {
+  std::error_code ignored;
+  const std::uintmax_t size = fs::file_size(file_, ignored);
+  return size < Tell() || size / Tell() >= kMostCases / cases_;
+}
+
 void JsonReader::count_case() {
   ++cases_;
-  if (cases_ > kMostCases || (cases_ == kCasesBeforeCounting && has_more_cases_than(kMostCases, file_)))
+  if (cases_ > kMostCases ||
+      (cases_ == kCasesBeforeCounting && may_have_too_many_cases() && has_more_cases_than(kMostCases, file_)))
     reject(fmt::format("it has more than the limit of {} cases", kMostCases));
 }
 
@@ -116,18 +129,30 @@ void JsonReader::for_each_member(const std::function<void(const std::string& key
   });
 }
 
-const rapidjson::Value& JsonReader::value() {
+template <typename Input>
+rapidjson::ParseResult JsonReader::parse(Input& input) {
   document_.SetNull();
+  document_.depth = 0;
   pool_.Clear();
-  value_start_ = Tell();
   rapidjson::ParseResult parsed;
-  const auto parse = [&](rapidjson::Document& /*document*/) {
-    parsed =
-        rapidjson::Reader().Parse<rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseFullPrecisionFlag>(
-            *this, document_);
+  const auto fill = [&](rapidjson::Document& /*document*/) {
+    parsed = parser_.Parse<rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseFullPrecisionFlag>(input,
+                                                                                                   document_);
     return !parsed.IsError();
   };
-  document_.Populate(parse);
+  document_.Populate(fill);
+  return parsed;
+}
+
+const rapidjson::Value& JsonReader::value() {
+  value_start_ = Tell();
+  // Nearly every value ends within the piece at hand, which is much quicker to parse than a stream of pieces.
+  rapidjson::StringStream piece(next_);
+  if (!parse(piece).IsError() && next_ + piece.Tell() < end_) {
+    next_ += piece.Tell();
+    return document_;
+  }
+  const rapidjson::ParseResult parsed = parse(*this);
   if (parsed.Code() == rapidjson::kParseErrorTermination)
     reject(fmt::format("nested deeper than the limit of {} levels", kDeepestValue));
   if (parsed.IsError())

@@ -19,6 +19,8 @@ class JsonReader {
   static constexpr std::size_t kMostCases = 2'000'000;
 
   explicit JsonReader(fs::path file);
+  // This reads `text` in place of the file.
+  JsonReader(fs::path file, std::string text);
 
   // These walk the object or the list that comes next. `visit` has to read one value.
   void for_each_member(const std::function<void(const std::string& key)>& visit);
@@ -53,14 +55,19 @@ class JsonReader {
     int depth = 0;
   };
 
+  template <typename Input>
+  rapidjson::ParseResult parse(Input& input);
   void refill();
+  void begin_piece(const std::string& piece);
+  bool may_have_too_many_cases() const;
   void count_case();
   bool skips(char expected);
   void expect(char expected);
   void for_each(char open, char close, const std::function<void()>& visit);
 
   fs::path file_;
-  TextFile input_;
+  std::optional<TextFile> input_;
+  std::string text_;
   const char* begin_ = "";  // These three point into the piece of the file that is being read.
   const char* next_ = begin_;
   const char* end_ = begin_;
@@ -70,9 +77,11 @@ class JsonReader {
   std::size_t value_start_ = 0;
   int open_lists_ = 0;
   std::size_t cases_ = 0;
-  std::vector<char> arena_;
-  rapidjson::MemoryPoolAllocator<> pool_;
-  ShallowDocument document_;
+  static constexpr std::size_t kArenaSize = 1 << 18;
+  std::vector<char> arena_ = std::vector<char>(kArenaSize);
+  rapidjson::MemoryPoolAllocator<> pool_{arena_.data(), arena_.size()};
+  ShallowDocument document_{&pool_};
+  rapidjson::Reader parser_;
 };
 
 }  // namespace gamut

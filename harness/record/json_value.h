@@ -5,6 +5,8 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <bitset>
+
 #include "harness/record/fields.h"
 
 namespace gamut {
@@ -104,9 +106,14 @@ class JsonWriter {
 
   void write_text(const std::string& text) {
     // Other readers of JSON refuse bytes that are not UTF-8.
-    const bool is_ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-    const std::string& valid = is_ascii || audience_ == Audience::this_build ? text : printable(text);
-    writer_.String(valid.data(), static_cast<unsigned>(valid.size()));
+    unsigned char all_bits = 0;
+    for (const char byte : text) all_bits |= static_cast<unsigned char>(byte);
+    if (all_bits < 0x80 || audience_ == Audience::this_build) return write_bytes(text);
+    write_bytes(printable(text));
+  }
+
+  void write_bytes(const std::string& text) {
+    writer_.String(text.data(), static_cast<unsigned>(text.size()));
   }
 
   Audience audience_;
@@ -149,6 +156,7 @@ class JsonValue {
     } else if constexpr (JsonList<Value>) {
       require(json_.IsArray(), "a list");
       value.clear();
+      if constexpr (requires { value.reserve(0); }) value.reserve(json_.Size());
       for (const rapidjson::Value& json : json_.GetArray()) {
         typename Value::value_type element{};
         JsonValue(key_, json, audience_).read(element);
@@ -173,15 +181,32 @@ class JsonValue {
   }
 
  private:
+  static constexpr std::size_t kLongestKey = 64;
+
+  static bool has_key(const rapidjson::Value::Member& member, std::string_view key) {
+    return member.name.GetStringLength() == key.size() && member.name.GetString()[0] == key[0] &&
+           std::string_view(member.name.GetString(), key.size()) == key;
+  }
+
+  rapidjson::Value::ConstMemberIterator find_member(std::string_view key) const {
+    auto member = json_.MemberBegin();
+    while (member != json_.MemberEnd() && !has_key(*member, key)) ++member;
+    return member;
+  }
+
   void read_fields(auto& described) const {
     require(json_.IsObject(), "an object");
-    describe_fields(described, [this]<typename Field>(std::string_view key, Field& field,
-                                                      unsigned options = 0) {
-      const auto member = json_.FindMember(rapidjson::Value(rapidjson::StringRef(key.data(), key.size())));
+    // Most fields are absent, and the lengths of the keys that are there tell that quickest.
+    std::bitset<kLongestKey> has_key_of_length;
+    for (const auto& member : json_.GetObject())
+      has_key_of_length.set(member.name.GetStringLength() % kLongestKey);
+    describe_fields(described, [&, this]<typename Field>(std::string_view key, Field& field,
+                                                         unsigned options = 0) {
+      const auto member = has_key_of_length[key.size() % kLongestKey] ? find_member(key) : json_.MemberEnd();
       const bool is_required =
           (options & kRequired) == kRequired || (audience_ == Audience::this_build && !JsonOptional<Field>);
       if (member != json_.MemberEnd()) {
-        const auto is_same_key = [&](const auto& other) { return other.name == member->name; };
+        const auto is_same_key = [&](const auto& other) { return has_key(other, key); };
         if (is_required && std::any_of(member + 1, json_.MemberEnd(), is_same_key))
           throw std::invalid_argument(fmt::format("'{}' is given twice", key));
         JsonValue(key, member->value, audience_).read(field);

@@ -1,7 +1,7 @@
 #include "harness/record/merge.h"
 
 #include <set>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "harness/support/errors.h"
 
@@ -22,10 +22,16 @@ void keep_worse(CaseResult other, CaseResult& kept) {
   if (is_required) kept.excuse = Excuse::none;
 }
 
+bool has_distinct_names(const std::vector<CaseResult>& cases) {
+  std::unordered_set<std::string_view> names(cases.size());
+  return std::ranges::all_of(cases,
+                             [&](const CaseResult& result) { return names.insert(result.name).second; });
+}
+
 void add_cases(std::vector<CaseResult> from, SuiteResults& to) {
-  std::unordered_map<std::string, std::size_t> places;
-  places.reserve(to.cases.size() + from.size());
-  to.cases.reserve(to.cases.size() + from.size());
+  // Shards have no suite in common, so this is the usual way.
+  if (to.cases.empty() && has_distinct_names(from)) return to.cases.swap(from);
+  std::map<std::string, std::size_t> places;
   for (std::size_t i = 0; i < to.cases.size(); ++i) places[to.cases[i].name] = i;
   for (CaseResult& result : from) {
     const auto [place, is_new] = places.emplace(result.name, to.cases.size());

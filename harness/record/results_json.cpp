@@ -39,24 +39,36 @@ ConfigurationSummary summary_of(const ConfigurationResults& results) {
 
 constexpr const char* kEndOfListAndObject = "\n]}";
 
-std::string configuration_json(const ConfigurationResults& results, const ConfigurationSummary& summary,
-                               const Secrets& secrets) {
-  Configuration configuration = with_secrets_hidden(results.configuration, secrets);
+std::string start_of_configuration(const Configuration& whole, const ConfigurationSummary& summary,
+                                   const Secrets& secrets) {
+  Configuration configuration = with_secrets_hidden(whole, secrets);
   configuration.launch.switches = without_secrets(configuration.launch.switches);
   configuration.launch.inherited = without_secrets(configuration.launch.inherited);
   JsonWriter writer(Audience::everyone);
   writer.begin_object_with_list("cases", configuration, with_secrets_hidden(summary, secrets));
-  std::string text = writer.text() + "\n";
-  const char* separator = "  ";
-  for (const SuiteResults& suite : results.suites) {
+  return writer.text() + "\n";
+}
+
+std::string lines_of_cases(const RunView& run, std::size_t index, const Secrets& secrets,
+                           const WrittenCase& written) {
+  std::string lines;
+  const auto add = [&](const std::string& suite, const CaseResult& result) {
+    const std::string json = case_json(result, suite);
+    lines.append(lines.empty() ? "  " : ",\n  ").append(json);
+    if (written) written(index, suite, result, json);
+  };
+  const auto results = run.with_cases(index);
+  for (const SuiteResults& suite : results->suites) {
     for (const CaseResult& result : suite.cases) {
-      text += std::exchange(separator, ",\n  ");
       // Hiding secrets copies the result, which takes as long as writing it.
-      text += secrets.empty() ? case_json(result, suite.job.suite)
-                              : case_json(with_secrets_hidden(result, secrets), suite.job.suite);
+      if (secrets.empty()) {
+        add(suite.job.suite, result);
+      } else {
+        add(suite.job.suite, with_secrets_hidden(result, secrets));
+      }
     }
   }
-  return text + kEndOfListAndObject;
+  return lines;
 }
 
 RunSummary summary_of(const RunView& run, const DataFiles& data) {
@@ -80,7 +92,8 @@ RunSummary summary_of(const RunView& run, const DataFiles& data) {
 
 }  // namespace
 
-void write_results_json(const RunView& run, const DataFiles& data, const fs::path& file) {
+std::string write_results_json(const RunView& run, const DataFiles& data, const fs::path& file,
+                               const WrittenCase& written) {
   const Secrets secrets;
   const Results& outline = run.outline();
   RunSummary of_run = summary_of(run, data);
@@ -94,13 +107,22 @@ void write_results_json(const RunView& run, const DataFiles& data, const fs::pat
   writer.begin_object_with_list("configurations", with_secrets_hidden(of_run, secrets),
                                 with_secrets_hidden(static_cast<const RunFacts&>(outline), secrets));
   DraftFile draft(file);
-  draft.append(writer.text() + "\n");
+  std::string without_cases;
+  const auto write_outline = [&](const std::string& text) {
+    draft.append(text);
+    without_cases += text;
+  };
+  write_outline(writer.text() + "\n");
   for (std::size_t index = 0; index < run.size(); ++index) {
-    if (index != 0) draft.append(",\n");
-    draft.append(configuration_json(*run.with_cases(index), summaries[index], secrets));
+    if (index != 0) write_outline(",\n");
+    write_outline(
+        start_of_configuration(outline.configurations[index].configuration, summaries[index], secrets));
+    draft.append(lines_of_cases(run, index, secrets, written));
+    write_outline(kEndOfListAndObject);
   }
-  draft.append(std::string(kEndOfListAndObject) + "\n");
+  write_outline(std::string(kEndOfListAndObject) + "\n");
   draft.replace_original();
+  return without_cases;
 }
 
 std::string case_json(const CaseResult& result, const std::string& suite) {

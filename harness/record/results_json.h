@@ -5,8 +5,13 @@
 
 namespace gamut {
 
-// results/results.schema.json describes this file.
-void write_results_json(const RunView& run, const DataFiles& data, const fs::path& file);
+// This gets each case as it is written, which is without its secrets.
+using WrittenCase = std::function<void(std::size_t configuration, const std::string& suite, const CaseResult&,
+                                       const std::string& json)>;
+
+// results/results.schema.json describes this file. The text that is returned is the file without its cases.
+std::string write_results_json(const RunView& run, const DataFiles& data, const fs::path& file,
+                               const WrittenCase& written = {});
 
 // Returns one case as results.json has it.
 std::string case_json(const CaseResult& result, const std::string& suite);

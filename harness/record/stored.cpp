@@ -18,6 +18,9 @@ class RunReader {
  public:
   RunReader(const fs::path& file, const CaseVisitor& visit)
       : run_{file, {}, {}}, json_(file), visit_(visit) {}
+  // An outline has no cases, and so needs no visitor.
+  RunReader(const fs::path& file, std::string outline)
+      : run_{file, {}, {}}, json_(file, std::move(outline)) {}
 
   StoredRun read() && {
     std::set<std::string> keys;
@@ -39,7 +42,8 @@ class RunReader {
     json_.expect_end();
     // The file may have been edited, or an older Gamut may not have stored the reason. Either way the run
     // failed.
-    if (summary_.exit_status == kUnexpected && !has_unexpected_case_ && !has_unmet_demand(run_.results))
+    if (visit_ && summary_.exit_status == kUnexpected && !has_unexpected_case_ &&
+        !has_unmet_demand(run_.results))
       run_.results.unmet_requirements.push_back(printable(run_.file.string()) +
                                                 ": this run failed, but its results do not show why");
     for (auto& [id, diagnosis] : summary_.diagnoses) {
@@ -131,7 +135,7 @@ class RunReader {
 
   StoredRun run_;
   JsonReader json_;
-  const CaseVisitor& visit_;
+  CaseVisitor visit_;
   RunSummary summary_;
   bool has_unexpected_case_ = false;
   std::set<std::string> ids_;
@@ -149,10 +153,11 @@ fs::path results_file(const fs::path& run) {
       (fs::exists(previous) ? "; its last run ended early, and the one before is " + previous.string() : ""));
 }
 
-StoredRun open_run(const fs::path& run) {
+StoredRun open_run(const fs::path& run, const std::function<void(CaseResult&)>& trim = {}) {
   const auto shelf = std::make_shared<CaseShelf>();
   StoredRun stored =
-      read_run(run, [&](std::size_t configuration, const std::string& suite, const CaseResult& result) {
+      read_run(run, [&](std::size_t configuration, const std::string& suite, CaseResult&& result) {
+        if (trim) trim(result);
         shelf->add(configuration, suite, result);
       });
   for (std::size_t index = 0; index < stored.results.configurations.size(); ++index) {
@@ -171,6 +176,10 @@ StoredRun read_run(const fs::path& run, const CaseVisitor& visit) {
   return RunReader(results_file(run), visit).read();
 }
 
+StoredRun read_outline(std::string text, const fs::path& file) {
+  return RunReader(file, std::move(text)).read();
+}
+
 StoredRun load_run(const fs::path& run) {
   StoredRun stored = open_run(run);
   stored.results = stored.view().whole();
@@ -178,10 +187,10 @@ StoredRun load_run(const fs::path& run) {
   return stored;
 }
 
-std::vector<StoredRun> open_runs(const Strings& runs) {
+std::vector<StoredRun> open_runs(const Strings& runs, const std::function<void(CaseResult&)>& trim) {
   std::vector<StoredRun> stored(runs.size());
   in_parallel(runs.size(), std::min(usable_cores(), kMostThreadsOnRun),
-              [&](std::size_t index) { stored[index] = open_run(runs[index]); });
+              [&](std::size_t index) { stored[index] = open_run(runs[index], trim); });
   return stored;
 }
 

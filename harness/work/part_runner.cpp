@@ -9,6 +9,21 @@
 #include "harness/work/scheduler.h"
 
 namespace gamut {
+namespace {
+
+// At the lowest priority, a case that is merely slow could pass for a hang. So a case waits in that way only
+// if its hang was recorded on this very release, and if no wrapper such as Valgrind slows it down.
+bool is_sure_to_hang(const PlannedCase& planned, const WorkOrder& order) {
+  const Requirements& required = order.configuration.required;
+  const auto was_seen_to_hang = [&](const KnownDefect& defect) {
+    return defect.has(FailureKind::hang) && !defect.is_inherited && always_shows_in(planned, defect);
+  };
+  return !order.strict && !any_glob_matches(required.must_pass, planned.name) &&
+         order.configuration.launch.recipe.wrapper.empty() &&
+         std::ranges::any_of(required.known_defects, was_seen_to_hang);
+}
+
+}  // namespace
 
 void PartRunner::run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) {
   stamps_ = read_stamps(workplace_.folder);
@@ -38,8 +53,8 @@ Transcript PartRunner::launch_cases(const WorkOrder& order, int ranks, const Str
   for (const PlannedCase* planned : chosen) {
     if (planned->traits.tests_launcher) request.launcher_cases.push_back(planned->name);
   }
-  request.expects_hang = !workplace_.core_pool.empty() && chosen.size() == 1 &&
-                         is_expected_to_hang(*chosen.front(), order.configuration);
+  request.expects_hang =
+      !workplace_.core_pool.empty() && chosen.size() == 1 && is_sure_to_hang(*chosen.front(), order);
   Transcript transcript = launch_in_turn(order, std::move(request), std::move(hooks));
   stamp_libraries(transcript, order);
   // The batch system's signal may reach the ranks long before it reaches this process.

@@ -13,6 +13,7 @@ struct Workplace {
   const DataFiles& data;
   TimeBudget& budget;
   fs::path core_pool;  // Without a pool, the launches take no turns.
+  std::size_t job_cost;
 };
 
 // Runs cases of a job through real launches, one launch at a time.

@@ -23,18 +23,21 @@ void add_to_log(const fs::path& part_log) {
   fs::remove(part_log);
 }
 
-// The job that began first is served first, so that few jobs are half done at any time.
-std::uint64_t place_in_queue(Clock::time_point job_began, std::size_t task) {
-  const auto began = std::chrono::duration_cast<std::chrono::milliseconds>(job_began.time_since_epoch());
-  return static_cast<std::uint64_t>(began.count()) * kPlacesOfJob + std::min(task, kPlacesOfJob - 1);
+// The costliest job is served first, so that few jobs are half done at any time, and no long one is left
+// over.
+std::uint64_t place_in_queue(std::size_t job_cost, std::size_t task) {
+  return (UINT32_MAX - std::min<std::uint64_t>(job_cost, UINT32_MAX)) * kPlacesOfJob +
+         std::min(task, kPlacesOfJob - 1);
 }
 
 class RunningTask {
  public:
-  RunningTask(const Task& task, std::size_t number, const Workplace& workplace, Clock::time_point job_began)
+  RunningTask(const Task& task, std::size_t number, const Workplace& workplace)
       : log_(workplace.folder / fmt::format("part-{}.log", number + 1)),
         error_file_(fs::path(log_).replace_extension(".error")),
-        process_([&] { return run(task, PartRunner(workplace, log_, place_in_queue(job_began, number))); }),
+        process_([&] {
+          return run(task, PartRunner(workplace, log_, place_in_queue(workplace.job_cost, number)));
+        }),
         expects_hang_(task.expects_hang()) {}
 
   bool expects_hang() const { return expects_hang_; }
@@ -69,8 +72,7 @@ class RunningTask {
   bool expects_hang_;
 };
 
-void run_side_by_side(const std::vector<Task>& tasks, const Workplace& workplace,
-                      Clock::time_point job_began) {
+void run_side_by_side(const std::vector<Task>& tasks, const Workplace& workplace) {
   const unsigned most_of_a_kind = cores_in(workplace.core_pool) + kSpareTasks;
   std::list<std::size_t> waiting;
   while (waiting.size() < tasks.size()) waiting.push_back(waiting.size());
@@ -88,7 +90,7 @@ void run_side_by_side(const std::vector<Task>& tasks, const Workplace& workplace
     const Task& task = tasks[number];
     if (std::ranges::count(running, task.expects_hang(), &RunningTask::expects_hang) >= most_of_a_kind)
       return false;
-    running.emplace_back(task, number, workplace, job_began);
+    running.emplace_back(task, number, workplace);
     return true;
   };
   const auto are_all_done = [&] {
@@ -107,8 +109,8 @@ void run_side_by_side(const std::vector<Task>& tasks, const Workplace& workplace
 
 }  // namespace
 
-void run_tasks(const std::vector<Task>& tasks, const Workplace& workplace, Clock::time_point job_began) {
-  if (!workplace.core_pool.empty()) return run_side_by_side(tasks, workplace, job_began);
+void run_tasks(const std::vector<Task>& tasks, const Workplace& workplace) {
+  if (!workplace.core_pool.empty()) return run_side_by_side(tasks, workplace);
   PartRunner runner(workplace, workplace.folder / kLogName, 0);
   for (const Task& task : tasks) {
     if (pending_interrupt() == 0 && !workplace.budget.is_spent()) task.run(runner);

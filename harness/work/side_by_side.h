@@ -13,7 +13,7 @@ struct Task {
 
 // With a pool of cores, each task runs in a process of its own, beside the others. Without one, they run in
 // turn. No task begins after an interrupt, or once the time is spent. Throws std::runtime_error if one fails.
-void run_tasks(const std::vector<Task>& tasks, const Workplace& workplace, Clock::time_point job_began);
+void run_tasks(const std::vector<Task>& tasks, const Workplace& workplace);
 
 // A task has a log of its own while it runs. This adds those that a killed worker has left to the job's log.
 void gather_logs(const fs::path& job_folder);

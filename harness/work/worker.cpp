@@ -22,12 +22,12 @@ class Worker {
         may_split_(may_split),
         data_(data.with_harmless(order.limits.harmless)),
         budget_(Seconds(order.limits.suite_seconds)),
-        workplace_{folder, data_, budget_, core_pool},
+        workplace_{folder, data_, budget_, core_pool, expected_cost(order.job, order.configuration)},
         journal_(folder, order.configuration.launch.recipe.secrets()) {}
 
   void run() {
-    run_tasks(runs_of_parts(), workplace_, began_);
-    run_tasks(trials_of_workarounds(), workplace_, began_);
+    run_tasks(runs_of_parts(), workplace_);
+    run_tasks(trials_of_workarounds(), workplace_);
   }
 
   bool is_out_of_time() const { return budget_.is_spent(); }
@@ -112,7 +112,6 @@ class Worker {
   TimeBudget budget_;
   Workplace workplace_;
   Journal journal_;
-  Clock::time_point began_ = Clock::now();
 };
 
 // A case that was cut off after a failure is `blocked`, but must not get the chance to pass.

@@ -1,5 +1,6 @@
 """Runs the built `gamut` as a user would, on real MPIs."""
 
+import fcntl
 import json
 import os
 import re
@@ -15,6 +16,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GAMUT_BUILD", SOURCE / "build"))
 GAMUT = BUILD / "bin" / "gamut"
 SCHEMA = json.loads((SOURCE / "results" / "results.schema.json").read_text())
+VALIDATOR = jsonschema.validators.validator_for(SCHEMA)(SCHEMA)
 
 # As in the default matrix, so that they are installed only once.
 OPEN_MPI_4 = 'conda = ["openmpi=4.1.6", "hdf5=1.14.3=mpi_openmpi*"]'
@@ -70,7 +72,7 @@ def with_slurm(*words):
 class Results:
     def __init__(self, out):
         self.json = json.loads((out / "results.json").read_text())
-        jsonschema.validate(self.json, SCHEMA)
+        VALIDATOR.validate(self.json)
         self.configurations = self.json["configurations"]
         self.cases = self.cases_of(0)
 
@@ -114,9 +116,18 @@ def injected(library, faults):
 
 
 @pytest.fixture(scope="session")
-def injector(tmp_path_factory):
+def injector():
+    """Each test file runs in a process of its own, so the library is kept in the build folder."""
     need_programs("mpicxx.mpich")
-    return build_injector("mpicxx.mpich", tmp_path_factory.mktemp("injector"))
+    folder = BUILD / "tests" / "injector-for-mpich"
+    folder.mkdir(parents=True, exist_ok=True)
+    library = folder / "injector.so"
+    last_edit = max(file.stat().st_mtime for file in (SOURCE / "tests" / "injector").iterdir())
+    with open(folder / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not library.exists() or library.stat().st_mtime < last_edit:
+            build_injector("mpicxx.mpich", folder)
+    return library
 
 
 @pytest.fixture(scope="session")

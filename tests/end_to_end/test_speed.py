@@ -42,4 +42,16 @@ def test_the_benchmark_gives_its_figures_and_says_what_it_could_not_measure():
     assert len(re.findall(r": [-+]?[\d.]+[x%]\n +(met|MISSED): ", run.stdout)) == 8
     assert "pingpong: not measured: there is no 'true' that loads" in run.stdout
     assert "upgrade: not measured" in run.stdout
+    assert "rate: not measured: --against" in run.stdout
     assert shell(GAMUT, "benchmark", *selection, "--only", "upgrade").returncode == 3
+
+
+def test_a_gamut_can_be_measured_against_another(gamut):
+    need_programs("mpicxx.mpich")
+    gamut.write('mpicxx = "mpicxx.mpich"\ntransports = ["default"]', run='device = "none"')
+    gamut.run(BLOCKING, status=0)
+    against = ("--against", GAMUT, "--results", gamut.out, "--stored-cases", "200")
+    run = shell(GAMUT, "benchmark", gamut.matrix, "--filter", BLOCKING, "--only", "rate", "--only", "records", *against)
+    assert run.returncode == 0, run.stderr
+    assert len(re.findall(r"against the other Gamut: [\d.]+x\n +(met|MISSED): +3x", run.stdout)) == 3
+    assert re.search(r"from: +1 in [\d.]+ s, against 1 in ", run.stdout)

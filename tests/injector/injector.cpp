@@ -35,6 +35,7 @@ constexpr int kSmallestVictim = 1000;
 std::set<std::string> cases_seen;
 bool owes_error = false;
 bool stalls_in_finalize = false;
+bool crashes_in_finalize = false;
 
 bool armed(const std::string& fault, const std::string& place) {
   return injector::is_on(fault + ":" + place);
@@ -85,6 +86,7 @@ void disturb(const std::string& place) {
   if (armed("print_once", place)) print_error_once();
   if (armed("print_late", place)) owes_error = true;
   if (armed("stall_in_finalize", place)) stalls_in_finalize = true;
+  if (armed("crash_in_finalize", place)) crashes_in_finalize = true;
   if (armed("elsewhere", place) && chdir("/") != 0) std::abort();
   if (armed("crash", place)) raise(SIGKILL);
   if (armed("segfault", place)) injector_segfault();
@@ -170,6 +172,7 @@ int MPI_Finalize() {
   injector::damage_files();
   if (owes_error) print_error_once();
   if (stalls_in_finalize) pause();
+  if (crashes_in_finalize) injector_segfault();
   const int result = PMPI_Finalize();
   if (injector::is_on("finalize_resets_device")) injector::call("cudaDeviceReset");
   return result;

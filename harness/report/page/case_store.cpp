@@ -5,12 +5,11 @@
 
 #include <utility>
 
-#include "harness/record/results_json.h"
-
 namespace gamut {
 namespace {
 
 constexpr std::size_t kCasesInChunk = 4000;
+constexpr std::size_t kMostChunksBeingPacked = 16;
 
 }  // namespace
 
@@ -25,10 +24,11 @@ std::string packed(std::string_view json) {
 }
 
 // The page gets each case as results.json has it, beside two texts that it cannot work out by itself.
-void CaseStore::add(std::size_t configuration, const std::string& suite, const CaseResult& result) {
+void CaseStore::add(std::size_t configuration, const std::string& suite, const CaseResult& result,
+                    const std::string& json) {
   if (std::exchange(configuration_, configuration) != configuration) close_all();
   Draft& draft = drafts_[suite];
-  if (draft.cases.size() >= kCasesInChunk) close(draft);
+  if (draft.cases >= kCasesInChunk) close(draft);
   draft.chunk.configuration = configuration;
   draft.chunk.suite = suite;
   auto& counts = result.expected() ? draft.chunk.expected : draft.chunk.unexpected;
@@ -36,13 +36,23 @@ void CaseStore::add(std::size_t configuration, const std::string& suite, const C
   const std::string column = memory_column(result.memory);
   static const Strings kColumns = memory_columns();
   const std::string known_column = contains(kColumns, column) ? column : "";
-  draft.cases.push_back(
-      fmt::format(R"(["{}","{}",{}])", standing(result), known_column, case_json(result, suite)));
+  draft.json += draft.cases++ == 0 ? "[" : ",";
+  draft.json.append("[\"").append(standing(result)).append("\",\"").append(known_column).append("\",");
+  draft.json.append(json).append("]");
 }
 
+// Packing takes a large share of the time, so other threads do it.
 void CaseStore::close(Draft& draft) {
-  draft.chunk.data = packed("[" + join(draft.cases, ",") + "]");
-  chunks_.push_back(std::exchange(draft, {}).chunk);
+  if (packing_.size() >= kMostChunksBeingPacked) take_oldest_packed();
+  packing_.push_back(std::async(std::launch::async, [whole = std::exchange(draft, {})]() mutable {
+    whole.chunk.data = packed(whole.json += "]");
+    return whole.chunk;
+  }));
+}
+
+void CaseStore::take_oldest_packed() {
+  chunks_.push_back(packing_.front().get());
+  packing_.pop_front();
 }
 
 void CaseStore::close_all() {
@@ -52,6 +62,7 @@ void CaseStore::close_all() {
 
 std::vector<Chunk> CaseStore::finish() {
   close_all();
+  while (!packing_.empty()) take_oldest_packed();
   return std::move(chunks_);
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <deque>
+#include <future>
 
 #include "harness/model/result.h"
 
@@ -20,21 +22,25 @@ struct Chunk {
 
 class CaseStore {
  public:
-  // All of a configuration's cases come before the next one's.
-  void add(std::size_t configuration, const std::string& suite, const CaseResult& result);
+  // All of a configuration's cases come before the next one's. `json` is the case as results.json has it.
+  void add(std::size_t configuration, const std::string& suite, const CaseResult& result,
+           const std::string& json);
   std::vector<Chunk> finish();
 
  private:
   struct Draft {
     Chunk chunk;
-    Strings cases;
+    std::size_t cases = 0;
+    std::string json;
   };
 
   void close(Draft& draft);
   void close_all();
+  void take_oldest_packed();
 
   std::size_t configuration_ = 0;
   std::map<std::string, Draft> drafts_;  // The key is a suite.
+  std::deque<std::future<Chunk>> packing_;
   std::vector<Chunk> chunks_;
 };
 

@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/report/page/case_store.h"
-#include "harness/report/page/page_answer.h"
+#include "harness/record/results_json.h"
 
 namespace gamut {
 namespace {
@@ -49,34 +48,40 @@ std::string summary_of(const std::vector<StoredRun>& runs, const std::vector<Chu
 
 }  // namespace
 
-std::string report_page(const std::vector<fs::path>& runs, const Installation& installation) {
-  std::vector<StoredRun> stored;
-  CaseStore store;
-  PageAnswer answer;
-  std::size_t first = 0;
-  for (const fs::path& run : runs) {
-    stored.push_back(
-        read_run(run, [&](std::size_t configuration, const std::string& suite, const CaseResult& result) {
-          store.add(first + configuration, suite, result);
-          answer.add(first + configuration, result);
-        }));
-    first += stored.back().results.configurations.size();
-  }
-  const std::vector<Chunk> chunks = store.finish();
+void ReportPage::add(std::size_t configuration, const std::string& suite, const CaseResult& result,
+                     const std::string& json) {
+  store_.add(configuration, suite, result, json);
+  answer_.add(configuration, result);
+}
 
+std::string ReportPage::html(const std::vector<StoredRun>& runs, const Installation& installation) && {
+  const std::vector<Chunk> chunks = store_.finish();
   const fs::path parts = installation.share / "data" / "page";
   std::string scripts =
-      R"(<script type="text/plain" id="summary">)" + packed(summary_of(stored, chunks)) + "</script>\n";
+      R"(<script type="text/plain" id="summary">)" + packed(summary_of(runs, chunks)) + "</script>\n";
   for (std::size_t i = 0; i < chunks.size(); ++i)
     scripts += fmt::format("<script type=\"text/plain\" id=\"chunk{}\">{}</script>\n", i, chunks[i].data);
   std::string script;
   for (const char* name : {"data.js", "elements.js", "charts.js", "case.js", "views.js"})
     script += read_file(parts / name);
   return fmt::format(fmt::runtime(read_file(parts / "page.html")),
-                     fmt::arg("title", html_text(answer.answer(stored).heading())),
-                     fmt::arg("style", read_file(parts / "page.css")),
-                     fmt::arg("answer", answer.html(stored)), fmt::arg("data", scripts),
-                     fmt::arg("script", script));
+                     fmt::arg("title", html_text(answer_.answer(runs).heading())),
+                     fmt::arg("style", read_file(parts / "page.css")), fmt::arg("answer", answer_.html(runs)),
+                     fmt::arg("data", scripts), fmt::arg("script", script));
+}
+
+std::string report_page(const std::vector<fs::path>& runs, const Installation& installation) {
+  std::vector<StoredRun> stored;
+  ReportPage page;
+  std::size_t first = 0;
+  for (const fs::path& run : runs) {
+    stored.push_back(
+        read_run(run, [&](std::size_t configuration, const std::string& suite, const CaseResult& result) {
+          page.add(first + configuration, suite, result, case_json(result, suite));
+        }));
+    first += stored.back().results.configurations.size();
+  }
+  return std::move(page).html(stored, installation);
 }
 
 }  // namespace gamut

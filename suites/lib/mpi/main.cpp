@@ -1,9 +1,9 @@
 // The main of every suite. It calls MPI through PMPI wherever the call is not what a case tests, so that
 // tools which intercept MPI see only the cases' traffic.
 #include <iostream>
-#include <thread>
 
 #include "suites/lib/mpi/session.h"
+#include "suites/lib/process/core_sharing.h"
 #include "suites/lib/runner/runner.h"
 
 namespace gamut {
@@ -33,6 +33,7 @@ class MpiWorld : public World {
     PMPI_Comm_rank(everyone_, &facts.rank);
     PMPI_Comm_size(everyone_, &facts.size);
     rank_ = facts.rank;
+    is_short_of_cores_ = has_more_ranks_than_cores(facts.size);
 
     std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
     int length = 0;
@@ -73,7 +74,7 @@ class MpiWorld : public World {
     unsigned combined = 0;
     MPI_Request request = MPI_REQUEST_NULL;
     PMPI_Iallreduce(&flags, &combined, 1, MPI_UNSIGNED, MPI_BOR, everyone_, &request);
-    for (;;) {
+    for (unsigned looks = 1;; ++looks) {
       int done = 0;
       PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
       if (done != 0) return combined;
@@ -81,7 +82,7 @@ class MpiWorld : public World {
         std::cerr << "rank " << rank_ << " gave up on this case, and its peers are still waiting for it\n";
         PMPI_Abort(everyone_, EXIT_FAILURE);
       }
-      std::this_thread::yield();
+      let_others_run(looks, is_short_of_cores_);
     }
   }
 
@@ -119,6 +120,7 @@ class MpiWorld : public World {
   MPI_Comm everyone_ = MPI_COMM_WORLD;
   std::optional<MpiSession> session_;
   int rank_ = 0;
+  bool is_short_of_cores_ = false;
   LaunchState launch_;
 };
 

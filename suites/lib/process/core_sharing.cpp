@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <fstream>
 
 namespace gamut {
 namespace {
@@ -38,10 +39,33 @@ void ask_for_short_time_slices() {
 
 }  // namespace
 
-CoreSharing::CoreSharing(int ranks) {
-  // This counts the launcher's cores, because a rank may be bound to a single core.
+// This counts the launcher's cores, because a rank may be bound to a single core.
+bool has_more_ranks_than_cores(int ranks) {
   cpu_set_t cores;
-  if (sched_getaffinity(getppid(), sizeof cores, &cores) != 0 || ranks <= CPU_COUNT(&cores)) return;
+  return sched_getaffinity(getppid(), sizeof cores, &cores) == 0 && ranks > CPU_COUNT(&cores);
+}
+
+// Yielding does not reach a rank in another session, and MPICH's launcher gives each rank a session of its
+// own.
+void let_others_run(unsigned looks, bool is_short_of_cores) {
+  constexpr unsigned kLooksBetweenSleeps = 8;
+  if (is_short_of_cores && looks % kLooksBetweenSleeps == 0) {
+    std::this_thread::sleep_for(std::chrono::microseconds(1));
+  } else {
+    std::this_thread::yield();
+  }
+}
+
+void give_way_for_good() {
+  const sched_param no_priority{};
+  sched_setscheduler(getpid(), SCHED_IDLE, &no_priority);
+  // Linux may share the cores out among sessions first. Another process's session is not this rank's to
+  // lower.
+  if (getsid(0) == getpid()) std::ofstream("/proc/self/autogroup") << "19";
+}
+
+CoreSharing::CoreSharing(int ranks) {
+  if (!has_more_ranks_than_cores(ranks)) return;
   waker_ = std::thread([this] {
     sigset_t all;
     sigfillset(&all);

@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include <system_error>
 #include <utility>
 
+#include "suites/lib/process/core_sharing.h"
 #include "suites/lib/process/process_facts.h"
 
 namespace gamut {
@@ -163,8 +163,7 @@ void EventStream::watch() {
       _exit(EXIT_FAILURE);
     }
     if (request == protocol::kGiveWay) {
-      const sched_param no_priority{};
-      sched_setscheduler(getpid(), SCHED_IDLE, &no_priority);
+      give_way_for_good();
     } else {
       stop_requested_ = true;
     }

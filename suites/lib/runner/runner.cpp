@@ -30,6 +30,10 @@ struct Session {
   World::Facts facts;
   Device device;
   const CaseDefinition* sole_case;  // It is null unless exactly one case was chosen.
+  // After a fatal failure, this rank waits only so long for the others at their next agreement.
+  std::optional<std::chrono::seconds> patience{};
+
+  unsigned agree(unsigned flags) { return world.combine(flags, std::exchange(patience, std::nullopt)); }
 };
 
 std::optional<std::string> lacking_call(const CaseDefinition& definition, const World& world) {
@@ -71,18 +75,18 @@ std::optional<Skip> reason_to_skip(const CaseDefinition& definition, const Sessi
   return std::nullopt;
 }
 
-// Runs one case on one rank. The ranks agree before the body on whether to run it, and afterwards on the
-// outcome.
+// Runs one case on one rank. The ranks agree before the body on whether to run it. Without a harness, they
+// also agree afterwards on the outcome.
 class CollectiveTest : public testing::Test {
  public:
-  CollectiveTest(const CaseDefinition& definition, const Session& session)
+  CollectiveTest(const CaseDefinition& definition, Session& session)
       : definition_(definition), session_(session) {}
 
  private:
   void SetUp() override {
     const std::optional<Skip> skip = reason_to_skip(definition_, session_);
     const unsigned own = (skip ? kSkipped : 0U) | (session_.reporter.stop_requested() ? kStop : 0U);
-    const unsigned all = session_.world.combine(own, std::nullopt);
+    const unsigned all = session_.agree(own);
     if ((all & kStop) != 0) GTEST_SKIP() << "the harness stopped the launch";
     begun_ = true;
     const std::vector<std::string>& calls = definition_.subject.calls;
@@ -100,10 +104,10 @@ class CollectiveTest : public testing::Test {
     if (!begun_) return;
     // The end is reported first, so that once any rank begins the next case, all have ended this one.
     session_.reporter.end(outcome());
-    const unsigned own = (HasFailure() ? kFailed : 0U) | (IsSkipped() ? kSkipped : 0U);
-    const auto patience = HasFatalFailure() ? std::optional(kPatienceAfterFatalFailure) : std::nullopt;
-    const unsigned others = session_.world.combine(own, patience) & ~own;
+    if (HasFatalFailure()) session_.patience = kPatienceAfterFatalFailure;
     if (session_.reporter.has_harness()) return;  // The harness hears from each rank directly.
+    const unsigned own = (HasFailure() ? kFailed : 0U) | (IsSkipped() ? kSkipped : 0U);
+    const unsigned others = session_.agree(own) & ~own;
     if ((others & kFailed) != 0) FAIL() << "another rank failed";
     if ((others & kSkipped) != 0) GTEST_SKIP() << "another rank skipped it";
   }
@@ -119,7 +123,7 @@ class CollectiveTest : public testing::Test {
   }
 
   const CaseDefinition& definition_;
-  const Session& session_;
+  Session& session_;
   bool begun_ = false;
 };
 
@@ -167,7 +171,7 @@ class FailureListener : public testing::EmptyTestEventListener {
   std::map<std::pair<protocol::FailureKind, std::string>, int> failures_by_check_;
 };
 
-void register_cases(const Catalog& catalog, const Options& options, const Session& session) {
+void register_cases(const Catalog& catalog, const Options& options, Session& session) {
   for (const CaseDefinition& definition : catalog.cases()) {
     if (definition.level > options.level || (options.cases && options.cases->count(definition.name) == 0))
       continue;
@@ -262,6 +266,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   arrange_output(session);
   share_shuffle_seed(session);
   const int status = RUN_ALL_TESTS();
+  session.agree(0);  // No rank finalizes while another is still in the last case.
   reporter.finalizing();
   int status_asked_for = 0;
   try {
