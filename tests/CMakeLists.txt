@@ -95,4 +95,9 @@ if(GAMUT_PYTHON)
     set_tests_properties(${test} PROPERTIES LABELS self TIMEOUT 900 SKIP_RETURN_CODE 77
       ENVIRONMENT "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/injector:${CMAKE_CURRENT_SOURCE_DIR}/calls;GAMUT_BUILD=${PROJECT_BINARY_DIR};GAMUT_CMAKE=${CMAKE_COMMAND}")
   endforeach()
+  # These look for files that a launch has left in /dev/shm, where other tests' launches would be in the way.
+  set_tests_properties(end_to_end/driver end_to_end/watch PROPERTIES RUN_SERIAL ON)
+  # The longest tests start first.
+  set_tests_properties(end_to_end/baseline end_to_end/conformance end_to_end/gpu_aware end_to_end/uninit end_to_end/amr
+    end_to_end/bisect end_to_end/launchers PROPERTIES COST 100)
 endif()

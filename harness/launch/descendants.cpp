@@ -53,6 +53,11 @@ std::vector<pid_t> descendants() {
   return {family.begin() + 1, family.end()};
 }
 
+bool is_running(pid_t process) {
+  std::error_code ignored;
+  return !fs::read_symlink("/proc/" + std::to_string(process) + "/exe", ignored).empty();
+}
+
 std::string own_process_space() {
   std::string boot;
   std::ifstream("/proc/sys/kernel/random/boot_id") >> boot;

@@ -1,5 +1,6 @@
 #include "harness/launch/suite_launch.h"
 
+#include "harness/launch/descendants.h"
 #include "harness/launch/event_server.h"
 #include "harness/launch/supervised_job.h"
 
@@ -8,6 +9,7 @@ namespace {
 
 // MPI_Init and MPI_Finalize report no progress, and load libraries from file systems that may be slow.
 constexpr double kSlowPhaseFactor = 3;
+constexpr Seconds kTimeForLastWords{1};
 constexpr Connection kSomeRank = SIZE_MAX;
 
 class SuiteLaunch : public SupervisedJob {
@@ -99,9 +101,18 @@ class SuiteLaunch : public SupervisedJob {
   }
 
   bool ask_ranks_to_exit() override {
+    wait_for_last_words();
     server_.dismiss();
     give_up_cores();
     return true;
+  }
+
+  // A rank that has only lost its connection says so before it exits. Once another rank exits, the launcher
+  // may kill it first, and it would then pass for a crash.
+  void wait_for_last_words() const {
+    const auto first = transcript_.processes.find(transcript_.first_to_die.value_or(kSomeRank));
+    if (first == transcript_.processes.end() || first->second.space != own_process_space()) return;
+    wait_until([&] { return !is_running(first->second.id); }, kTimeForLastWords);
   }
 
   bool is_in_case() const {

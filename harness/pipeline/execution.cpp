@@ -12,6 +12,7 @@
 #include "harness/record/results_json.h"
 #include "harness/support/interrupt.h"
 #include "harness/support/version.h"
+#include "harness/work/side_by_side.h"
 
 namespace gamut {
 namespace {
@@ -134,6 +135,7 @@ void execute(const JobIndexes& jobs, const Plan& plan, const fs::path& out, std:
   } else {
     run_in_turn(jobs, plan, out, environment, context.installation, progress);
   }
+  for (const std::size_t job : jobs) gather_logs(out / plan.jobs.at(job).folder);
 }
 
 }  // namespace gamut

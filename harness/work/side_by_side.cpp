@@ -32,20 +32,20 @@ std::uint64_t place_in_queue(std::size_t job_cost, std::size_t task) {
 
 class RunningTask {
  public:
-  RunningTask(const Task& task, std::size_t number, const Workplace& workplace)
-      : log_(workplace.folder / fmt::format("part-{}.log", number + 1)),
-        error_file_(fs::path(log_).replace_extension(".error")),
+  RunningTask(const Task& task, std::size_t number, const Workplace& workplace, bool has_jobs_log)
+      : log_(workplace.folder / (has_jobs_log ? kLogName : fmt::format("part-{}.log", number + 1))),
+        error_file_(workplace.folder / fmt::format("part-{}.error", number + 1)),
         process_([&] {
           return run(task, PartRunner(workplace, log_, place_in_queue(workplace.job_cost, number)));
         }),
         expects_hang_(task.expects_hang()) {}
 
   bool expects_hang() const { return expects_hang_; }
+  const fs::path& log() const { return log_; }
   Forked& process() { return process_; }
 
   // Call this once the process has ended. It returns what went wrong, or "".
   std::string finish() {
-    add_to_log(log_);
     const Exit exit = process_.exit().value();
     if (exit.code == kTaskInterrupted) raise(SIGTERM);
     if (exit.ok() || exit.code == kTaskInterrupted) return "";
@@ -78,23 +78,30 @@ void run_side_by_side(const std::vector<Task>& tasks, const Workplace& workplace
   while (waiting.size() < tasks.size()) waiting.push_back(waiting.size());
   std::list<RunningTask> running;
   std::string error;
+  // The lines of two launches must not mix. So one task at a time writes to the job's log, where it can be
+  // followed, and the logs of the others are added when no task is writing there.
+  const fs::path jobs_log = workplace.folder / kLogName;
+  const auto is_jobs_log_free = [&] { return std::ranges::count(running, jobs_log, &RunningTask::log) == 0; };
+  std::vector<fs::path> finished_logs;
 
   const auto finish_if_ended = [&](RunningTask& task) {
     if (pending_interrupt() != 0) task.process().interrupt();
     if (!task.process().exit()) return false;
     const std::string problem = task.finish();
     if (error.empty()) error = problem;
+    if (task.log() != jobs_log) finished_logs.push_back(task.log());
     return true;
   };
   const auto begin_if_there_is_room = [&](std::size_t number) {
     const Task& task = tasks[number];
     if (std::ranges::count(running, task.expects_hang(), &RunningTask::expects_hang) >= most_of_a_kind)
       return false;
-    running.emplace_back(task, number, workplace);
+    running.emplace_back(task, number, workplace, !task.expects_hang() && is_jobs_log_free());
     return true;
   };
   const auto are_all_done = [&] {
     running.remove_if(finish_if_ended);
+    if (is_jobs_log_free()) std::ranges::for_each(std::exchange(finished_logs, {}), add_to_log);
     if (pending_interrupt() != 0 || workplace.budget.is_spent() || !error.empty()) waiting.clear();
     waiting.remove_if(begin_if_there_is_room);
     return running.empty();

@@ -15,7 +15,8 @@ struct Task {
 // turn. No task begins after an interrupt, or once the time is spent. Throws std::runtime_error if one fails.
 void run_tasks(const std::vector<Task>& tasks, const Workplace& workplace);
 
-// A task has a log of its own while it runs. This adds those that a killed worker has left to the job's log.
+// A task may have a log of its own while it runs. This adds those that a killed worker has left to the job's
+// log.
 void gather_logs(const fs::path& job_folder);
 
 }  // namespace gamut

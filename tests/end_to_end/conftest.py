@@ -17,6 +17,7 @@ BUILD = Path(os.environ.get("GAMUT_BUILD", SOURCE / "build"))
 GAMUT = BUILD / "bin" / "gamut"
 SCHEMA = json.loads((SOURCE / "results" / "results.schema.json").read_text())
 VALIDATOR = jsonschema.validators.validator_for(SCHEMA)(SCHEMA)
+VALIDATOR.check_schema(SCHEMA)
 
 # As in the default matrix, so that they are installed only once.
 OPEN_MPI_4 = 'conda = ["openmpi=4.1.6", "hdf5=1.14.3=mpi_openmpi*"]'

@@ -3,8 +3,7 @@
 import gzip
 import json
 
-import jsonschema
-from conftest import SCHEMA, SOURCE, need_programs, need_softgpu
+from conftest import SOURCE, VALIDATOR, need_programs, need_softgpu
 
 BASELINE = SOURCE / "results" / "baselines" / "default.json.gz"
 
@@ -30,7 +29,7 @@ def test_a_sample_of_the_default_matrix_agrees_with_its_baseline(gamut):
     need_programs("micromamba")
     need_softgpu()
     baseline = json.loads(gzip.decompress(BASELINE.read_bytes()))
-    jsonschema.validate(baseline, SCHEMA)
+    VALIDATOR.validate(baseline)
     gamut.matrix = SOURCE / "ci" / "matrices" / "default.toml"
     sample = gamut.run(options=["--device", "soft", "--level", "smoke"], status=0)
     found, recorded = outcomes(sample.json), outcomes(baseline)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 import time
 
@@ -155,7 +156,8 @@ def test_a_run_whose_processes_were_all_killed_loses_nothing_and_resumes(gamut, 
     stop.touch()
     wrapper = f"[ -e {stop} ] && export GAMUT_INJECT=corrupt:{BLOCKING},freeze:{OFFSETS}; exec $0 $@"
     gamut.write(broken_mpich(), run=NO_DEVICE + f'scratch = "."\nwrapper = ["sh", "-c", "{wrapper}"]')
-    cases = ["bootstrap/start", BLOCKING, "pingpong/expected/host_to_host", OFFSETS]
+    # The suite with the most cases runs first.
+    cases = ["p2p/*send/host_to_host", BLOCKING, "pingpong/expected/host_to_host", OFFSETS]
     with subprocess.Popen(gamut.command(*cases, options=["-j1"]), stderr=subprocess.DEVNULL) as run:
         while not any(f"--- {OFFSETS}" in log.read_text() for log in gamut.out.glob("jobs/*/output.log")):
             assert run.poll() is None
@@ -167,7 +169,7 @@ def test_a_run_whose_processes_were_all_killed_loses_nothing_and_resumes(gamut, 
     assert Results(gamut.out).not_passed() == {BLOCKING: "fail", OFFSETS: "blocked"}
     stop.unlink()
     assert gamut.run(*cases, options=["--resume"], status=1).not_passed() == {BLOCKING: "fail"}
-    assert "Start 1" not in gamut.last.stderr
+    assert re.findall(r"/(\w+): (?:ok|FAILED)", gamut.last.stderr) == ["pingpong"]
 
 
 def test_no_secret_and_no_idle_variable_is_recorded(gamut):

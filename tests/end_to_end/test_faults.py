@@ -141,6 +141,10 @@ def processes_of(gamut):
     return found
 
 
+def start_of(process):
+    return int(Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[19]), process
+
+
 def wait_for(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -175,7 +179,8 @@ def test_no_rank_outlives_an_interruption_and_results_survive(gamut, broken_mpic
             wait_for(
                 lambda: any(UNEXPECTED in log.read_text() for log in gamut.out.glob("jobs/*/journal.jsonl"))
             )
-            (target,) = (pid for pid, words in processes_of(gamut).items() if words[1] == victim)
+            # A worker's parts have its command line, and start after it.
+            target = min((pid for pid, words in processes_of(gamut).items() if words[1] == victim), key=start_of)
             os.kill(target, how)
             assert run.wait(timeout=60) == status
         finally:

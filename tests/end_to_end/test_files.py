@@ -164,7 +164,8 @@ def test_a_damaged_suite_and_object_are_built_again(gamut):
     binary = Path(shell(*build, env=env).stdout.split(": ")[1].strip())
     assert "linking" not in shell(*build, env=env).stderr
     truncate(binary)
-    truncate(next(Path("cache").glob("objects/*/pingpong-*.o")))
+    for compiled in Path("cache").glob("objects/*/*.o"):
+        truncate(compiled)
     assert shell(*build, env=env).returncode == 0
     assert binary.read_text() == "whole\n"
 

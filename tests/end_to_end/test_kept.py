@@ -31,13 +31,13 @@ def test_a_changed_library_drops_results_even_if_the_probe_does_not_load_it(gamu
     gamut.run(HOST, status=0)
     gamut.run(HOST, status=0, options=[flag, "--verbose"])
     assert "kept 1 earlier result" in gamut.last.stderr
-    assert "Start" not in gamut.last.stderr
+    assert "running" not in gamut.last.stderr
 
     rebuild_in_place(library, "int version = 2;")
     gamut.run(HOST, status=0, options=[flag, "--verbose"])
     assert f"dropped 1 earlier result, since {library} has changed" in gamut.last.stderr
     assert "kept 0 earlier results" in gamut.last.stderr
-    assert "Start" in gamut.last.stderr
+    assert "running" in gamut.last.stderr
 
 
 @pytest.mark.parametrize(

@@ -146,7 +146,7 @@ def test_a_second_run_compiles_nothing_and_reruns_only_what_failed(gamut):
     results = gamut.run(HOST, DEVICE, options=["--rerun-failed", "--verbose"], status=1)
     assert "compiling" not in gamut.last.stderr
     assert "linking" not in gamut.last.stderr
-    assert [line.split()[2][:2] for line in gamut.last.stderr.splitlines() if "Start" in line] == ["s1"]
+    assert [line.split()[2][:2] for line in gamut.last.stderr.splitlines() if "running" in line] == ["s1"]
     assert results.cases[HOST]["verdict"] == "pass"
 
 
