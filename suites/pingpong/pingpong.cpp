@@ -137,7 +137,7 @@ struct Timing {
   double noise;    // This is the range of the samples' middle four fifths, divided by the median.
 };
 
-// Times as many round trips as fit in `seconds`.
+// Times as many round trips as fit in `seconds`. Only rank 0 gets the times.
 Timing time_trips(Case& c, Ends& ends, std::size_t size, double seconds) {
   const int trips_per_sample = size <= 32_KiB ? 50 : 2;
   constexpr std::size_t kFewestSamples = 3;
@@ -157,19 +157,23 @@ Timing time_trips(Case& c, Ends& ends, std::size_t size, double seconds) {
   std::vector<double> samples;
   const double deadline = MPI_Wtime() + seconds;
   for (int more = 1; more != 0;) {
-    const double start = MPI_Wtime();
+    // Rank 0 reads the clock around each trip, as osu_latency does, so that the two figures can be compared.
+    double seconds_in_trips = 0;
     for (int trip = 0; trip < trips_per_sample; ++trip) {
+      const double start = rank == 0 ? MPI_Wtime() : 0;
       if (rank == 0) REQUIRE_MPI(MPI_Send(out, count, MPI_BYTE, ends.peer, message, comm));
       REQUIRE_MPI(MPI_Recv(in, count, MPI_BYTE, ends.peer, message, comm, MPI_STATUS_IGNORE));
       if (rank == 1) REQUIRE_MPI(MPI_Send(out, count, MPI_BYTE, ends.peer, message, comm));
+      if (rank == 0) seconds_in_trips += MPI_Wtime() - start;
     }
-    samples.push_back((MPI_Wtime() - start) / (2 * trips_per_sample));
+    samples.push_back(seconds_in_trips / (2 * trips_per_sample));
     c.progress();
     more = static_cast<int>(samples.size() < kFewestSamples || MPI_Wtime() < deadline);
     REQUIRE_MPI(MPI_Bcast(&more, 1, MPI_INT, 0, c.comm()));
   }
   c.testing_bytes(ends.in.size());
   EXPECT_HOLDS(ends.in, c.pattern(ends.peer, message)) << ", in the last timed message";
+  if (rank != 0) return {};
   std::sort(samples.begin(), samples.end());
   const double median = samples[samples.size() / 2];
   const std::size_t tenth = samples.size() / 10;
