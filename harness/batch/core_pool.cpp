@@ -46,6 +46,13 @@ bool is_any_byte_locked(const Descriptor& file, off_t first, off_t count) {
   return count > 0 && fcntl(file.number(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
+Descriptor open_pool(const fs::path& pool) {
+  Descriptor file(open(pool.c_str(), O_RDWR | O_CLOEXEC));
+  if (file.number() < 0)
+    throw std::system_error(errno, std::generic_category(), "cannot open the pool of cores");
+  return file;
+}
+
 }  // namespace
 
 bool may_use_core_pool(const Configuration& configuration) {
@@ -59,6 +66,8 @@ CorePool::CorePool(unsigned cores) : file_(memfd_create("gamut-cores", MFD_CLOEX
     throw std::system_error(errno, std::generic_category(), "cannot make the pool of cores");
 }
 
+CorePool::CorePool(const fs::path& pool) : file_(open_pool(pool)) {}
+
 fs::path CorePool::path() const {
   return "/proc" / fs::read_symlink("/proc/self") / "fd" / std::to_string(file_.number());
 }
@@ -68,9 +77,7 @@ unsigned cores_in(const fs::path& pool) {
 }
 
 CoreLease::CoreLease(const fs::path& pool, const CoreRequest& request)
-    : cores_(cores_in(pool)), file_(open(pool.c_str(), O_RDWR | O_CLOEXEC)) {
-  if (file_.number() < 0)
-    throw std::system_error(errno, std::generic_category(), "cannot open the pool of cores");
+    : cores_(cores_in(pool)), file_(open_pool(pool)) {
   while (request.expects_hang && pending_interrupt() == 0 && !take(kHangBytes, most_launches(), 1))
     std::this_thread::sleep_for(kPauseInQueue);
   wait_for_cores(request);

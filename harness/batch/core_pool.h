@@ -17,6 +17,8 @@ bool may_use_core_pool(const Configuration& configuration);
 class CorePool {
  public:
   explicit CorePool(unsigned cores);
+  // This joins the pool of another process, and keeps it alive even if that process is killed.
+  explicit CorePool(const fs::path& pool);
 
   // Other processes can open this path for as long as the object lives.
   fs::path path() const;

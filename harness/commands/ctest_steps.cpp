@@ -25,7 +25,8 @@ void work_on_given_cores(const WorkOrder& order, const fs::path& job_folder, con
   if (own_environment().contains(kCorePoolVariable) || !may_use_core_pool(order.configuration)) {
     const fs::path pool = variable(kCorePoolVariable);
     unsetenv(kCorePoolVariable);
-    return work(order, job_folder, data, pool);
+    if (pool.empty()) return work(order, job_folder, data);
+    return work(order, job_folder, data, CorePool(pool).path());
   }
   const CorePool own_pool(std::min(processors_of(order.job), usable_cores()));
   work(order, job_folder, data, own_pool.path());

@@ -80,6 +80,8 @@ class SuiteLaunch : public SupervisedJob {
   bool expects_hang() const override { return request_.expects_hang && is_in_case(); }
 
   void give_way() override {
+    transcript_.cases.back().facts["priority"] =
+        "lowest, once the case had stalled as a known defect predicts";
     server_.ask_to_give_way();
     give_up_cores();
   }

@@ -24,6 +24,7 @@ struct KnownDefect {
   bool intermittent = false;            // The defect shows in only some of its cases or runs.
 
   bool is_inherited = false;  // The defect was recorded only on an earlier release.
+  bool is_shipped = false;    // The entry is Gamut's own, and not a user's.
 
   bool covers(const std::string& case_name, const Strings& memory_of_case) const {
     const bool has_memory =

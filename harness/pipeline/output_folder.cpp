@@ -124,6 +124,13 @@ OwnFiles own_records(const fs::path& out) {
   return own;
 }
 
+void remove_abandoned_drafts(const fs::path& out) {
+  const Regex name_of_draft(R"(/results\.json\.part\d+$)");
+  for (const std::string& file : files_matching(out, "results.json.part*")) {
+    if (name_of_draft.found_in(file) && is_results_file(file)) fs::remove(file);
+  }
+}
+
 bool is_report_page(const fs::path& file) {
   return beginning_of(file).find("\n<title>Gamut: ") != std::string::npos;
 }

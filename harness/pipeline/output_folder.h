@@ -20,6 +20,9 @@ fs::path folder_for_records(const std::string& name, Writer writer);
 OwnFiles own_records(const fs::path& out);
 constexpr const char* kRecordsLock = "records.lock";
 
+// A writer that was killed may have left a large part of results.json. Call this while holding kRecordsLock.
+void remove_abandoned_drafts(const fs::path& out);
+
 bool is_report_page(const fs::path& file);
 
 void check_baseline_is_elsewhere(const fs::path& baseline, const fs::path& out);

@@ -23,6 +23,7 @@ std::size_t terminal_width() {
 
 std::string time_left(Seconds elapsed, double share_done) {
   if (share_done < kLeastShareForEstimate) return "time left unknown";
+  if (share_done >= 1) return "ending";
   const double seconds = std::max(1.0, std::ceil(elapsed.count() * (1 - share_done) / share_done));
   return seconds < 100 ? fmt::format("about {} s left", seconds)
                        : fmt::format("about {} min left", std::round(seconds / 60));

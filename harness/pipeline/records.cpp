@@ -21,6 +21,7 @@ RunReport write_records(const RunView& run, const fs::path& out, const Context& 
   // After Ctrl-C, each worker writes the records.
   const FileLock one_writer_at_a_time(out / kRecordsLock);
   const OwnFiles own = own_records(out);
+  remove_abandoned_drafts(out);
   auto report_and_junit = std::async(std::launch::async, [&] {
     return std::pair(RunReport(run, context.data), junit_xml(run, context.data));
   });

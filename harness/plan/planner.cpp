@@ -14,6 +14,7 @@ namespace {
 std::vector<KnownDefectEntry> all_known_defects(const PlanInputs& inputs) {
   std::vector<KnownDefectEntry> entries =
       read_known_defects(fs::canonical(inputs.installation.share / "known-issues.toml"), inputs.data);
+  for (KnownDefectEntry& entry : entries) entry.defect.is_shipped = true;
   for (const fs::path& file : inputs.matrix.known_issue_files)
     append(entries, read_known_defects(file, inputs.data));
   return entries;

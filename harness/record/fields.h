@@ -85,6 +85,7 @@ void describe_fields(Is<KnownDefect> auto& defect, auto&& field) {
   field("title", defect.title, kAlways);
   field("kinds", defect.kinds, kAlways);
   field("inherited", defect.is_inherited, kAlways);
+  field("shipped", defect.is_shipped, kPrivate);
   field("id", defect.id, kPrivate | kVerbatim);
   field("reason", defect.reason, kPrivate);
   field("where", defect.where, kPrivate);

@@ -10,6 +10,7 @@
 #include <array>
 
 #include "harness/support/interrupt.h"
+#include "harness/support/process.h"
 #include "harness/support/wait.h"
 
 namespace gamut {
@@ -83,10 +84,10 @@ void DraftFile::replace_original() {
   draft_.clear();
 }
 
-SpillFile::SpillFile() {
+SpillFile::SpillFile() : folder_(variable("TMPDIR").empty() ? "/tmp" : variable("TMPDIR")) {
   std::string name = folder_ / "gamut.XXXXXX";
   file_ = Descriptor(mkostemp(name.data(), O_CLOEXEC));
-  if (file_.number() < 0) fail("create a file in", folder_);
+  if (file_.number() < 0) fail("create a temporary file (TMPDIR chooses the folder) in", folder_);
   unlink(name.c_str());
 }
 

@@ -62,7 +62,7 @@ class SpillFile {
   std::string read(std::size_t offset, std::size_t size) const;
 
  private:
-  fs::path folder_ = fs::temp_directory_path();
+  fs::path folder_;
   Descriptor file_;
   std::size_t size_ = 0;
 };

@@ -11,16 +11,21 @@
 namespace gamut {
 namespace {
 
-// At the lowest priority, a case that is merely slow could pass for a hang. So a case waits in that way only
-// if its hang was recorded on this very release, and if no wrapper such as Valgrind slows it down.
+// At the lowest priority, a case that is merely slow would pass for a hang, and its data would go unchecked.
+// So a case waits in that way only where Gamut's own records show this hang on this very release, and where
+// nothing can have changed the release: no local build, no preloaded library and no wrapper.
 bool is_sure_to_hang(const PlannedCase& planned, const WorkOrder& order) {
-  const Requirements& required = order.configuration.required;
+  const Configuration& configuration = order.configuration;
+  const LaunchRecipe& recipe = configuration.launch.recipe;
+  const bool is_as_packaged =
+      !configuration.packages.empty() && recipe.preloads().empty() && recipe.wrapper.empty();
   const auto was_seen_to_hang = [&](const KnownDefect& defect) {
-    return defect.has(FailureKind::hang) && !defect.is_inherited && always_shows_in(planned, defect);
+    return defect.has(FailureKind::hang) && defect.is_shipped && !defect.is_inherited &&
+           always_shows_in(planned, defect);
   };
-  return !order.strict && !any_glob_matches(required.must_pass, planned.name) &&
-         order.configuration.launch.recipe.wrapper.empty() &&
-         std::ranges::any_of(required.known_defects, was_seen_to_hang);
+  return is_as_packaged && !order.strict &&
+         !any_glob_matches(configuration.required.must_pass, planned.name) &&
+         std::ranges::any_of(configuration.required.known_defects, was_seen_to_hang);
 }
 
 }  // namespace

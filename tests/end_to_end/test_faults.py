@@ -180,7 +180,9 @@ def test_no_rank_outlives_an_interruption_and_results_survive(gamut, broken_mpic
                 lambda: any(UNEXPECTED in log.read_text() for log in gamut.out.glob("jobs/*/journal.jsonl"))
             )
             # A worker's parts have its command line, and start after it.
-            target = min((pid for pid, words in processes_of(gamut).items() if words[1] == victim), key=start_of)
+            target = min(
+                (pid for pid, words in processes_of(gamut).items() if words[1] == victim), key=start_of
+            )
             os.kill(target, how)
             assert run.wait(timeout=60) == status
         finally:

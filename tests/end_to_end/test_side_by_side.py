@@ -1,6 +1,5 @@
 """A suite's launches run side by side, and the run says how far it has got."""
 
-import json
 import os
 import pty
 import re
@@ -8,7 +7,7 @@ import signal
 import subprocess
 import time
 
-from conftest import Results, need
+from conftest import Results, need, need_programs
 
 NO_DEVICE = 'device = "none"\n'
 EXPECTED, OFFSETS, SPEED = (f"pingpong/{each}/host_to_host" for each in ("expected", "offsets", "speed"))
@@ -16,32 +15,22 @@ SEND = "p2p/send/host_to_host"
 TWO_CORES = ["--jobs", "2"]
 
 
-def with_known_hang(gamut, stack, run=""):
-    (gamut.folder / "known.toml").write_text(
-        f'[[known_issue]]\ncases = "{OFFSETS}"\nwhen = {{ stack = "s0" }}\nverdict = "hang"\n'
-        'reason = "It hangs."\nevidence = "An earlier run."\n'
-    )
-    gamut.write(stack, run=f'{NO_DEVICE}known_issues = ["known.toml"]\n{run}')
+def test_other_cases_run_while_a_recorded_hang_gets_its_whole_time(gamut):
+    need_programs("mpicxx.openmpi")
+    hangs, sound = (f"collectives/allgatherv/{variant}host_to_host" for variant in ("strided/", ""))
+    stack = 'mpicxx = "mpicxx.openmpi"\ntransports = ["default"]\n'
+    gamut.write(stack, run=NO_DEVICE + "hang_timeout = 5")
+    results = gamut.run(hangs, sound, options=TWO_CORES, status=0)
+    assert results.not_passed() == {hangs: "hang"}
+    assert results.cases[hangs]["seconds"] >= 5
+    assert results.cases[hangs]["facts"]["priority"].startswith("lowest")
+    log = (gamut.out / results.configurations[0]["logs"]["collectives"]).read_text()
+    assert re.findall(r"^\$ .*\n--- (collectives/.*)", log, re.MULTILINE) == [sound, hangs]
 
-
-def in_order_of_ending(gamut):
-    lines = next(gamut.out.glob("jobs/*pingpong*/journal.jsonl")).read_text().splitlines()
-    return list(dict.fromkeys(json.loads(line)["name"] for line in lines if line.startswith("{")))
-
-
-def test_other_cases_run_while_a_known_hang_gets_its_whole_time(gamut, broken_mpich):
-    with_known_hang(gamut, broken_mpich(f"drop:{OFFSETS}"), "hang_timeout = 6")
-    results = gamut.run(OFFSETS, EXPECTED, SPEED, options=TWO_CORES, status=0)
-    assert results.not_passed() == {OFFSETS: "hang"}
-    assert results.cases[OFFSETS]["seconds"] >= 6
-    assert in_order_of_ending(gamut)[-1] == OFFSETS
-    log = (gamut.out / results.configurations[0]["logs"]["pingpong"]).read_text()
-    assert sorted(re.findall(r"^\$ .*\n--- (pingpong/.*)", log, re.MULTILINE)) == [EXPECTED, OFFSETS, SPEED]
-
-
-def test_a_known_hang_that_only_stalls_still_has_its_data_checked(gamut, broken_mpich):
-    with_known_hang(gamut, broken_mpich(f"pause:{OFFSETS}", f"corrupt:{OFFSETS}"))
-    assert gamut.run(OFFSETS, EXPECTED, options=TWO_CORES, status=1).not_passed() == {OFFSETS: "fail"}
+    # A preloaded library may have changed the MPI, so the hang is no longer certain.
+    gamut.write(stack + 'env.LD_PRELOAD = "libm.so.6"', run=NO_DEVICE + "hang_timeout = 1")
+    case = gamut.run(hangs, sound, options=TWO_CORES, status=0).cases[hangs]
+    assert (case["verdict"], case.get("facts")) == ("hang", None)
 
 
 def test_no_part_hides_what_went_wrong_at_the_end_of_another(gamut, broken_mpich):
@@ -91,7 +80,9 @@ def test_a_terminal_gets_one_line_of_progress(gamut, broken_mpich):
     gamut.write(broken_mpich(f"corrupt:{EXPECTED}", f"pause:{OFFSETS}"), run=NO_DEVICE)
     screen, terminal = pty.openpty()
     command = gamut.command(EXPECTED, OFFSETS, SEND)
-    run = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, env={**os.environ, "TERM": "xterm"}, timeout=300)
+    run = subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=terminal, env={**os.environ, "TERM": "xterm"}, timeout=300
+    )
     shown = os.read(screen, 65536).decode()
     os.close(terminal)
     os.close(screen)

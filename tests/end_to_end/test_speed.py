@@ -34,6 +34,18 @@ def test_a_rank_that_waits_for_a_core_is_not_called_hung(gamut, broken_mpich, re
     assert Results(gamut.out).cases[LIMITS]["seconds"] > 1
 
 
+def test_a_known_hang_that_has_become_slow_and_wrong_is_caught_on_a_busy_core(gamut, broken_mpich, request):
+    (gamut.folder / "known.toml").write_text(
+        f'[[known_issue]]\ncases = "{LIMITS}"\nwhen = {{ stack = "s0" }}\nverdict = "hang"\n'
+        'reason = "It used to hang."\nevidence = "An earlier run."\n'
+    )
+    settings = 'device = "none"\nhang_timeout = 1\nknown_issues = ["known.toml"]'
+    gamut.write(broken_mpich(f"compute:{LIMITS}", f"corrupt:{LIMITS}"), run=settings)
+    assert shell(GAMUT, "build", gamut.matrix, "--suite", "pingpong").returncode == 0
+    shell(*request.getfixturevalue("on_busy_core"), *gamut.command(LIMITS, options=["--jobs", "2"]))
+    assert Results(gamut.out).not_passed() == {LIMITS: "fail"}
+
+
 def test_the_benchmark_gives_its_figures_and_says_what_it_could_not_measure():
     need_programs("mpicxx.mpich")
     selection = ("--mpicxx", "mpicxx.mpich", "--suite", "pingpong", "--filter", BLOCKING, "--device", "none")
@@ -51,7 +63,18 @@ def test_a_gamut_can_be_measured_against_another(gamut):
     gamut.write('mpicxx = "mpicxx.mpich"\ntransports = ["default"]', run='device = "none"')
     gamut.run(BLOCKING, status=0)
     against = ("--against", GAMUT, "--results", gamut.out, "--stored-cases", "200")
-    run = shell(GAMUT, "benchmark", gamut.matrix, "--filter", BLOCKING, "--only", "rate", "--only", "records", *against)
+    run = shell(
+        GAMUT,
+        "benchmark",
+        gamut.matrix,
+        "--filter",
+        BLOCKING,
+        "--only",
+        "rate",
+        "--only",
+        "records",
+        *against,
+    )
     assert run.returncode == 0, run.stderr
     assert len(re.findall(r"against the other Gamut: [\d.]+x\n +(met|MISSED): +3x", run.stdout)) == 3
     assert re.search(r"from: +1 in [\d.]+ s, against 1 in ", run.stdout)
