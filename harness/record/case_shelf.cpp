@@ -41,8 +41,9 @@ class CasePacker {
       pack_length(value.size());
       for (const auto& element : value) pack(element);
     } else {
-      describe_fields(value,
-                      [this](const char* /*key*/, const auto& field, auto&&... /*options*/) { pack(field); });
+      describe_fields(value, [this](const char* /*key*/, const auto& field, auto&&... /*options*/) {
+        this->pack(field);
+      });
     }
   }
 
@@ -82,8 +83,8 @@ class CaseUnpacker {
       value.resize(unpack_length());
       for (auto& element : value) unpack(element);
     } else {
-      describe_fields(value,
-                      [this](const char* /*key*/, auto& field, auto&&... /*options*/) { unpack(field); });
+      describe_fields(
+          value, [this](const char* /*key*/, auto& field, auto&&... /*options*/) { this->unpack(field); });
     }
   }
 
