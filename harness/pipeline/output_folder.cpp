@@ -125,10 +125,8 @@ OwnFiles own_records(const fs::path& out) {
 }
 
 void remove_abandoned_drafts(const fs::path& out) {
-  const Regex name_of_draft(R"(/results\.json\.part\d+$)");
-  for (const std::string& file : files_matching(out, "results.json.part*")) {
-    if (name_of_draft.found_in(file) && is_results_file(file)) fs::remove(file);
-  }
+  for (const std::string& file : files_matching(out, std::string("results.json") + kDraftMark + "*"))
+    fs::remove(file);
 }
 
 bool is_report_page(const fs::path& file) {

@@ -66,7 +66,7 @@ void replace_file(const fs::path& file, std::string_view text) {
 
 DraftFile::DraftFile(fs::path file)
     : file_(std::move(file)),
-      draft_(file_.string() + ".part" + std::to_string(getpid())),
+      draft_(file_.string() + kDraftMark + std::to_string(getpid())),
       out_(open(draft_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_TRUNC, 0666)) {
   if (out_.number() < 0) fail("write", file_);
 }

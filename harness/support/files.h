@@ -35,6 +35,9 @@ void append_to_file(const fs::path& file, std::string_view text);
 // A reader sees the old contents or the new, never a part.
 void replace_file(const fs::path& file, std::string_view text);
 
+// A draft has the file's name, then this mark, and then the id of the process that writes it.
+constexpr const char* kDraftMark = ".gamut-draft-";
+
 // Replaces a file as replace_file does, by a text that is written piece by piece.
 class DraftFile {
  public:

@@ -123,6 +123,14 @@ def test_a_crash_at_a_length_that_used_to_work_is_a_regression(tmp_path):
     assert shell(GAMUT, "compare", short, long).returncode == 0
 
 
+def test_merge_removes_the_draft_of_a_killed_merge_and_no_file_of_the_user(tmp_path):
+    run = stored(tmp_path, "results.json.part1", ("a", [result(OFFSETS)]), exit_status=0)
+    draft = tmp_path / "results.json.gamut-draft-123"
+    draft.write_text('{"schema":1,')
+    assert shell(GAMUT, "merge", run, "--out", tmp_path).returncode == 0
+    assert (run.exists(), draft.exists()) == (True, False)
+
+
 def test_merge_hides_neither_a_required_case_nor_a_judgement(tmp_path):
     good = stored(tmp_path, "good.json", ("a", [result(OFFSETS), result(LIMITS)]))
     unmet = {"name": "ours", "met": False, "detail": "too slow"}
