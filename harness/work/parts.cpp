@@ -10,6 +10,7 @@ namespace {
 constexpr std::size_t kMostCasesTogether = 400;
 constexpr std::size_t kMostCasesAlone = 6;
 constexpr std::size_t kMostCasesThatMayCrash = 24;
+constexpr std::size_t kMostCasesInSmallGroup = 50;
 constexpr std::size_t kFewestSampledInShare = 8;
 
 std::size_t supported_cases(const CaseList& cases) {
@@ -62,13 +63,14 @@ void add_group(const CaseList& cases, const Configuration& configuration, std::v
   add_parts(alone, kMostCasesAlone, /*expects_hang=*/false, parts);
   add_parts(timed, kMostCasesTogether, /*expects_hang=*/false, parts);
   add_parts(may_crash, kMostCasesThatMayCrash, /*expects_hang=*/false, parts);
-  // Tracing a printed error runs the cases of its part several times, so such a part is halved.
+  // Tracing a printed error runs the cases of its part several times. A small group has long cases, and is
+  // halved. A large one is not, since some of its cases fail only after the traffic of earlier ones.
   const bool may_print = std::ranges::any_of(together, [&](const PlannedCase* planned) {
     return may_show_now_and_then(FailureKind::printed_error, *planned, configuration);
   });
-  const std::size_t half = std::max(kMostCasesAlone, (supported_cases(together) + 1) / 2);
-  add_parts(together, may_print ? std::min(half, kMostCasesTogether) : kMostCasesTogether,
-            /*expects_hang=*/false, parts);
+  const std::size_t supported = supported_cases(together);
+  const bool is_halved = may_print && supported > kMostCasesAlone && supported <= kMostCasesInSmallGroup;
+  add_parts(together, is_halved ? (supported + 1) / 2 : kMostCasesTogether, /*expects_hang=*/false, parts);
 }
 
 // A sample speaks for the rest of its family, so the family stays in one part. Where a defect only prints an
