@@ -176,7 +176,8 @@ def test_a_damaged_kokkos_build_is_built_again(gamut):
     cache = Path(shell(*build).stdout.split(": ")[1].strip()).parents[2]
     for settings in cache.glob("kokkos/*/CMakeCache.txt"):
         if f"={BUILD}/share/gamut\n" in settings.read_text():
-            truncate(next(settings.parent.rglob("views.cpp.o")))
+            for compiled in settings.parent.rglob("views.cpp.o"):
+                truncate(compiled)
     ran = shell(*build)
     assert (ran.returncode, "compiling against the Kokkos" in ran.stderr) == (0, True)
 
