@@ -97,6 +97,8 @@ if(GAMUT_PYTHON)
   endforeach()
   # These look for files that a launch has left in /dev/shm, where other tests' launches would be in the way.
   set_tests_properties(end_to_end/driver end_to_end/watch PROPERTIES RUN_SERIAL ON)
+  # This compares the speeds of links, which other tests' launches would disturb.
+  set_tests_properties(end_to_end/fabric PROPERTIES RUN_SERIAL ON)
   # This damages a build in the cache that other tests use.
   set_tests_properties(end_to_end/files PROPERTIES RUN_SERIAL ON)
   # The longest tests start first.

@@ -14,6 +14,11 @@ constexpr const char* kCorePoolVariable = "GAMUT_CORE_POOL";
 // Real GPUs and the nodes of a batch system are CTest's to assign, so their launches use no pool.
 bool may_use_core_pool(const Configuration& configuration);
 
+// A smoke launch mostly waits for the MPI to start and end, and so takes one core.
+inline unsigned cores_for(int ranks, Level level) {
+  return level == Level::smoke ? 1 : static_cast<unsigned>(ranks);
+}
+
 class CorePool {
  public:
   explicit CorePool(unsigned cores);

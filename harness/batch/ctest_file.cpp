@@ -52,10 +52,9 @@ std::string time_limit(const Plan& plan) {
 }  // namespace
 
 unsigned processors_of(const Job& job) {
-  if (job.level == Level::smoke) return 1;  // A smoke job mostly waits for the MPI to start and end.
   int most = 1;
   for (const PlannedCase& planned : job.cases) most = std::max(most, planned.ranks);
-  return static_cast<unsigned>(most);
+  return cores_for(most, job.level);
 }
 
 std::string resource_file(const Plan& plan) {

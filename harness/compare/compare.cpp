@@ -324,7 +324,7 @@ Comparison compare(const RunView& before, const RunView& after, const CompareOpt
     partners.push_back(partner ? std::optional(partner.mapped()) : std::nullopt);
   }
   Comparison comparison{std::vector<ComparedPair>(after.size())};
-  in_parallel(after.size(), std::min(usable_cores(), kMostThreadsOnRun), [&](std::size_t index) {
+  in_parallel(after.size(), threads_on_run(), [&](std::size_t index) {
     const auto now = after.with_cases(index);
     const std::optional<std::size_t>& partner = partners[index];
     comparison.pairs[index] = partner ? PairComparer(*before.with_cases(*partner), *now, options).compare()

@@ -71,6 +71,13 @@ void add_failures_of(const CaseResult& other, CaseResult& result) {
   append_new(result.notes, other.notes);
 }
 
+CaseResult with_later_failures(const CaseResult& earlier, const CaseResult& later) {
+  CaseResult both = earlier;
+  add_failures_of(later, both);
+  if (both.verdict != earlier.verdict) both.reproduce = later.reproduce;
+  return both;
+}
+
 std::string standing(const CaseResult& result) {
   switch (result.excuse) {
     case Excuse::none:

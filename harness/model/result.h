@@ -102,6 +102,8 @@ CaseResult blocked_case(const std::string& reason);
 CaseResult unsupported_case(const std::string& reason);
 
 void add_failures_of(const CaseResult& other, CaseResult& result);
+// The reproducer is that of the result which decides the verdict.
+CaseResult with_later_failures(const CaseResult& earlier, const CaseResult& later);
 
 // Returns a phrase for the reader, such as "known defect". A pass has none.
 std::string standing(const CaseResult& result);

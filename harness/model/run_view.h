@@ -13,7 +13,9 @@ namespace gamut {
 using CaseLoader = std::function<void(std::size_t index, ConfigurationResults&)>;
 
 // Each thread holds a configuration's cases, so more threads would cost more memory than they save time.
-constexpr unsigned kMostThreadsOnRun = 4;
+inline unsigned threads_on_run() {
+  return std::min(usable_cores(), 4U);
+}
 
 class RunView {
  public:

@@ -74,7 +74,7 @@ std::string lines_of_cases(const RunView& run, std::size_t index, const Secrets&
 RunSummary summary_of(const RunView& run, const DataFiles& data) {
   std::vector<Conclusion> conclusions(run.size());
   std::vector<std::set<std::string>> diagnoses(run.size());
-  in_parallel(run.size(), std::min(usable_cores(), kMostThreadsOnRun), [&](std::size_t index) {
+  in_parallel(run.size(), threads_on_run(), [&](std::size_t index) {
     const auto results = run.with_cases(index);
     for (const CaseResult* result : results->cases()) {
       conclusions[index].add(*result);

@@ -189,7 +189,7 @@ StoredRun load_run(const fs::path& run) {
 
 std::vector<StoredRun> open_runs(const Strings& runs, const std::function<void(CaseResult&)>& trim) {
   std::vector<StoredRun> stored(runs.size());
-  in_parallel(runs.size(), std::min(usable_cores(), kMostThreadsOnRun),
+  in_parallel(runs.size(), threads_on_run(),
               [&](std::size_t index) { stored[index] = open_run(runs[index], trim); });
   return stored;
 }

@@ -121,8 +121,7 @@ void Findings::Names::add(const std::string& name) {
 }
 
 std::string Findings::Names::some() const {
-  const std::size_t more = all.size() - first_few.size();
-  return join(first_few, ", ") + (more != 0 ? fmt::format(" and {} more", more) : "");
+  return and_more(first_few, all.size());
 }
 
 void Findings::add(const ConfigurationResults& results) {

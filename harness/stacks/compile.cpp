@@ -92,10 +92,17 @@ class Builder {
 
   void compile(const Strings& suites, const DataFiles& data) const {
     std::vector<SourceFolder> missing;
+    std::set<fs::path> intact;
     for (const std::string& suite : suites) {
       SourceFolder source = source_folder(sources_ / suite);
       source.keeps_namespace = needs_library(suite, data);
-      if (!is_intact(seal_of(object_with(source)))) missing.push_back(source);
+      const fs::path object = object_with(source);
+      // Several suites share an object, which takes long to check.
+      if (intact.contains(object) || is_intact(seal_of(object))) {
+        intact.insert(object);
+      } else {
+        missing.push_back(source);
+      }
     }
     try {
       compile(units_of(missing, main_, parallel_jobs_));

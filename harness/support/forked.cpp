@@ -1,11 +1,9 @@
 #include "harness/support/forked.h"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 
 #include "harness/support/terminal.h"
@@ -13,10 +11,9 @@
 namespace gamut {
 
 Forked::Forked(const std::function<int()>& run) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
-  life_line_ = Descriptor(ends[0]);
-  const Descriptor end_of_copy(ends[1]);
+  // The copy keeps the writing end open for as long as it lives.
+  Pipe pipe;
+  life_line_ = std::move(pipe.reading);
   const pid_t parent = getpid();
   id_ = fork();
   if (id_ < 0) throw std::system_error(errno, std::generic_category(), "fork");
@@ -39,8 +36,7 @@ Forked::~Forked() {
 
 std::optional<Exit> Forked::exit() {
   int status = 0;
-  if (!exit_ && waitpid(id_, &status, WNOHANG) == id_)
-    exit_ = WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status), 0};
+  if (!exit_ && waitpid(id_, &status, WNOHANG) == id_) exit_ = Exit::from_wait_status(status);
   return exit_;
 }
 

@@ -22,18 +22,6 @@ namespace {
 
 constexpr std::size_t kChunkSize = 65536;
 
-struct Pipe {
-  Pipe() {
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
-    reading = Descriptor(ends[0]);
-    writing = Descriptor(ends[1]);
-  }
-
-  Descriptor reading;
-  Descriptor writing;
-};
-
 std::vector<char*> pointers_to(Strings& words) {
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
@@ -112,6 +100,17 @@ std::string Command::shell_line() const {
   return join(line, " ");
 }
 
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  reading = Descriptor(ends[0]);
+  writing = Descriptor(ends[1]);
+}
+
+Exit Exit::from_wait_status(int status) {
+  return WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status), 0};
+}
+
 std::string Exit::describe() const {
   if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
   return fmt::format("exited with status {}", code);
@@ -186,7 +185,7 @@ std::optional<Exit> Process::exit() {
   rusage usage{};
   if (!exit_ && wait4(id_, &status, WNOHANG, &usage) != 0) {
     peak_mebibytes_ = static_cast<double>(usage.ru_maxrss) / 1024;
-    exit_ = WIFSIGNALED(status) ? Exit{0, WTERMSIG(status)} : Exit{WEXITSTATUS(status), 0};
+    exit_ = Exit::from_wait_status(status);
   }
   return exit_;
 }

@@ -42,8 +42,16 @@ struct Exit {
   int code = 0;
   int signal = 0;
 
+  static Exit from_wait_status(int status);
   bool ok() const { return code == 0 && signal == 0; }
   std::string describe() const;
+};
+
+struct Pipe {
+  Pipe();
+
+  Descriptor reading;
+  Descriptor writing;
 };
 
 class Stream {

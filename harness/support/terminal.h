@@ -10,10 +10,14 @@ using Rows = std::vector<Strings>;
 
 std::string counted(std::size_t count, const std::string& noun);
 
+// Lists the first names of `total`, and counts the rest.
+inline std::string and_more(const Strings& shown, std::size_t total) {
+  return join(shown, ", ") + (total > shown.size() ? fmt::format(" and {} more", total - shown.size()) : "");
+}
+
 std::string some_of(const auto& names, std::size_t most_shown) {
   const Strings shown(names.begin(), std::next(names.begin(), std::min(names.size(), most_shown)));
-  const std::size_t more = names.size() - shown.size();
-  return join(shown, ", ") + (more != 0 ? fmt::format(" and {} more", more) : "");
+  return and_more(shown, names.size());
 }
 
 std::string field(std::string_view label, const std::string& text);

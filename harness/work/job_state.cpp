@@ -36,10 +36,7 @@ void JobState::record(CaseResult result) {
 void JobState::add_to_record(const CaseResult& result) {
   const auto earlier = results_.find(result.name);
   if (earlier == results_.end() || earlier->second.verdict == Verdict::pass) return record(result);
-  CaseResult both = earlier->second;
-  add_failures_of(result, both);
-  if (both.verdict != earlier->second.verdict) both.reproduce = result.reproduce;
-  record(both);
+  record(with_later_failures(earlier->second, result));
 }
 
 void JobState::record_launch_failure(CaseResult failure, const Strings& cases) {

@@ -6,6 +6,7 @@
 #include "harness/batch/core_pool.h"
 #include "harness/judge/full_disk.h"
 #include "harness/record/kept_results.h"
+#include "harness/stacks/packages.h"
 #include "harness/work/scheduler.h"
 
 namespace gamut {
@@ -13,19 +14,17 @@ namespace {
 
 // At the lowest priority, a case that is merely slow would pass for a hang, and its data would go unchecked.
 // So a case waits in that way only where Gamut's own records show this hang on this very release, and where
-// nothing can have changed the release: no local build, no preloaded library and no wrapper.
+// the release and its settings are as packaged.
 bool is_sure_to_hang(const PlannedCase& planned, const WorkOrder& order) {
   const Configuration& configuration = order.configuration;
-  const LaunchRecipe& recipe = configuration.launch.recipe;
-  const bool is_as_packaged =
-      !configuration.packages.empty() && recipe.preloads().empty() && recipe.wrapper.empty();
   const auto was_seen_to_hang = [&](const KnownDefect& defect) {
     return defect.has(FailureKind::hang) && defect.is_shipped && !defect.is_inherited &&
            always_shows_in(planned, defect);
   };
-  return is_as_packaged && !order.strict &&
+  return !configuration.packages.empty() && configuration.launch.has_stock_settings && !order.strict &&
          !any_glob_matches(configuration.required.must_pass, planned.name) &&
-         std::ranges::any_of(configuration.required.known_defects, was_seen_to_hang);
+         std::ranges::any_of(configuration.required.known_defects, was_seen_to_hang) &&
+         are_as_packaged(configuration.probe.settings_files, configuration.probe.libmpi);
 }
 
 }  // namespace
@@ -73,8 +72,7 @@ Transcript PartRunner::launch_cases(const WorkOrder& order, int ranks, const Str
 
 Transcript PartRunner::launch_in_turn(const WorkOrder& order, LaunchRequest request, LaunchHooks hooks) {
   const int ranks_at_once = request.ranks * (request.recipe.jobs_at_once ? request.recipe.jobs : 1);
-  // A smoke launch mostly waits for the MPI to start and end.
-  const auto cores = static_cast<unsigned>(order.job.level == Level::smoke ? 1 : ranks_at_once);
+  const unsigned cores = cores_for(ranks_at_once, order.job.level);
   std::optional<CoreLease> lease;
   std::optional<Clock::time_point> gave_back_cores;
   if (!workplace_.core_pool.empty()) {

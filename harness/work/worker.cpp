@@ -37,11 +37,8 @@ class Worker {
     const FileLock one_part_at_a_time(workplace_.folder / "launch.lock");
     const Journal::Contents so_far = journal_.read();
     if (const auto earlier = so_far.results.find(failure.name); earlier != so_far.results.end()) {
-      CaseResult both = earlier->second;
-      add_failures_of(failure, both);
-      if (both.verdict != earlier->second.verdict) both.reproduce = failure.reproduce;
-      identify(both, order_.configuration, data_);
-      failure = both;
+      failure = with_later_failures(earlier->second, failure);
+      identify(failure, order_.configuration, data_);
     }
     journal_.append(failure);
   }
@@ -89,6 +86,7 @@ class Worker {
   Verdict verdict_alone(const PlannedCase& planned, const Environment& workaround, PartRunner& runner) const {
     WorkOrder alone = order_for({planned});
     alone.configuration.launch.recipe.set(workaround);
+    if (!workaround.empty()) alone.configuration.launch.has_stock_settings = false;
     std::map<std::string, Verdict> verdicts{{planned.name, Verdict::blocked}};
     runner.run(alone, [&](const CaseResult& result) { verdicts[result.name] = result.verdict; });
     const auto of_launch = verdicts.find(alone.job.launch_case());

@@ -7,29 +7,40 @@ import signal
 import subprocess
 import time
 
+import pytest
 from conftest import Results, need, need_programs
 
 NO_DEVICE = 'device = "none"\n'
 EXPECTED, OFFSETS, SPEED = (f"pingpong/{each}/host_to_host" for each in ("expected", "offsets", "speed"))
 SEND = "p2p/send/host_to_host"
+HANGS, SOUND = (f"collectives/allgatherv/{variant}host_to_host" for variant in ("strided/", ""))
+DEBIANS_OPEN_MPI = 'mpicxx = "mpicxx.openmpi"\ntransports = ["default"]\n'
 TWO_CORES = ["--jobs", "2"]
 
 
 def test_other_cases_run_while_a_recorded_hang_gets_its_whole_time(gamut):
     need_programs("mpicxx.openmpi")
-    hangs, sound = (f"collectives/allgatherv/{variant}host_to_host" for variant in ("strided/", ""))
-    stack = 'mpicxx = "mpicxx.openmpi"\ntransports = ["default"]\n'
-    gamut.write(stack, run=NO_DEVICE + "hang_timeout = 5")
-    results = gamut.run(hangs, sound, options=TWO_CORES, status=0)
-    assert results.not_passed() == {hangs: "hang"}
-    assert results.cases[hangs]["seconds"] >= 5
-    assert results.cases[hangs]["facts"]["priority"].startswith("lowest")
+    gamut.write(DEBIANS_OPEN_MPI, run=NO_DEVICE + "hang_timeout = 5")
+    results = gamut.run(HANGS, SOUND, options=TWO_CORES, status=0)
+    assert results.not_passed() == {HANGS: "hang"}
+    assert results.cases[HANGS]["seconds"] >= 5
+    assert results.cases[HANGS]["facts"]["priority"].startswith("lowest")
     log = (gamut.out / results.configurations[0]["logs"]["collectives"]).read_text()
-    assert re.findall(r"^\$ .*\n--- (collectives/.*)", log, re.MULTILINE) == [sound, hangs]
+    assert re.findall(r"^\$ .*\n--- (collectives/.*)", log, re.MULTILINE) == [SOUND, HANGS]
 
-    # A preloaded library may have changed the MPI, so the hang is no longer certain.
-    gamut.write(stack + 'env.LD_PRELOAD = "libm.so.6"', run=NO_DEVICE + "hang_timeout = 1")
-    case = gamut.run(hangs, sound, options=TWO_CORES, status=0).cases[hangs]
+
+@pytest.mark.parametrize("change", ["preload", "stack", "shell", "file"])
+def test_a_recorded_hang_keeps_its_priority_if_the_user_has_changed_the_mpi(gamut, monkeypatch, change):
+    need_programs("mpicxx.openmpi")
+    in_stack = {"preload": 'env.LD_PRELOAD = "libm.so.6"', "stack": 'env.OMPI_MCA_coll_tuned_priority = "31"'}
+    if change == "shell":
+        monkeypatch.setenv("OMPI_MCA_coll_tuned_priority", "31")
+    if change == "file":
+        monkeypatch.setenv("HOME", str(gamut.folder))
+        (gamut.folder / ".openmpi").mkdir()
+        (gamut.folder / ".openmpi" / "mca-params.conf").write_text("coll_tuned_priority = 31\n")
+    gamut.write(DEBIANS_OPEN_MPI + in_stack.get(change, ""), run=NO_DEVICE + "hang_timeout = 0.5")
+    case = gamut.run(HANGS, SOUND, options=TWO_CORES, status=0).cases[HANGS]
     assert (case["verdict"], case.get("facts")) == ("hang", None)
 
 
