@@ -15,10 +15,8 @@ namespace {
 constexpr off_t kRegionSize = 1 << 24;
 constexpr off_t kCoreBytes = 0;
 constexpr off_t kLaunchBytes = kRegionSize;
-// Launches that hang are counted apart, so that they cannot keep the others from running.
-constexpr off_t kHangBytes = 2 * kRegionSize;
 // Whoever waits for cores has a shared lock on the byte of their place.
-constexpr off_t kQueueBytes = 3 * kRegionSize;
+constexpr off_t kQueueBytes = 2 * kRegionSize;
 
 constexpr Seconds kPauseAtFront{0.003};
 // Launches end more often on more cores, so this pause is divided by the number of cores.
@@ -78,8 +76,6 @@ unsigned cores_in(const fs::path& pool) {
 
 CoreLease::CoreLease(const fs::path& pool, const CoreRequest& request)
     : cores_(cores_in(pool)), file_(open_pool(pool)) {
-  while (request.expects_hang && pending_interrupt() == 0 && !take(kHangBytes, most_launches(), 1))
-    std::this_thread::sleep_for(kPauseInQueue);
   wait_for_cores(request);
 }
 
@@ -98,10 +94,9 @@ bool CoreLease::take(off_t first, unsigned among, unsigned count) const {
 }
 
 void CoreLease::wait_for_cores(const CoreRequest& request) const {
-  // A hang takes longest, so it starts first.
-  const off_t place = request.expects_hang ? 0 : 1 + static_cast<off_t>(request.place);
+  const auto place = static_cast<off_t>(request.place);
   lock_bytes(file_, F_RDLCK, kQueueBytes + place, 1);
-  bool may_launch = request.expects_hang;
+  bool may_launch = false;
   while (pending_interrupt() == 0) {
     const bool is_at_front = !is_any_byte_locked(file_, kQueueBytes, place);
     if (is_at_front && !may_launch) may_launch = take(kLaunchBytes, most_launches(), 1);

@@ -1,5 +1,5 @@
 // CTest gives a test its cores for as long as the test runs, but a launch often has no use for them: UCX
-// sleeps in MPI_Finalize, and a known hang has to be waited out. So the launches of a run take turns at a
+// sleeps in MPI_Finalize, for example. So the launches of a run take turns at a
 // pool of cores. The pool is a file whose bytes are locked, and the kernel frees them however their holder
 // ends.
 #pragma once
@@ -37,7 +37,6 @@ unsigned cores_in(const fs::path& pool);
 struct CoreRequest {
   unsigned cores = 1;       // A launch that wants more than the pool has gets all of it.
   std::uint64_t place = 0;  // The lowest place is served first.
-  bool expects_hang = false;
 };
 
 // A lease lasts for one launch.

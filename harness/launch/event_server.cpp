@@ -92,10 +92,6 @@ void EventServer::request_stop() const {
   tell_all(protocol::kBeginNoFurtherCase);
 }
 
-void EventServer::ask_to_give_way() const {
-  tell_all(protocol::kGiveWay);
-}
-
 void EventServer::dismiss() const {
   tell_all(protocol::kExitNow);
 }

@@ -26,7 +26,6 @@ class EventServer {
   bool has_open_connections() const;
 
   void request_stop() const;
-  void ask_to_give_way() const;
   // Makes the ranks exit at once. What they have sent can still be read.
   void dismiss() const;
 

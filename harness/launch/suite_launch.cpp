@@ -77,15 +77,6 @@ class SuiteLaunch : public SupervisedJob {
     if (!std::exchange(has_given_up_cores_, true)) hooks_.needs_no_cores();
   }
 
-  bool expects_hang() const override { return request_.expects_hang && is_in_case(); }
-
-  void give_way() override {
-    transcript_.cases.back().facts["priority"] =
-        "lowest, once the case had stalled as a known defect predicts";
-    server_.ask_to_give_way();
-    give_up_cores();
-  }
-
   Seconds patience() const override {
     const Seconds limit(request_.limits.hang_seconds);
     return is_in_case() && transcript_.all_ready() ? std::min(limit, request_.longest_stall)

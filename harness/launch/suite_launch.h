@@ -19,8 +19,6 @@ struct LaunchRequest {
   Seconds longest_stall = Seconds::max();
   fs::path kept_files{};
   Strings launcher_cases{};  // A hang in one of these cases gets backtraces.
-  // Once such a launch has stalled, its ranks wait out the time limit at the lowest priority.
-  bool expects_hang = false;
 };
 
 struct LaunchHooks {

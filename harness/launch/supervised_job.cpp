@@ -64,7 +64,6 @@ Transcript SupervisedJob::run() && {
 void SupervisedJob::note_progress() {
   last_progress_ = Clock::now();
   starvation_.forget();
-  is_giving_way_ = false;
 }
 
 void SupervisedJob::add_output(const std::string& line, bool is_error) {
@@ -88,24 +87,13 @@ std::optional<Ending> SupervisedJob::look_for_ending() {
   return is_overdue() ? std::optional(Ending::no_progress) : std::nullopt;
 }
 
+// Time in which a rank waited for a core does not count.
 bool SupervisedJob::is_overdue() {
   const Seconds silence = Clock::now() - last_progress_;
   const Seconds limit = transcript_.patience;
-  if (expects_hang() && !is_giving_way_ && has_stalled_for(limit / kMostStretch)) {
-    is_giving_way_ = true;
-    give_way();
-  }
-  // Ranks that give way are without a core by design, so only the clock can count for them.
-  if (is_giving_way_) return silence > limit;
-  return has_stalled_for(limit) || silence > limit * kMostStretch;
-}
-
-// Time in which a rank waited for a core does not count.
-bool SupervisedJob::has_stalled_for(Seconds limit) {
-  const Seconds silence = Clock::now() - last_progress_;
   // Looking at the ranks is costly, so it is done once early on, and again only past the limit.
   if (silence < (starvation_.has_looked() ? limit : limit / 4)) return false;
-  return silence - starvation_.since_first_look(transcript_) > limit;
+  return silence - starvation_.since_first_look(transcript_) > limit || silence > limit * kMostStretch;
 }
 
 // Returns whether anything had arrived.

@@ -37,9 +37,6 @@ class SupervisedJob {
   virtual bool have_ranks_finished() const { return true; }
   virtual bool ask_ranks_to_exit() { return false; }
   virtual bool wants_backtraces() const { return false; }
-  // Where a hang is expected, ranks that have stalled are told to give way to other processes.
-  virtual bool expects_hang() const { return false; }
-  virtual void give_way() {}
 
   void note_progress();
   // What a launcher says of ranks that Gamut itself has ended explains nothing, so the transcript omits it.
@@ -54,7 +51,6 @@ class SupervisedJob {
  private:
   std::optional<Ending> look_for_ending();
   bool is_overdue();
-  bool has_stalled_for(Seconds limit);
   bool read();
   bool listen_until(const std::function<bool()>& is_done, Seconds limit);
   void shut_down();
@@ -65,7 +61,6 @@ class SupervisedJob {
   std::unique_ptr<Process> launcher_;
   Clock::time_point last_progress_ = Clock::now();
   Starvation starvation_;
-  bool is_giving_way_ = false;
 };
 
 // Runs the launcher's command that cancels the job, if there is one. It is quick, and never throws.

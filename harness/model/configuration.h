@@ -62,8 +62,6 @@ struct LaunchSetup {
   Strings rank_variables{};  // Each known launcher gives the rank in one of these.
   Strings allocation{};      // The run is in an allocation of these nodes.
   int all_nodes = 1;         // A case that spreads over every node takes this many.
-  // The user has asked for nothing that could change how the packaged MPI behaves.
-  bool has_stock_settings = false;
 };
 
 struct RankPlace {

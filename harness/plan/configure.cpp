@@ -106,19 +106,6 @@ Configuration adapted_to_user(Configuration configuration, const Transport& tran
   return configuration;
 }
 
-bool has_stock_settings(const LaunchSetup& launch, const MatrixPoint& point, const StackSpec& spec,
-                        const PlanInputs& inputs) {
-  const Matrix& matrix = inputs.matrix;
-  const bool has_own_launchers = matrix.launchers.size() != inputs.data.launchers.size();
-  const bool stack_is_plain = spec.environment.empty() && spec.modules.empty() && spec.cxxflags.empty() &&
-                              spec.ldflags.empty() && spec.library_path.empty() && !spec.mpirun;
-  const bool launch_is_plain = point.launcher == "mpirun" && !has_own_launchers && point.ucx_tls.empty() &&
-                               point.fault == Fault::none && matrix.launcher_arguments.empty() &&
-                               launch.recipe.wrapper.empty();
-  const bool shell_is_plain = launch.inherited.empty() && variable("GAMUT_SITE").empty();
-  return stack_is_plain && launch_is_plain && shell_is_plain && launch.recipe.preloads().empty();
-}
-
 // `outline` has no launch yet. Throws SetupError.
 Configuration set_up_and_probe(const Configuration& outline, const MatrixPoint& point, const Gpus& gpus,
                                const StackSpec& spec, const Prepared& prepared, const PlanInputs& inputs) {
@@ -134,7 +121,6 @@ Configuration set_up_and_probe(const Configuration& outline, const MatrixPoint& 
   if (!point.ucx_tls.empty()) launch = with_switches(launch, {{"UCX_TLS", point.ucx_tls}});
   if (matrix.seed != Matrix().seed) launch.recipe.environment["GAMUT_SEED"] = std::to_string(matrix.seed);
   launch = with_gpus(launch, identity, gpus, inputs.options.most_ranks, inputs);
-  launch.has_stock_settings = has_stock_settings(launch, point, spec, inputs);
 
   if (inputs.options.is_verbose) announce("probing " + identity.id);
   const auto probe = [&](const Configuration& tried) {

@@ -152,7 +152,6 @@ void describe_fields(Is<LaunchSetup> auto& launch, auto&& field) {
   field("rank_variables", launch.rank_variables, kPrivate);
   field("allocation", launch.allocation, kPrivate);
   field("all_nodes", launch.all_nodes, kPrivate);
-  field("has_stock_settings", launch.has_stock_settings, kPrivate);
 }
 
 // The workers do not need `loaded_files`, which is long.

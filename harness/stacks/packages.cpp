@@ -33,40 +33,7 @@ std::string system_package_of(const fs::path& file) {
                               owner.substr(0, owner.find(": "))});
 }
 
-bool are_as_dpkg_installed(const Strings& files) try {
-  Strings search{"dpkg-query", "--search"};
-  append(search, files);
-  const Captured owners = capture({search, {{"LC_ALL", "C"}}}, kLongestQuery);
-  Strings verify{"dpkg", "--verify"};
-  for (const std::string& line : split(owners.out, '\n')) verify.push_back(line.substr(0, line.find(": ")));
-  if (!owners.exit.ok()) return false;
-  // Other files may well be listed, since container images often lack the documentation.
-  const Captured changed = capture({verify}, kLongestQuery);
-  const auto has_changed = [&](const std::string& file) {
-    return changed.out.find(file + "\n") != std::string::npos;
-  };
-  return changed.exit.ok() && std::ranges::none_of(files, has_changed);
-} catch (const SetupError&) {
-  return false;
-}
-
 }  // namespace
-
-bool are_as_packaged(const Strings& files, const fs::path& libmpi) {
-  const fs::path prefix = libmpi.parent_path().parent_path();
-  // Conda writes this file once it has installed the packages.
-  const fs::path history = prefix / "conda-meta" / "history";
-  Strings of_system;
-  for (const std::string& file : files) {
-    if (!is_file(file)) return false;
-    if (!is_file(history) || !is_within(file, prefix)) {
-      of_system.push_back(fs::canonical(file));
-    } else if (fs::last_write_time(file) > fs::last_write_time(history)) {
-      return false;
-    }
-  }
-  return of_system.empty() || are_as_dpkg_installed(of_system);
-}
 
 Strings package_builds(const fs::path& prefix, const fs::path& libmpi) {
   // An activated conda environment is found by its wrapper, so only libmpi leads to its prefix.

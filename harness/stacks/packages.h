@@ -8,7 +8,4 @@ namespace gamut {
 // its MPI, UCX, libfabric, CUDA and HDF5. From dpkg or rpm, it is the owner of `libmpi`.
 Strings package_builds(const fs::path& prefix, const fs::path& libmpi);
 
-// Returns whether each file is known to be as conda or dpkg installed it. `libmpi` leads to conda's prefix.
-bool are_as_packaged(const Strings& files, const fs::path& libmpi);
-
 }  // namespace gamut

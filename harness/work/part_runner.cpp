@@ -6,28 +6,9 @@
 #include "harness/batch/core_pool.h"
 #include "harness/judge/full_disk.h"
 #include "harness/record/kept_results.h"
-#include "harness/stacks/packages.h"
 #include "harness/work/scheduler.h"
 
 namespace gamut {
-namespace {
-
-// At the lowest priority, a case that is merely slow would pass for a hang, and its data would go unchecked.
-// So a case waits in that way only where Gamut's own records show this hang on this very release, and where
-// the release and its settings are as packaged.
-bool is_sure_to_hang(const PlannedCase& planned, const WorkOrder& order) {
-  const Configuration& configuration = order.configuration;
-  const auto was_seen_to_hang = [&](const KnownDefect& defect) {
-    return defect.has(FailureKind::hang) && defect.is_shipped && !defect.is_inherited &&
-           always_shows_in(planned, defect);
-  };
-  return !configuration.packages.empty() && configuration.launch.has_stock_settings && !order.strict &&
-         !any_glob_matches(configuration.required.must_pass, planned.name) &&
-         std::ranges::any_of(configuration.required.known_defects, was_seen_to_hang) &&
-         are_as_packaged(configuration.probe.settings_files, configuration.probe.libmpi);
-}
-
-}  // namespace
 
 void PartRunner::run(const WorkOrder& order, const std::function<void(const CaseResult&)>& record) {
   stamps_ = read_stamps(workplace_.folder);
@@ -57,9 +38,11 @@ Transcript PartRunner::launch_cases(const WorkOrder& order, int ranks, const Str
   for (const PlannedCase* planned : chosen) {
     if (planned->traits.tests_launcher) request.launcher_cases.push_back(planned->name);
   }
-  request.expects_hang =
-      !workplace_.core_pool.empty() && chosen.size() == 1 && is_sure_to_hang(*chosen.front(), order);
-  Transcript transcript = launch_in_turn(order, std::move(request), std::move(hooks));
+  const int ranks_at_once = ranks * (request.recipe.jobs_at_once ? request.recipe.jobs : 1);
+  // In a hang, only the ranks that are stuck use a core. If they lack one, they get more time.
+  const bool expects_hang = chosen.size() == 1 && is_expected_to_hang(*chosen.front(), order.configuration);
+  const unsigned cores = expects_hang ? 1 : cores_for(ranks_at_once, order.job.level);
+  Transcript transcript = launch_in_turn(cores, std::move(request), std::move(hooks));
   stamp_libraries(transcript, order);
   // The batch system's signal may reach the ranks long before it reaches this process.
   if (transcript.ending != Ending::complete && allocation_has_ended(workplace_.data.launchers)) {
@@ -70,13 +53,11 @@ Transcript PartRunner::launch_cases(const WorkOrder& order, int ranks, const Str
   return transcript;
 }
 
-Transcript PartRunner::launch_in_turn(const WorkOrder& order, LaunchRequest request, LaunchHooks hooks) {
-  const int ranks_at_once = request.ranks * (request.recipe.jobs_at_once ? request.recipe.jobs : 1);
-  const unsigned cores = cores_for(ranks_at_once, order.job.level);
+Transcript PartRunner::launch_in_turn(unsigned cores, LaunchRequest request, LaunchHooks hooks) {
   std::optional<CoreLease> lease;
   std::optional<Clock::time_point> gave_back_cores;
   if (!workplace_.core_pool.empty()) {
-    lease.emplace(workplace_.core_pool, CoreRequest{cores, place_, request.expects_hang});
+    lease.emplace(workplace_.core_pool, CoreRequest{cores, place_});
     hooks.needs_no_cores = [&] {
       lease->give_back_cores();
       gave_back_cores = Clock::now();

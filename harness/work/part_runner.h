@@ -28,7 +28,7 @@ class PartRunner {
 
  private:
   Transcript launch_cases(const WorkOrder& order, int ranks, const Strings& cases, LaunchHooks hooks);
-  Transcript launch_in_turn(const WorkOrder& order, LaunchRequest request, LaunchHooks hooks);
+  Transcript launch_in_turn(unsigned cores, LaunchRequest request, LaunchHooks hooks);
   void stamp_libraries(const Transcript& transcript, const WorkOrder& order);
 
   const Workplace& workplace_;

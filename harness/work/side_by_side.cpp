@@ -36,7 +36,9 @@ class RunningTask {
       : log_(workplace.folder / (has_jobs_log ? kLogName : fmt::format("part-{}.log", number + 1))),
         error_file_(workplace.folder / fmt::format("part-{}.error", number + 1)),
         process_([&] {
-          return run(task, PartRunner(workplace, log_, place_in_queue(workplace.job_cost, number)));
+          // A hang takes longest, so it starts first.
+          const std::uint64_t place = task.expects_hang() ? 0 : place_in_queue(workplace.job_cost, number);
+          return run(task, PartRunner(workplace, log_, place));
         }),
         expects_hang_(task.expects_hang()) {}
 

@@ -86,7 +86,6 @@ class Worker {
   Verdict verdict_alone(const PlannedCase& planned, const Environment& workaround, PartRunner& runner) const {
     WorkOrder alone = order_for({planned});
     alone.configuration.launch.recipe.set(workaround);
-    if (!workaround.empty()) alone.configuration.launch.has_stock_settings = false;
     std::map<std::string, Verdict> verdicts{{planned.name, Verdict::blocked}};
     runner.run(alone, [&](const CaseResult& result) { verdicts[result.name] = result.verdict; });
     const auto of_launch = verdicts.find(alone.job.launch_case());

@@ -103,7 +103,6 @@ struct CaseTraits {
 
 // The harness sends these single bytes.
 constexpr char kBeginNoFurtherCase = 's';
-constexpr char kGiveWay = 'w';  // The rank's main thread takes the lowest priority, for good.
 constexpr char kExitNow = 'q';
 
 // A rank prints this if its connection fails, so that the harness does not blame the MPI for the rank's end.

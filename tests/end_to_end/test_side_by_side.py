@@ -7,7 +7,6 @@ import signal
 import subprocess
 import time
 
-import pytest
 from conftest import Results, need, need_programs
 
 NO_DEVICE = 'device = "none"\n'
@@ -18,30 +17,29 @@ DEBIANS_OPEN_MPI = 'mpicxx = "mpicxx.openmpi"\ntransports = ["default"]\n'
 TWO_CORES = ["--jobs", "2"]
 
 
-def test_other_cases_run_while_a_recorded_hang_gets_its_whole_time(gamut):
+def test_a_recorded_hang_gets_a_launch_to_itself_and_its_whole_time(gamut):
     need_programs("mpicxx.openmpi")
     gamut.write(DEBIANS_OPEN_MPI, run=NO_DEVICE + "hang_timeout = 5")
     results = gamut.run(HANGS, SOUND, options=TWO_CORES, status=0)
     assert results.not_passed() == {HANGS: "hang"}
     assert results.cases[HANGS]["seconds"] >= 5
-    assert results.cases[HANGS]["facts"]["priority"].startswith("lowest")
     log = (gamut.out / results.configurations[0]["logs"]["collectives"]).read_text()
-    assert re.findall(r"^\$ .*\n--- (collectives/.*)", log, re.MULTILINE) == [SOUND, HANGS]
+    assert sorted(re.findall(r"^\$ .*\n--- (collectives/.*)", log, re.MULTILINE)) == [SOUND, HANGS]
 
 
-@pytest.mark.parametrize("change", ["preload", "stack", "shell", "file"])
-def test_a_recorded_hang_keeps_its_priority_if_the_user_has_changed_the_mpi(gamut, monkeypatch, change):
+def test_a_plugin_in_the_home_folder_makes_another_stack(gamut, monkeypatch):
     need_programs("mpicxx.openmpi")
-    in_stack = {"preload": 'env.LD_PRELOAD = "libm.so.6"', "stack": 'env.OMPI_MCA_coll_tuned_priority = "31"'}
-    if change == "shell":
-        monkeypatch.setenv("OMPI_MCA_coll_tuned_priority", "31")
-    if change == "file":
-        monkeypatch.setenv("HOME", str(gamut.folder))
-        (gamut.folder / ".openmpi").mkdir()
-        (gamut.folder / ".openmpi" / "mca-params.conf").write_text("coll_tuned_priority = 31\n")
-    gamut.write(DEBIANS_OPEN_MPI + in_stack.get(change, ""), run=NO_DEVICE + "hang_timeout = 0.5")
-    case = gamut.run(HANGS, SOUND, options=TWO_CORES, status=0).cases[HANGS]
-    assert (case["verdict"], case.get("facts")) == ("hang", None)
+    monkeypatch.setenv("HOME", str(gamut.folder))
+    gamut.write(DEBIANS_OPEN_MPI, run=NO_DEVICE)
+    gamut.run(SEND, status=0)
+    before = gamut.out.rename(gamut.folder / "before")
+    plugins = gamut.folder / ".openmpi" / "components"
+    plugins.mkdir(parents=True)
+    (plugins / "plugin.so").write_text("")
+    gamut.run(SOUND, status=0)
+    command = [gamut.command()[0], "merge", before, gamut.out, "--out", gamut.folder / "merged"]
+    merged = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (merged.returncode, "other files of settings" in merged.stderr) == (2, True)
 
 
 def test_no_part_hides_what_went_wrong_at_the_end_of_another(gamut, broken_mpich):

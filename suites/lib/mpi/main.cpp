@@ -78,11 +78,12 @@ class MpiWorld : public World {
       int done = 0;
       PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
       if (done != 0) return combined;
-      if (patience && std::chrono::steady_clock::now() - start > *patience) {
+      const auto waited = std::chrono::steady_clock::now() - start;
+      if (patience && waited > *patience) {
         std::cerr << "rank " << rank_ << " gave up on this case, and its peers are still waiting for it\n";
         PMPI_Abort(everyone_, EXIT_FAILURE);
       }
-      let_others_run(looks, is_short_of_cores_);
+      let_others_run(looks, waited, is_short_of_cores_);
     }
   }
 

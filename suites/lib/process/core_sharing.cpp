@@ -6,7 +6,6 @@
 
 #include <csignal>
 #include <cstdint>
-#include <fstream>
 
 namespace gamut {
 namespace {
@@ -47,21 +46,16 @@ bool has_more_ranks_than_cores(int ranks) {
 
 // Yielding does not reach a rank in another session, and MPICH's launcher gives each rank a session of its
 // own.
-void let_others_run(unsigned looks, bool is_short_of_cores) {
+void let_others_run(unsigned looks, std::chrono::nanoseconds waited, bool is_short_of_cores) {
   constexpr unsigned kLooksBetweenSleeps = 8;
-  if (is_short_of_cores && looks % kLooksBetweenSleeps == 0) {
+  if (waited > std::chrono::seconds(1)) {
+    // A peer is probably stuck, and this rank should not hold a core for as long as that lasts.
+    std::this_thread::sleep_for(kBetweenWakeUps);
+  } else if (is_short_of_cores && looks % kLooksBetweenSleeps == 0) {
     std::this_thread::sleep_for(std::chrono::microseconds(1));
   } else {
     std::this_thread::yield();
   }
-}
-
-void give_way_for_good() {
-  const sched_param no_priority{};
-  sched_setscheduler(getpid(), SCHED_IDLE, &no_priority);
-  // Linux may share the cores out among sessions first. Another process's session is not this rank's to
-  // lower.
-  if (getsid(0) == getpid()) std::ofstream("/proc/self/autogroup") << "19";
 }
 
 CoreSharing::CoreSharing(int ranks) {
@@ -71,10 +65,7 @@ CoreSharing::CoreSharing(int ranks) {
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
     ask_for_short_time_slices();
-    // The main thread's policy changes when the harness tells the rank to give way.
-    const pid_t main_thread = getpid();
-    const int policy = sched_getscheduler(main_thread);
-    while (!stop_ && sched_getscheduler(main_thread) == policy) std::this_thread::sleep_for(kBetweenWakeUps);
+    while (!stop_) std::this_thread::sleep_for(kBetweenWakeUps);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <thread>
 
 namespace gamut {
@@ -8,10 +9,7 @@ namespace gamut {
 bool has_more_ranks_than_cores(int ranks);
 
 // A rank calls this after each look at a request that is not yet complete. The first look has the number 1.
-void let_others_run(unsigned looks, bool is_short_of_cores);
-
-// Gives the main thread the lowest priority. Any thread may call this.
-void give_way_for_good();
+void let_others_run(unsigned looks, std::chrono::nanoseconds waited, bool is_short_of_cores);
 
 // An MPI that spins keeps its core for a whole time slice, while the rank that it waits for has no core.
 // Where there are more ranks than cores, this class wakes a thread at short intervals. Each wake-up makes the

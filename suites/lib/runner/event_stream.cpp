@@ -14,7 +14,6 @@
 #include <system_error>
 #include <utility>
 
-#include "suites/lib/process/core_sharing.h"
 #include "suites/lib/process/process_facts.h"
 
 namespace gamut {
@@ -162,11 +161,7 @@ void EventStream::watch() {
       send_last_call();
       _exit(EXIT_FAILURE);
     }
-    if (request == protocol::kGiveWay) {
-      give_way_for_good();
-    } else {
-      stop_requested_ = true;
-    }
+    stop_requested_ = true;
   }
 }
 
