@@ -1,7 +1,6 @@
 // CTest gives a test its cores for as long as the test runs, but a launch often has no use for them: UCX
-// sleeps in MPI_Finalize, for example. So the launches of a run take turns at a
-// pool of cores. The pool is a file whose bytes are locked, and the kernel frees them however their holder
-// ends.
+// sleeps in MPI_Finalize, for example. So the launches of a run take turns at a pool of cores. The pool is a
+// file whose bytes are locked, and the kernel frees them however their holder ends.
 #pragma once
 
 #include "harness/model/plan.h"

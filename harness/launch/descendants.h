@@ -11,10 +11,10 @@ void adopt_orphans();
 
 std::vector<pid_t> descendants();
 
-// Process ids hold only within this space. The ranks spell theirs in the same way.
 // This is false for a process that has ended, even if nobody has reaped it yet.
 bool is_running(pid_t process);
 
+// Process ids hold only within this space. The ranks spell theirs in the same way.
 std::string own_process_space();
 
 std::set<std::string> shared_files_of_descendants();

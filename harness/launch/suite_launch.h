@@ -27,7 +27,7 @@ struct LaunchHooks {
   bool stops_at_error = true;
   std::function<void(const Transcript&, std::size_t index)> case_ended = [](const Transcript&, std::size_t) {
   };
-  // This is called once the ranks are finalizing, are being ended, or have stalled as expected.
+  // This is called once the ranks are finalizing, or are being ended.
   std::function<void()> needs_no_cores = [] {};
 };
 

@@ -20,8 +20,8 @@ TEST(CaseShelf, GivesBackEveryFieldAlsoFromItsFile) {
            });
   ASSERT_GT(cases.size(), 100U);
   cases.front().is_reconstructed = true;
-  cases.back().detail.assign(std::size_t{9} << 20,
-                             'x');  // The second configuration no longer fits in memory.
+  // With this text, the second configuration no longer fits in memory.
+  cases.back().detail.assign(std::size_t{9} << 20, 'x');
   CaseShelf shelf;
   constexpr std::size_t kConfigurations = 4;
   for (std::size_t configuration = 0; configuration < kConfigurations; ++configuration) {
