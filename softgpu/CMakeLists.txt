@@ -24,14 +24,18 @@ add_library(softgpu_driver SHARED
   driver/budget.cpp
   driver/contexts.cpp
   driver/heap.cpp
+  driver/heartbeat.cpp
   driver/holes.cpp
+  driver/kernel_run.cpp
   driver/kokkos_stand_ins.cpp
   driver/memory.cpp
   driver/memory_file.cpp
+  driver/modules.cpp
   driver/notices.cpp
   driver/schedule.cpp
   driver/settings.cpp
   driver/sharing.cpp
+  driver/stand_ins.cpp
   driver/state.cpp
   driver/streams.cpp
   driver/api_context.cpp
@@ -44,6 +48,7 @@ add_library(softgpu_driver SHARED
   driver/api_lookup.cpp
   driver/api_managed.cpp
   driver/api_memory.cpp
+  driver/api_module.cpp
   driver/api_pointer.cpp
   driver/api_pool.cpp
   driver/api_stream.cpp
@@ -55,6 +60,8 @@ set_target_properties(softgpu_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 set_source_files_properties(driver/api_memory.cpp driver/api_pool.cpp driver/api_vmm.cpp "${driver_stubs}"
   PROPERTIES COMPILE_OPTIONS -O0)
 gamut_compile_by_folder(softgpu_driver)
+
+add_subdirectory(executor)
 
 add_library(softgpu_nvml SHARED nvml/nvml.cpp)
 target_link_libraries(softgpu_nvml PRIVATE softgpu_driver)
@@ -71,8 +78,8 @@ add_dependencies(tools softgpu_driver softgpu_nvml softgpu_redirect)
 softgpu_unmodelled(runtime_stubs runtime "${GAMUT_CUDA_INCLUDE_DIR}/cuda_runtime_api.h" cuda
   cudaGetDeviceProperties_v2 cudaThreadSynchronize cudaThreadExit __cudaRegisterManagedVar cudaProfilerInitialize)
 add_library(softgpu_runtime OBJECT
-  runtime/copy.cpp runtime/device.cpp runtime/kernel.cpp runtime/memory.cpp runtime/pool.cpp runtime/stream.cpp
-  "${runtime_stubs}")
+  runtime/copy.cpp runtime/device.cpp runtime/graph.cpp runtime/kernel.cpp runtime/memory.cpp runtime/module.cpp
+  runtime/pool.cpp runtime/stream.cpp "${runtime_stubs}")
 gamut_compile_by_folder(softgpu_runtime)
 
 foreach(soversion IN ITEMS 11.0 12 13)

@@ -21,11 +21,14 @@ int softgpuResetRuntimeDevice();
 int softgpuInstalledDevices();
 constexpr int kSoftgpuFirstPciBus = 0xe0;
 
-// nvcc's output declares its kernels and variables as a program starts. Later calls name each by `key`, a
-// host address.
-void softgpuDeclareKernel(const void* module, const void* key, const char* name);
-void softgpuDeclareVariable(const void* module, const void* key, const char* name, std::size_t size);
-int softgpuLaunchKernel(const void* key, const SoftgpuLaunchCall* call, CUstream stream);
+// A program declares its modules as it starts. Later calls name each kernel or variable by `key`, a host
+// address. `ptx` is null for a module that nvcc has compiled.
+CUmodule softgpuDeclareModule(const char* ptx, bool is_relocatable);
+void softgpuForgetModule(CUmodule module);
+void softgpuDeclareKernel(CUmodule module, const void* key, const char* name);
+void softgpuDeclareVariable(CUmodule module, const void* key, const char* name, std::size_t size);
+// Returns null for an unknown key.
+CUfunction softgpuFindKernel(const void* key);
 int softgpuFindVariable(const void* key, bool to_read, CUdeviceptr* address, std::size_t* size);
 }
 #pragma GCC visibility pop

@@ -17,8 +17,9 @@ Id* stamp_of(const Allocation& allocation) {
 }  // namespace
 
 std::array<char, 128> Allocation::label() const {
-  constexpr std::array kOrigins{"cudaMalloc",        "cudaMallocAsync", "cuMemCreate",
-                                "cudaMallocManaged", "cudaMallocHost",  "cudaHostRegister"};
+  constexpr std::array kOrigins{
+      "cudaMalloc",     "cudaMallocAsync",  "cuMemCreate",           "cudaMallocManaged",
+      "cudaMallocHost", "cudaHostRegister", "a __device__ variable", "malloc in a kernel"};
   std::array<char, 128> text{};
   std::snprintf(text.data(), text.size(), "allocation %" PRIu64 " (%zu bytes from %s)", id, size,
                 imported ? "an IPC handle" : kOrigins[static_cast<std::size_t>(kind)]);
@@ -40,17 +41,37 @@ const AllocationPtr& Allocations::add(Allocation allocation) {
   return by_start_[start] = std::make_shared<Allocation>(std::move(allocation));
 }
 
-void Allocations::remove(const Allocation& allocation) {
-  if (allocation.is_device_only()) freed_.push_front({allocation.start, allocation.size, allocation.label()});
+void Allocations::remove(const AllocationPtr& allocation, Id now) {
+  if (allocation->is_device_only())
+    freed_.push_front({allocation->start, allocation->size, allocation->label()});
   if (freed_.size() > kFreedRemembered) freed_.pop_back();
-  by_start_.erase(Address{allocation.start});
+  if (!queued_kernels_.empty() && allocation->kind != Kind::kernel_heap)
+    removed_by_time_.emplace(now, allocation);
+  by_start_.erase(Address{allocation->start});
+}
+
+void Allocations::kernel_finished(Id queued_at) {
+  queued_kernels_.erase(queued_at);
+  const Id oldest = queued_kernels_.empty() ? UINT64_MAX : *queued_kernels_.begin();
+  removed_by_time_.erase(removed_by_time_.begin(), removed_by_time_.lower_bound(oldest));
+}
+
+const AllocationPtr& Allocations::containing(Address address, Id kernel_queued_at) const {
+  const AllocationPtr& current = containing(address);
+  if (current && current->id < kernel_queued_at) return current;
+  const auto removed = std::find_if(removed_by_time_.lower_bound(kernel_queued_at), removed_by_time_.end(),
+                                    [&](const auto& entry) { return entry.second->contains(address); });
+  return removed != removed_by_time_.end() ? removed->second : current;
+}
+
+const AllocationPtr& Allocations::last_starting_by(Address address) const {
+  const auto after = by_start_.upper_bound(address);
+  return after != by_start_.begin() ? std::prev(after)->second : none_;
 }
 
 const AllocationPtr& Allocations::containing(Address address) const {
-  const auto after = by_start_.upper_bound(address);
-  if (after == by_start_.begin()) return none_;
-  const AllocationPtr& allocation = std::prev(after)->second;
-  return allocation->contains(address) ? allocation : none_;
+  const AllocationPtr& allocation = last_starting_by(address);
+  return allocation && allocation->contains(address) ? allocation : none_;
 }
 
 const AllocationPtr& Allocations::starting_at(Address address) const {

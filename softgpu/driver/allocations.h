@@ -5,6 +5,7 @@
 #include <array>
 #include <deque>
 #include <memory_resource>
+#include <set>
 #include <vector>
 
 #include "driver/holes.h"
@@ -14,7 +15,7 @@ namespace softgpu {
 
 struct Chunk;
 
-enum class Kind { device, pool, vmm, managed, pinned, registered };
+enum class Kind { device, pool, vmm, managed, pinned, registered, variable, kernel_heap };
 
 // Holds CUmemAccess_flags for each device ordinal, and for CU_DEVICE_CPU.
 using Rights = std::map<int, unsigned>;
@@ -27,6 +28,7 @@ struct Allocation {
   Kind kind = Kind::device;
   Address start = 0;
   std::size_t size = 0;
+  std::size_t gap = 0;  // This many addresses after the end belong to no allocation.
   Id id = 0;
   Backing backing;
   State state = State::live;
@@ -48,7 +50,9 @@ struct Allocation {
   int preferred_location = CU_DEVICE_INVALID;  // Only managed memory uses this member and the next.
   int prefetched_to = CU_DEVICE_INVALID;
 
-  bool is_device_only() const { return kind == Kind::device || kind == Kind::pool || kind == Kind::vmm; }
+  bool is_device_only() const {
+    return kind != Kind::managed && kind != Kind::pinned && kind != Kind::registered;
+  }
   bool is_on_host() const { return kind == Kind::pinned || kind == Kind::registered || chunk_on_host; }
   bool contains(Address address) const { return address - start < size; }
 
@@ -70,10 +74,17 @@ class Allocations {
  public:
   // The new allocation replaces any that it overlaps.
   const AllocationPtr& add(Allocation allocation);
-  void remove(const Allocation& allocation);
+  void remove(const AllocationPtr& allocation, Id now);
+
+  // Memory that is freed in stream order loses its address at once. A kernel that was queued before that
+  // still means the old memory by the address. Times are ids.
+  void kernel_queued(Id time) { queued_kernels_.insert(time); }
+  void kernel_finished(Id queued_at);
+  const AllocationPtr& containing(Address address, Id kernel_queued_at) const;
 
   const AllocationPtr& containing(Address address) const;
   const AllocationPtr& starting_at(Address address) const;
+  const AllocationPtr& last_starting_by(Address address) const;
   std::vector<AllocationPtr> overlapping(Address start, std::size_t size) const;
 
   // Returns the label of the allocation that was last at `address`, or null if none is remembered.
@@ -89,6 +100,8 @@ class Allocations {
   std::pmr::unsynchronized_pool_resource nodes_;  // The nodes lie together, so a look-up touches few pages.
   std::pmr::map<Address, AllocationPtr> by_start_{&nodes_};
   std::deque<Freed> freed_;
+  std::set<Id> queued_kernels_;
+  std::multimap<Id, AllocationPtr> removed_by_time_;
   const AllocationPtr none_;
 };
 

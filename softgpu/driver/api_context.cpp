@@ -140,8 +140,9 @@ SOFTGPU_DRIVER(cuCtxPopCurrent_v2, CUcontext* context) {
 // This call also answers for a context that has failed.
 SOFTGPU_DRIVER(cuCtxGetDevice_v2, CUdevice* device, CUcontext context) {
   const Call call;
-  if (const CUresult state = call.needs_context(context); state != CUDA_ERROR_ILLEGAL_ADDRESS)
-    SOFTGPU_TRY(state);
+  const CUresult state = call.needs_context(context);
+  const bool is_known = call->machine && call.machine().contexts.count(context) != 0;
+  if (!is_known || state != context->sticky_error) return state;
   return answer(device, context->device);
 }
 
@@ -193,7 +194,6 @@ SOFTGPU_DRIVER(cuProfilerStop, void) {
   return Call().needs_context();
 }
 
-// The limits bound only kernels, so they are merely kept.
 SOFTGPU_DRIVER(cuCtxSetLimit, int limit, std::size_t value) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
@@ -204,9 +204,8 @@ SOFTGPU_DRIVER(cuCtxSetLimit, int limit, std::size_t value) {
 SOFTGPU_DRIVER(cuCtxGetLimit, std::size_t* value, int limit) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
-  if (call.context()->limits.count(limit) != 0) return answer(value, call.context()->limits.at(limit));
-  return limit == CU_LIMIT_STACK_SIZE ? answer(value, 1024)
-                                      : unmodelled("cuCtxGetLimit(" + std::to_string(limit) + ")");
+  const std::optional<std::size_t> known = call.context()->limit(limit);
+  return known ? answer(value, *known) : unmodelled("cuCtxGetLimit(" + std::to_string(limit) + ")");
 }
 
 SOFTGPU_DRIVER(cuCtxEnablePeerAccess, CUcontext peer, unsigned flags) {

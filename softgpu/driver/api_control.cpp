@@ -22,6 +22,7 @@ __attribute__((destructor)) void at_exit() {
   const Call call;
   if (!call->machine) return;
   call.schedule().stop();
+  call.machine().heartbeat.stop();
   if (!call.machine().open_blocks.empty()) note("IPC handles were still open at exit");
   log_line("traffic", (std::to_string(call->ipc_bytes) + " " + std::to_string(call->staged_bytes)).c_str());
 }

@@ -17,6 +17,7 @@ struct Side {
   Address address;
   bool must_be_known;
   std::size_t pitch = 0;
+  std::size_t plane_pitch = 0;
 };
 
 Side anywhere(CUdeviceptr address) {
@@ -32,6 +33,12 @@ Side on_host(const void* address) {
 struct Extent {
   std::size_t width;
   std::size_t rows = 1;
+  std::size_t planes = 1;
+
+  std::size_t bytes() const { return width * rows * planes; }
+  std::size_t offset_of_row(Side side, std::size_t row) const {
+    return row / rows * side.plane_pitch + row % rows * side.pitch;
+  }
 };
 
 // Holds the stream of a call with "Async" in its name, and is empty for the other calls.
@@ -40,7 +47,8 @@ constexpr AsyncOn kSynchronous = std::nullopt;
 
 std::optional<Access> resolve(const Call& call, Side side, Extent extent, bool to_write, const char* what) {
   auto access =
-      find_access(call, side.address, side.pitch * (extent.rows - 1) + extent.width, to_write, what);
+      find_access(call, side.address,
+                  extent.offset_of_row(side, extent.rows * extent.planes - 1) + extent.width, to_write, what);
   return access && side.must_be_known && access->is_pageable() ? std::nullopt : access;
 }
 
@@ -98,21 +106,21 @@ CUresult copy(Side to, Side from, Extent extent, AsyncOn stream) {
   SOFTGPU_TRY(call.needs_context());
   QueuePtr queue;
   SOFTGPU_TRY(find_queue(call, stream.value_or(nullptr), queue));
-  if (extent.width == 0 || extent.rows == 0) return CUDA_SUCCESS;
+  if (extent.bytes() == 0) return CUDA_SUCCESS;
   const auto target = resolve(call, to, extent, /*to_write=*/true, "a copy");
   const auto source = resolve(call, from, extent, /*to_write=*/false, "a copy");
   if (!target || !source) return CUDA_ERROR_INVALID_VALUE;
 
-  Work work = counted_work(call, *target, *source, extent.width * extent.rows);
+  Work work = counted_work(call, *target, *source, extent.bytes());
   work.is_synchronous = !stream;
   work.unlocked = [=, out = target->bytes, in = source->bytes] {
-    for (std::size_t row = 0; row < extent.rows; ++row)
-      std::memmove(out + row * to.pitch, in + row * from.pitch, extent.width);
+    for (std::size_t row = 0; row < extent.rows * extent.planes; ++row)
+      std::memmove(out + extent.offset_of_row(to, row), in + extent.offset_of_row(from, row), extent.width);
   };
   bool waits = target->is_on_host() && source->is_on_host();
   if (!stream) {
     const bool may_return_early = target->is_device_only() && !syncs_memops(work, *queue);
-    if (may_return_early && source->is_pageable() && extent.rows == 1)
+    if (may_return_early && source->is_pageable() && extent.bytes() == extent.width)
       return stage_to_device(call, queue, *target, *source, extent.width);
     waits = !may_return_early || !source->is_device_only();
   }
@@ -135,20 +143,42 @@ CUresult copy_rows(const CUDA_MEMCPY2D* c, AsyncOn stream) {
               {c->WidthInBytes, c->Height}, stream);
 }
 
+CUresult copy_planes(const CUDA_MEMCPY3D* c, AsyncOn stream) {
+  if (c == nullptr) return CUDA_ERROR_INVALID_VALUE;
+  if (c->srcMemoryType == CU_MEMORYTYPE_ARRAY || c->dstMemoryType == CU_MEMORYTYPE_ARRAY)
+    return unmodelled("a copy of a CUDA array");
+  if ((c->Height * c->Depth > 1 && c->WidthInBytes > std::min(c->srcPitch, c->dstPitch)) ||
+      (c->Depth > 1 && c->Height > std::min(c->srcHeight, c->dstHeight)))
+    return CUDA_ERROR_INVALID_VALUE;
+  Side to = side_of(c->dstMemoryType, c->dstHost, c->dstDevice, c->dstXInBytes,
+                    c->dstY + c->dstZ * c->dstHeight, c->dstPitch);
+  Side from = side_of(c->srcMemoryType, c->srcHost, c->srcDevice, c->srcXInBytes,
+                      c->srcY + c->srcZ * c->srcHeight, c->srcPitch);
+  to.plane_pitch = c->dstPitch * c->dstHeight;
+  from.plane_pitch = c->srcPitch * c->srcHeight;
+  return copy(to, from, {c->WidthInBytes, c->Height, c->Depth}, stream);
+}
+
 template <typename Element>
-CUresult set(CUdeviceptr to, Element value, std::size_t count, AsyncOn stream) {
+CUresult set(CUdeviceptr to, Element value, std::size_t count, AsyncOn stream, std::size_t pitch = 0,
+             std::size_t rows = 1) {
   const Call call;
   SOFTGPU_TRY(call.needs_context());
   QueuePtr queue;
   SOFTGPU_TRY(find_queue(call, stream.value_or(nullptr), queue));
-  if (count == 0) return CUDA_SUCCESS;
+  if (count == 0 || rows == 0) return CUDA_SUCCESS;
+  if (rows > 1 && pitch < count * sizeof value) return CUDA_ERROR_INVALID_VALUE;
   if (to % sizeof value != 0 || count > SIZE_MAX / sizeof value) return CUDA_ERROR_INVALID_VALUE;
-  const auto target = resolve(call, on_device(to), {count * sizeof value}, /*to_write=*/true, "a memset");
+  const auto target = resolve(call, {to, /*must_be_known=*/true, pitch}, {count * sizeof value, rows},
+                              /*to_write=*/true, "a memset");
   if (!target) return CUDA_ERROR_INVALID_VALUE;
   Work work;
   work.touches = target->allocations;
   work.is_synchronous = !stream;
-  work.unlocked = [=, out = target->bytes] { std::fill_n(reinterpret_cast<Element*>(out), count, value); };
+  work.unlocked = [=, out = target->bytes] {
+    for (std::size_t row = 0; row < rows; ++row)
+      std::fill_n(reinterpret_cast<Element*>(out + row * pitch), count, value);
+  };
   const bool waits = !stream && (!target->is_device_only() || syncs_memops(work, *queue));
   return submit(call, queue, std::move(work), waits, "a memset");
 }
@@ -217,6 +247,28 @@ SOFTGPU_DRIVER(cuMemcpy2DAsync_v2, const CUDA_MEMCPY2D* description, CUstream st
   return copy_rows(description, stream);
 }
 SOFTGPU_PER_THREAD(cuMemcpy2DAsync_v2, ptsz)
+
+SOFTGPU_DRIVER(cuMemcpy3D_v2, const CUDA_MEMCPY3D* description) {
+  return copy_planes(description, kSynchronous);
+}
+SOFTGPU_PER_THREAD(cuMemcpy3D_v2, ptds)
+
+SOFTGPU_DRIVER(cuMemcpy3DAsync_v2, const CUDA_MEMCPY3D* description, CUstream stream) {
+  return copy_planes(description, stream);
+}
+SOFTGPU_PER_THREAD(cuMemcpy3DAsync_v2, ptsz)
+
+SOFTGPU_DRIVER(cuMemsetD2D8_v2, CUdeviceptr to, std::size_t pitch, unsigned char value, std::size_t width,
+               std::size_t rows) {
+  return set(to, value, width, kSynchronous, pitch, rows);
+}
+SOFTGPU_PER_THREAD(cuMemsetD2D8_v2, ptds)
+
+SOFTGPU_DRIVER(cuMemsetD2D8Async, CUdeviceptr to, std::size_t pitch, unsigned char value, std::size_t width,
+               std::size_t rows, CUstream stream) {
+  return set(to, value, width, stream, pitch, rows);
+}
+SOFTGPU_PER_THREAD(cuMemsetD2D8Async, ptsz)
 
 SOFTGPU_DRIVER(cuMemsetD8_v2, CUdeviceptr to, unsigned char value, std::size_t count) {
   return set(to, value, count, kSynchronous);

@@ -1,155 +1,225 @@
-// Kernels, which run on the CPU or not at all, and the variables of their modules.
-#include <cxxabi.h>
-
+// Launching a kernel, and asking what it needs.
 #include <algorithm>
 #include <cstring>
 
-#include "driver/memory.h"
+#include "device_limits.h"
+#include "driver/kernel_run.h"
+#include "driver/modules.h"
+#include "driver/stand_ins.h"
 #include "driver/streams.h"
 
 namespace softgpu {
 namespace {
 
-std::string demangled(const std::string& name) {
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
+using Needs = executor::Kernel::Needs;
 
-// A launch whose arguments outlive the call that made it.
-class QueuedLaunch {
- public:
-  QueuedLaunch(const StandIn& stand_in, const SoftgpuLaunchCall& call, RunningKernel kernel)
-      : function_(stand_in.function), call_(call), kernel_(std::move(kernel)) {
-    for (std::size_t i = 0; i < stand_in.argument_sizes.size(); ++i) {
-      const auto* bytes = static_cast<const std::byte*>(call.arguments[i]);
-      arguments_.emplace_back(bytes, bytes + stand_in.argument_sizes[i]);
-    }
-  }
-
-  void operator()() {
-    std::vector<void*> pointers;
-    pointers.reserve(arguments_.size());
-    for (std::vector<std::byte>& argument : arguments_) pointers.push_back(argument.data());
-    call_.arguments = pointers.data();
-    this_thread().kernel = &kernel_;
-    function_(&call_);
-    this_thread().kernel = nullptr;
-  }
-
- private:
-  SoftgpuStandIn function_;
-  SoftgpuLaunchCall call_;
-  RunningKernel kernel_;
-  std::vector<std::vector<std::byte>> arguments_;
-};
-
-CUresult launch_and_wait(CUstream stream, Address start, std::size_t size, SoftgpuKernel kernel,
-                         void* argument) {
-  const Call call;
-  QueuePtr queue;
-  SOFTGPU_TRY(find_queue(call, stream, queue));
-  const auto access = find_kernel_access(call, queue->context, start, size);
-  if (!access) return queue->context->sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
-  Work work;
-  work.touches = access->allocations;
-  work.unlocked = [&] { kernel(access->bytes, argument); };
-  return synchronize(call, {enqueue(call, queue, std::move(work), "a kernel")}, queue->context);
-}
-
-CUresult launch(const void* key, const SoftgpuLaunchCall& launched, CUstream stream) {
-  const Call call;
-  QueuePtr queue;
-  SOFTGPU_TRY(find_queue(call, stream, queue));
-  const Programs& programs = call->programs;
-  const auto declared = programs.kernels.find(key);
-  if (declared == programs.kernels.end()) return CUDA_ERROR_INVALID_HANDLE;
-  const DeclaredKernel& kernel = declared->second;
-  const auto stand_in = std::find_if(
-      programs.stand_ins.rbegin(), programs.stand_ins.rend(),
-      [&](const StandIn& candidate) { return kernel.name.find(candidate.name) != std::string::npos; });
-  if (stand_in == programs.stand_ins.rend()) {
-    refuse_kernel(demangled(kernel.name));
-    return CUDA_ERROR_NOT_SUPPORTED;
-  }
-  Work work;
-  work.is_kernel = true;
-  work.unlocked = QueuedLaunch(*stand_in, launched, {queue->context, kernel.module, {}});
-  enqueue(call, queue, std::move(work));
+// A kernel that has a stand-in needs nothing of the device.
+CUresult find_needs(const Call& call, CUfunction function, const Needs*& needs) {
+  static const auto* const nothing = new Needs;
+  SOFTGPU_TRY(call.needs_context());
+  if (call->programs.functions.count(function) == 0) return CUDA_ERROR_INVALID_HANDLE;
+  needs = nothing;
+  if (!function->module->has_ptx && stand_in_for(call, function) != nullptr) return CUDA_SUCCESS;
+  SOFTGPU_TRY(load_code(call, function));
+  needs = &function->code->needs();
   return CUDA_SUCCESS;
 }
 
-CUresult find_variable(const void* key, bool to_read, CUdeviceptr* address, std::size_t* size) {
-  constexpr auto kInvalidSymbol = static_cast<CUresult>(13);  // Only the runtime has this error.
+std::size_t most_dynamic_shared_bytes(CUfunction function, const Needs& needs, int device) {
+  const auto chosen = function->most_dynamic_shared_bytes.find(device);
+  if (chosen != function->most_dynamic_shared_bytes.end()) return static_cast<std::size_t>(chosen->second);
+  return kSharedBytesOfBlock - std::min<std::size_t>(needs.shared_bytes, kSharedBytesOfBlock);
+}
+
+// softgpu's kernels use so few registers that only threads and shared memory set the limit.
+std::size_t blocks_on_a_multiprocessor(const Needs& needs, std::size_t threads,
+                                       std::size_t dynamic_shared_bytes) {
+  if (threads == 0 || threads > needs.most_threads || dynamic_shared_bytes > kMostSharedBytesOfBlock)
+    return 0;
+  const std::size_t shared =
+      round_up(needs.shared_bytes + dynamic_shared_bytes + kReservedSharedBytesOfBlock, 128);
+  return std::min({std::size_t{kBlocksOfMultiprocessor},
+                   kThreadsOfMultiprocessor / round_up(threads, kThreadsOfWarp),
+                   kSharedBytesOfMultiprocessor / shared});
+}
+
+// `extra` holds pairs of a key and a value, and can give all parameters in one buffer.
+CUresult pack_parameters(const Needs& needs, void* const* arguments, void* const* extra,
+                         std::vector<std::byte>& bytes) {
+  bytes.resize(needs.parameter_bytes);
+  if (bytes.empty()) return CUDA_SUCCESS;
+  if ((arguments == nullptr) == (extra == nullptr)) return CUDA_ERROR_INVALID_VALUE;
+  for (std::size_t i = 0; arguments != nullptr && i < needs.parameters.size(); ++i)
+    std::memcpy(bytes.data() + needs.parameters[i].offset, arguments[i], needs.parameters[i].size);
+  if (arguments != nullptr) return CUDA_SUCCESS;
+  const void* buffer = nullptr;
+  std::size_t size = 0;
+  for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = extra[1];
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE) size = *static_cast<const std::size_t*>(extra[1]);
+  }
+  if (buffer == nullptr || size < bytes.size()) return CUDA_ERROR_INVALID_VALUE;
+  std::memcpy(bytes.data(), buffer, bytes.size());
+  return CUDA_SUCCESS;
+}
+
+CUresult check_resources(CUfunction function, const Needs& needs, CUcontext context,
+                         executor::Launch& launch) {
+  const std::size_t threads = std::size_t{launch.block[0]} * launch.block[1] * launch.block[2];
+  if (threads > needs.most_threads || needs.shared_bytes > kSharedBytesOfBlock ||
+      launch.dynamic_shared_bytes > most_dynamic_shared_bytes(function, needs, context->device))
+    return CUDA_ERROR_INVALID_VALUE;
+  launch.resident_blocks =
+      kMultiprocessors * blocks_on_a_multiprocessor(needs, threads, launch.dynamic_shared_bytes);
+  const std::uint64_t blocks = std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+  return launch.is_cooperative && blocks > launch.resident_blocks ? CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE
+                                                                  : CUDA_SUCCESS;
+}
+
+CUresult launch_kernel(CUfunction function, executor::Launch launch, CUstream stream, void** arguments,
+                       void** extra) {
   const Call call;
-  SOFTGPU_TRY(call.needs_context());
-  const auto declared = call->programs.variables.find(key);
-  if (declared == call->programs.variables.end()) return kInvalidSymbol;
-  DeclaredVariable& variable = declared->second;
-  DeclaredVariable::Instance& instance = variable.instances[call.context()->id];
-  // The variable's initializer is inside the device code, which softgpu cannot read.
-  if (to_read && !instance.was_written) return unmodelled("the initial value of " + demangled(variable.name));
-  if (instance.address == 0) SOFTGPU_TRY(allocate_device_memory(call, variable.size, instance.address));
-  instance.was_written = true;
-  *size = variable.size;
-  return answer(address, instance.address);
+  QueuePtr queue;
+  SOFTGPU_TRY(find_queue(call, stream, queue));
+  if (call->programs.functions.count(function) == 0) return CUDA_ERROR_INVALID_HANDLE;
+  if (!is_valid_shape(launch.grid, launch.block)) return CUDA_ERROR_INVALID_VALUE;
+  if (const StandIn* stand_in = stand_in_for(call, function); stand_in != nullptr && extra == nullptr) {
+    const auto& [grid, block] = std::pair(launch.grid, launch.block);
+    const SoftgpuLaunchCall shape{{grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, arguments};
+    enqueue(call, queue, stand_in_work(*stand_in, shape, {queue->context, function->module, {}}));
+    return CUDA_SUCCESS;
+  }
+  SOFTGPU_TRY(load_code(call, function));
+  const Needs& needs = function->code->needs();
+  SOFTGPU_TRY(check_resources(function, needs, queue->context, launch));
+  SOFTGPU_TRY(pack_parameters(needs, arguments, extra, launch.parameters));
+  launch.stack_bytes = queue->context->limit(CU_LIMIT_STACK_SIZE).value_or(0);
+  launch.seed = call.machine().launch_seeds();
+  enqueue(call, queue, kernel_work(call, queue->context, *function->code, std::move(launch)));
+  return CUDA_SUCCESS;
+}
+
+executor::Launch launch_of(executor::Extent grid, executor::Extent block, unsigned shared_bytes,
+                           bool is_cooperative) {
+  executor::Launch launch;
+  launch.grid = grid;
+  launch.block = block;
+  launch.dynamic_shared_bytes = shared_bytes;
+  launch.is_cooperative = is_cooperative;
+  return launch;
 }
 
 }  // namespace
+
+SOFTGPU_DRIVER(cuLaunchKernel, CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+               unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream,
+               void** arguments, void** extra) {
+  return launch_kernel(function,
+                       launch_of({grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, false),
+                       stream, arguments, extra);
+}
+SOFTGPU_PER_THREAD(cuLaunchKernel, ptsz)
+
+SOFTGPU_DRIVER(cuLaunchCooperativeKernel, CUfunction function, unsigned grid_x, unsigned grid_y,
+               unsigned grid_z, unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+               CUstream stream, void** arguments) {
+  return launch_kernel(function,
+                       launch_of({grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, true),
+                       stream, arguments, nullptr);
+}
+SOFTGPU_PER_THREAD(cuLaunchCooperativeKernel, ptsz)
+
+SOFTGPU_DRIVER(cuFuncGetAttribute, int* value, int attribute, CUfunction function) {
+  constexpr int kRegisters = 32;
+  constexpr int kArchitecture = 80;
+  const Call call;
+  const Needs* needs = nullptr;
+  SOFTGPU_TRY(find_needs(call, function, needs));
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+      return answer(value, needs->most_threads);
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES:
+      return answer(value, needs->shared_bytes);
+    case CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
+      return answer(value, needs->local_bytes);
+    case CU_FUNC_ATTRIBUTE_NUM_REGS:
+      return answer(value, kRegisters);
+    case CU_FUNC_ATTRIBUTE_PTX_VERSION:
+    case CU_FUNC_ATTRIBUTE_BINARY_VERSION:
+      return answer(value, kArchitecture);
+    case CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES:
+    case CU_FUNC_ATTRIBUTE_CACHE_MODE_CA:
+      return answer(value, 0);
+    case CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES:
+      return answer(value, most_dynamic_shared_bytes(function, *needs, call.context()->device));
+    case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT:
+      return answer(value, CU_SHAREDMEM_CARVEOUT_DEFAULT);
+    default:
+      return unmodelled("cuFuncGetAttribute(" + std::to_string(attribute) + ")");
+  }
+}
+
+SOFTGPU_DRIVER(cuFuncSetAttribute, CUfunction function, int attribute, int value) {
+  const Call call;
+  const Needs* needs = nullptr;
+  SOFTGPU_TRY(find_needs(call, function, needs));
+  if (attribute == CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+    return value >= -1 && value <= 100 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+  if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+    return unmodelled("cuFuncSetAttribute(" + std::to_string(attribute) + ")");
+  if (value < 0 || needs->shared_bytes + static_cast<std::size_t>(value) > kMostSharedBytesOfBlock)
+    return CUDA_ERROR_INVALID_VALUE;
+  function->most_dynamic_shared_bytes[call.context()->device] = value;
+  return CUDA_SUCCESS;
+}
+
+// The setting is only a preference, so softgpu ignores it.
+SOFTGPU_DRIVER(cuFuncSetCacheConfig, CUfunction function, int /*preference*/) {
+  const Needs* needs = nullptr;
+  return find_needs(Call(), function, needs);
+}
+
+SOFTGPU_DRIVER(cuFuncGetParamInfo, CUfunction function, std::size_t index, std::size_t* offset,
+               std::size_t* size) {
+  const Call call;
+  const Needs* needs = nullptr;
+  SOFTGPU_TRY(find_needs(call, function, needs));
+  if (!function->module->has_ptx) return unmodelled("the parameters of a kernel that nvcc has compiled");
+  if (index >= needs->parameters.size()) return CUDA_ERROR_INVALID_VALUE;
+  answer(size, needs->parameters[index].size);
+  return answer(offset, needs->parameters[index].offset);
+}
+
+SOFTGPU_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, int* blocks, CUfunction function, int threads,
+               std::size_t shared_bytes) {
+  const Needs* needs = nullptr;
+  SOFTGPU_TRY(find_needs(Call(), function, needs));
+  if (threads <= 0) return CUDA_ERROR_INVALID_VALUE;
+  return answer(blocks, blocks_on_a_multiprocessor(*needs, static_cast<std::size_t>(threads), shared_bytes));
+}
+
+SOFTGPU_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int* blocks, CUfunction function,
+               int threads, std::size_t shared_bytes, unsigned /*flags*/) {
+  return driver_cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks, function, threads, shared_bytes);
+}
+
+SOFTGPU_DRIVER(cuOccupancyMaxPotentialBlockSize, int* grid_size, int* block_size, CUfunction function,
+               CUoccupancyB2DSize shared_bytes_for, std::size_t shared_bytes, int most_threads) {
+  const Needs* needs = nullptr;
+  SOFTGPU_TRY(find_needs(Call(), function, needs));
+  const std::size_t limit =
+      most_threads > 0 ? std::min<std::size_t>(most_threads, needs->most_threads) : needs->most_threads;
+  std::size_t best_threads = 0;
+  std::size_t best_blocks = 0;
+  for (std::size_t threads = limit; threads > 0; threads = (threads - 1) / kThreadsOfWarp * kThreadsOfWarp) {
+    if (shared_bytes_for != nullptr) shared_bytes = shared_bytes_for(static_cast<int>(threads));
+    const std::size_t blocks = blocks_on_a_multiprocessor(*needs, threads, shared_bytes);
+    if (blocks * threads <= best_blocks * best_threads) continue;
+    best_threads = threads;
+    best_blocks = blocks;
+  }
+  SOFTGPU_TRY(answer(grid_size, best_blocks * kMultiprocessors));
+  return answer(block_size, best_threads);
+}
+
 }  // namespace softgpu
-
-using softgpu::Call;
-
-int softgpuLaunch(void* stream, void* address, std::size_t size, SoftgpuKernel kernel, void* argument) {
-  return softgpu::launch_and_wait(static_cast<CUstream>(stream), reinterpret_cast<softgpu::Address>(address),
-                                  size, kernel, argument);
-}
-
-void softgpuRegisterKernel(const char* name, SoftgpuStandIn stand_in, const std::size_t* argument_sizes,
-                           std::size_t count) {
-  Call()->programs.stand_ins.push_back({name, stand_in, {argument_sizes, argument_sizes + count}});
-}
-
-void* softgpuAlias(const void* address, std::size_t size) {
-  const softgpu::RunningKernel* kernel = softgpu::this_thread().kernel;
-  if (kernel == nullptr) return nullptr;
-  const Call call;
-  const auto access =
-      find_kernel_access(call, kernel->context, reinterpret_cast<softgpu::Address>(address), size);
-  if (!access) {
-    kernel->context->sticky_error = CUDA_ERROR_ILLEGAL_ADDRESS;
-    return nullptr;
-  }
-  for (const softgpu::AllocationPtr& allocation : access->allocations)
-    check_usable(*kernel->touched.emplace_back(allocation), "a kernel");
-  return access->bytes;
-}
-
-void* softgpuVariable(const char* name) {
-  const softgpu::RunningKernel* kernel = softgpu::this_thread().kernel;
-  if (kernel == nullptr) return nullptr;
-  const Call call;
-  for (const auto& [key, variable] : call->programs.variables) {
-    const auto instance = variable.instances.find(kernel->context->id);
-    if (variable.module == kernel->module && variable.name.find(name) != std::string::npos &&
-        instance != variable.instances.end())
-      return reinterpret_cast<void*>(instance->second.address);
-  }
-  return nullptr;
-}
-
-void softgpuDeclareKernel(const void* module, const void* key, const char* name) {
-  Call()->programs.kernels[key] = {module, name};
-}
-
-void softgpuDeclareVariable(const void* module, const void* key, const char* name, std::size_t size) {
-  Call()->programs.variables[key] = {module, name, size, {}};
-}
-
-int softgpuLaunchKernel(const void* key, const SoftgpuLaunchCall* call, CUstream stream) {
-  return softgpu::launch(key, *call, stream);
-}
-
-int softgpuFindVariable(const void* key, bool to_read, CUdeviceptr* address, std::size_t* size) {
-  return softgpu::find_variable(key, to_read, address, size);
-}

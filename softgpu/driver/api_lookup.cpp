@@ -1,6 +1,8 @@
 // Looking up entry points and error texts.
 #include <dlfcn.h>
 
+#include <cstring>
+
 #include "driver/state.h"
 #include "errors.h"
 
@@ -74,7 +76,10 @@ SOFTGPU_DRIVER(cuGetProcAddress, const char* name, void** function, int version,
 
 // Only NVIDIA's own libraries know what is in these tables.
 SOFTGPU_DRIVER(cuGetExportTable, const void** /*table*/, const CUuuid* /*id*/) {
-  return unmodelled("cuGetExportTable, which a static CUDA runtime calls");
+  Dl_info caller{};
+  const bool is_known = dladdr(__builtin_return_address(0), &caller) != 0 && caller.dli_fname != nullptr;
+  const std::string place = is_known ? std::string(", in ") + basename(caller.dli_fname) : "";
+  return unmodelled("cuGetExportTable, which a static CUDA runtime calls" + place);
 }
 
 }  // namespace softgpu

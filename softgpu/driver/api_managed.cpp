@@ -50,6 +50,17 @@ SOFTGPU_DRIVER(cuMemPrefetchAsync_v2, CUdeviceptr pointer, std::size_t size, CUm
 }
 SOFTGPU_PER_THREAD(cuMemPrefetchAsync_v2, ptsz)
 
+// The device allows concurrent access to managed memory, so attaching it to a stream changes nothing.
+SOFTGPU_DRIVER(cuStreamAttachMemAsync, CUstream stream, CUdeviceptr pointer, std::size_t size,
+               unsigned /*flags*/) {
+  const Call call;
+  QueuePtr queue;
+  SOFTGPU_TRY(find_queue(call, stream, queue));
+  Allocation* allocation = nullptr;
+  return find_managed(call, pointer, size != 0 ? size : 1, allocation);
+}
+SOFTGPU_PER_THREAD(cuStreamAttachMemAsync, ptsz)
+
 SOFTGPU_DRIVER(cuMemRangeGetAttribute, void* out, std::size_t out_size, int attribute, CUdeviceptr pointer,
                std::size_t size) {
   const Call call;

@@ -88,7 +88,7 @@ SOFTGPU_DRIVER(cuStreamGetCtx, CUstream stream, CUcontext* context) {
 }
 SOFTGPU_PER_THREAD(cuStreamGetCtx, ptsz)
 
-// softgpu has no graphs, so no stream is ever capturing.
+// softgpu cannot capture a stream into a graph, so no stream is ever capturing.
 SOFTGPU_DRIVER(cuStreamIsCapturing, CUstream stream, int* status) {
   const Call call;
   QueuePtr queue;

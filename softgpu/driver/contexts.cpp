@@ -54,6 +54,8 @@ void tear_down(const Call& call, CUcontext context) {
   for (const auto& [handle, other] : machine.contexts) other->peers.erase(context);
   context->peers.clear();
   context->limits.clear();
+  context->variables.clear();
+  context->kernel_heap_bytes = 0;
   context->id = 0;
   context->flags = 0;
   context->sticky_error = CUDA_SUCCESS;

@@ -7,11 +7,11 @@ std::size_t Heap::footprint(std::size_t size) const {
   return round_up(size, use_ == Use::context && size > kGranule / 2 ? kGranule : kAlignment);
 }
 
-std::optional<Address> Heap::take(std::size_t size, Id spare_id) {
+std::optional<Address> Heap::take(std::size_t size, std::size_t gap, Id spare_id) {
   if (size > SIZE_MAX / 2) return std::nullopt;
-  auto start = holes_.take(footprint(size));
+  auto start = holes_.take(footprint(size + gap));
   if (!start) {
-    const std::size_t block_size = round_up(size, kGranule);
+    const std::size_t block_size = round_up(size + gap, kGranule);
     if (!budget_.take(block_size)) {
       trim(0);
       if (!budget_.take(block_size)) return std::nullopt;
@@ -23,7 +23,7 @@ std::optional<Address> Heap::take(std::size_t size, Id spare_id) {
     }
     blocks_[*start] = {block_size, spare_id};
     reserved_ += block_size;
-    const Address rest = *start + footprint(size);
+    const Address rest = *start + footprint(size + gap);
     if (const Address end = *start + block_size; rest != end) holes_.add(rest, end - rest, rest, end);
   }
   empty_blocks_.erase(*start);
@@ -32,9 +32,9 @@ std::optional<Address> Heap::take(std::size_t size, Id spare_id) {
   return start;
 }
 
-void Heap::give_back(Address start, std::size_t size) {
+void Heap::give_back(Address start, std::size_t size, std::size_t gap) {
   auto& [block_start, block] = *std::prev(blocks_.upper_bound(start));
-  holes_.add(start, footprint(size), block_start, block_start + block.size);
+  holes_.add(start, footprint(size + gap), block_start, block_start + block.size);
   used_ -= size;
   if (--block.allocations != 0) return;
   empty_blocks_.insert(block_start);

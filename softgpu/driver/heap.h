@@ -25,9 +25,9 @@ class Heap {
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
 
-  // If a new block is needed, it gets `spare_id`.
-  std::optional<Address> take(std::size_t size, Id spare_id);
-  void give_back(Address start, std::size_t size);
+  // If a new block is needed, it gets `spare_id`. The gap follows the memory, and does not count as used.
+  std::optional<Address> take(std::size_t size, std::size_t gap, Id spare_id);
+  void give_back(Address start, std::size_t size, std::size_t gap);
   // Returns empty blocks, but never so many that fewer than `kept` bytes are reserved.
   void trim(std::size_t kept);
 

@@ -24,8 +24,8 @@ void clear_lock_arrays(const SoftgpuLaunchCall* call) {
 }  // namespace
 
 std::vector<StandIn> kokkos_stand_ins() {
-  return {{"query_cuda_kernel_arch", query_architecture, {sizeof(int*)}},
-          {"init_lock_arrays_cuda_kernel", clear_lock_arrays, {}}};
+  return {{"query_cuda_kernel_arch", query_architecture, {sizeof(int*)}, /*is_built_in=*/true},
+          {"init_lock_arrays_cuda_kernel", clear_lock_arrays, {}, /*is_built_in=*/true}};
 }
 
 }  // namespace softgpu

@@ -13,6 +13,7 @@ namespace {
 // allocation costs no pages.
 constexpr std::size_t kSpoiltBytes = 4096;
 constexpr int kSpoiltValue = 0xa5;
+constexpr std::size_t kGapBytes = 512;
 
 std::string label(const Allocation& allocation) {
   return allocation.label().data();
@@ -47,7 +48,7 @@ bool kernel_may_touch(const Allocation& allocation, CUcontext context) {
     return grants(allocation.rights, context->device, CU_MEM_ACCESS_FLAGS_PROT_READ);
   if (allocation.kind == Kind::pool)
     return grants(allocation.pool->rights, context->device, CU_MEM_ACCESS_FLAGS_PROT_READ);
-  return allocation.kind != Kind::device || allocation.context == context ||
+  return !allocation.is_device_only() || allocation.context == context ||
          context->peers.count(allocation.context) != 0;
 }
 
@@ -58,18 +59,20 @@ CUresult carve(const Call& call, Heap& heap, Allocation& allocation) {
   Machine& machine = call.machine();
   arm_bad_access_handler();
   allocation.id = machine.new_id();
+  // Without a gap, a kernel that runs past the end would find the next allocation there.
+  allocation.gap = call->programs.has_ptx ? kGapBytes : 0;
   const Id block_id = machine.new_id();
-  auto start = heap.take(allocation.size, block_id);
+  auto start = heap.take(allocation.size, allocation.gap, block_id);
   if (!start) {
     for (const auto& [handle, pool] : machine.pools) {
       if (pool->heap) pool->heap->trim(0);
     }
-    start = heap.take(allocation.size, block_id);
+    start = heap.take(allocation.size, allocation.gap, block_id);
   }
   if (!start) return CUDA_ERROR_OUT_OF_MEMORY;
   const auto backing = machine.file.allocate(Allocation::stamped_size(allocation.size));
   if (!backing) {
-    heap.give_back(*start, allocation.size);
+    heap.give_back(*start, allocation.size, allocation.gap);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
   allocation.start = *start;
@@ -89,15 +92,27 @@ CUresult allocate_device_memory(const Call& call, std::size_t size, Address& sta
   return CUDA_SUCCESS;
 }
 
+AllocationPtr allocate_for_kernels(const Call& call, CUcontext context, Kind kind, std::size_t size) {
+  Allocation allocation;
+  allocation.kind = kind;
+  allocation.size = size;
+  allocation.context = context;
+  allocation.device = context->device;
+  if (carve(call, context->heap_of_kernels, allocation) != CUDA_SUCCESS) return nullptr;
+  return call.memory().add(std::move(allocation));
+}
+
 void withdraw(const Call& call, const AllocationPtr& allocation) {
   if (allocation->kind == Kind::pool && allocation->imported) {
     call.machine().imported_addresses.give_back(allocation->start, allocation->size);
   } else if (allocation->kind == Kind::pool) {
-    allocation->pool->heap->give_back(allocation->start, allocation->size);
+    allocation->pool->heap->give_back(allocation->start, allocation->size, allocation->gap);
   } else if (allocation->kind == Kind::device && !allocation->imported) {
-    allocation->context->heap.give_back(allocation->start, allocation->size);
+    allocation->context->heap.give_back(allocation->start, allocation->size, allocation->gap);
+  } else if (allocation->kind == Kind::variable || allocation->kind == Kind::kernel_heap) {
+    allocation->context->heap_of_kernels.give_back(allocation->start, allocation->size, allocation->gap);
   }
-  call.memory().remove(*allocation);
+  call.memory().remove(allocation, call.machine().last_id);
 }
 
 void end_life(const Call& call, Allocation& allocation) {
@@ -117,19 +132,31 @@ bool release(const Call& call, AllocationPtr allocation) {
   return true;
 }
 
-std::optional<Access> find_access(const Call& call, Address start, std::size_t size, bool to_write,
-                                  const char* what) {
+namespace {
+
+std::string complaint_about(const Call& call, Address unallocated, const std::string& what) {
+  constexpr std::size_t kNear = std::size_t{64} << 10;
+  const AllocationPtr& before = call.memory().last_starting_by(unallocated);
+  const std::size_t distance = before ? unallocated - before->start - before->size : SIZE_MAX;
+  const char* freed = call.memory().label_of_freed(unallocated);
+  if (freed != nullptr && !(before && distance < before->gap))
+    return "use after free: " + what + " touches " + freed + ", which was freed";
+  if (distance >= kNear) return "out of bounds: " + what + " touches a device address that is not allocated";
+  return "out of bounds: " + what + " touches byte " + std::to_string(before->size + distance) + " of " +
+         label(*before);
+}
+
+// `first` is the allocation that contains `start`, if there is one.
+std::optional<Access> access_from(const Call& call, const AllocationPtr& first, Address start,
+                                  std::size_t size, bool to_write, const char* what) {
   const auto refuse = [](const std::string& complaint) {
     misuse(complaint);
     return std::nullopt;
   };
   if (start == 0 || size > UINTPTR_MAX - start) return std::nullopt;
-  const AllocationPtr& first = call.memory().containing(start);
   if (!first) {
     if (!call.machine().is_device_address(start)) return Access{reinterpret_cast<std::byte*>(start), {}};
-    if (const char* freed = call.memory().label_of_freed(start))
-      return refuse(std::string("use after free: ") + what + " touches " + freed + ", which was freed");
-    return refuse(std::string("out of bounds: ") + what + " touches a device address that is not allocated");
+    return refuse(complaint_about(call, start, what));
   }
   Access access{first->backing.bytes.get() + (start - first->start), {first}};
   if (!extend_over_mappings(call, access, start + size)) {
@@ -149,19 +176,30 @@ std::optional<Access> find_access(const Call& call, Address start, std::size_t s
   return access;
 }
 
-std::optional<Access> find_kernel_access(const Call& call, CUcontext context, Address start,
-                                         std::size_t size) {
-  auto access = find_access(call, start, size, /*to_write=*/false, "a kernel");
+}  // namespace
+
+std::optional<Access> find_access(const Call& call, Address start, std::size_t size, bool to_write,
+                                  const char* what) {
+  return access_from(call, call.memory().containing(start), start, size, to_write, what);
+}
+
+std::optional<Access> find_kernel_access(const Call& call, const Toucher& kernel, Address start,
+                                         std::size_t size, bool to_write) {
+  constexpr Address kNearNull = 65536;
+  const auto refuse = [&](const std::string& deed) {
+    misuse(std::string("no access: ") + kernel.name + " " + deed);
+    return std::nullopt;
+  };
+  if (start < kNearNull) return refuse("follows a null pointer");
+  if (size > UINTPTR_MAX - start) return refuse("follows a wild pointer");
+  auto access = access_from(call, call.memory().containing(start, kernel.queued_at), start, size, to_write,
+                            kernel.name);
   if (!access) return std::nullopt;
-  if (access->is_pageable()) {
-    misuse("no access: a kernel touches pageable host memory");
-    return std::nullopt;
-  }
+  if (access->is_pageable()) return refuse("touches pageable host memory");
   for (const AllocationPtr& part : access->allocations) {
-    if (kernel_may_touch(*part, context)) continue;
-    misuse("no access: a kernel on device " + std::to_string(context->device) + " touches " + label(*part) +
-           " without peer access");
-    return std::nullopt;
+    if (!kernel_may_touch(*part, kernel.context))
+      return refuse("on device " + std::to_string(kernel.context->device) + " touches " + label(*part) +
+                    " without peer access");
   }
   return access;
 }

@@ -11,6 +11,9 @@ CUresult carve(const Call& call, Heap& heap, Allocation& allocation);
 // Allocates cudaMalloc memory in the current context.
 CUresult allocate_device_memory(const Call& call, std::size_t size, Address& start);
 
+// Allocates a variable, or memory for malloc in a kernel. Returns null if the device is full.
+AllocationPtr allocate_for_kernels(const Call& call, CUcontext context, Kind kind, std::size_t size);
+
 // Makes the addresses free to be handed out again.
 void withdraw(const Call& call, const AllocationPtr& allocation);
 // After this call, any use of the memory is a use after free, in this process and in every peer.
@@ -31,11 +34,18 @@ struct Access {
   bool is_imported() const { return !is_pageable() && allocations[0]->imported; }
 };
 
+// The kernel that makes an access.
+struct Toucher {
+  CUcontext context;
+  Id queued_at = UINT64_MAX;
+  const char* name = "a kernel";
+};
+
 // These report a bad range as a misuse, and name the operation by `what`, such as "a copy".
 std::optional<Access> find_access(const Call& call, Address start, std::size_t size, bool to_write,
                                   const char* what);
-std::optional<Access> find_kernel_access(const Call& call, CUcontext context, Address start,
-                                         std::size_t size);
+std::optional<Access> find_kernel_access(const Call& call, const Toucher& kernel, Address start,
+                                         std::size_t size, bool to_write);
 void check_usable(const Allocation& allocation, const char* what);
 
 }  // namespace softgpu

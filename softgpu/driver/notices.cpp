@@ -35,7 +35,7 @@ void tell_once(SoftgpuNotice notice, const std::string& text) {
 }  // namespace
 
 void tell(SoftgpuNotice notice, const char* text) {
-  constexpr std::array kWords{"unmodelled", "fault", "note", "misuse", "kernel"};
+  constexpr std::array kWords{"unmodelled", "fault", "note", "misuse", "kernel", "busy"};
   const SoftgpuObserver observer = driver().observer;
   if (observer != nullptr) observer(notice, text);
   const bool heard = log_line(kWords[notice], text) || observer != nullptr;
@@ -53,8 +53,9 @@ void misuse(const std::string& text) {
   tell_once(kSoftgpuMisuse, "softgpu: " + text);
 }
 
-void refuse_kernel(const std::string& name) {
+CUresult refuse_kernel(const std::string& name) {
   tell_once(kSoftgpuKernel, name);
+  return CUDA_ERROR_NOT_SUPPORTED;
 }
 
 CUresult unmodelled(const std::string& call) {

@@ -16,9 +16,8 @@ void tell(SoftgpuNotice notice, const char* text);
 void note(const std::string& text);
 void misuse(const std::string& text);
 
-void refuse_kernel(const std::string& name);
-
-// Returns CUDA_ERROR_NOT_SUPPORTED.
+// These two return CUDA_ERROR_NOT_SUPPORTED.
+CUresult refuse_kernel(const std::string& name);
 CUresult unmodelled(const std::string& call);
 
 // Adds a line to the file that SOFTGPU_LOG names. Returns false if there is no such file.

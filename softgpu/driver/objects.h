@@ -5,17 +5,33 @@
 
 #include "driver/heap.h"
 #include "driver/schedule.h"
+#include "executor/executor.h"
 
 // A context is never deleted, so that a thread which still has it current can be told that it is destroyed.
 struct CUctx_st {
   CUctx_st(int ordinal, bool primary, softgpu::AddressSpace& addresses, softgpu::Budget& budget)
-      : device(ordinal), is_primary(primary), heap(softgpu::Heap::Use::context, addresses, budget) {}
+      : device(ordinal),
+        is_primary(primary),
+        heap(softgpu::Heap::Use::context, addresses, budget),
+        heap_of_kernels(softgpu::Heap::Use::context, addresses, budget) {}
 
   bool syncs_memops() const { return (flags & 0x80) != 0; }  // The flag is CU_CTX_SYNC_MEMOPS, of CUDA 12.1.
+
+  // Returns nothing for a limit that has no default and has not been set.
+  std::optional<std::size_t> limit(int which) const {
+    if (const auto chosen = limits.find(which); chosen != limits.end()) return chosen->second;
+    if (which == CU_LIMIT_STACK_SIZE) return 1024;
+    if (which == CU_LIMIT_PRINTF_FIFO_SIZE) return std::size_t{1} << 20;
+    if (which == CU_LIMIT_MALLOC_HEAP_SIZE) return std::size_t{8} << 20;
+    return std::nullopt;
+  }
 
   int device;
   bool is_primary;
   softgpu::Heap heap;
+  softgpu::Heap heap_of_kernels;      // It holds their variables, and what they allocate.
+  std::size_t kernel_heap_bytes = 0;  // Kernels have allocated this much.
+  std::map<const softgpu::executor::Variable*, softgpu::Address> variables;
   softgpu::Id id = 0;  // Each reset gives a new id. It is 0 while the context is destroyed.
   unsigned flags = 0;
   int times_retained = 0;

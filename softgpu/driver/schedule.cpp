@@ -1,13 +1,14 @@
 #include "driver/schedule.h"
 
 #include <algorithm>
-#include <csignal>
-#include <thread>
+
+#include "driver/threads.h"
 
 namespace softgpu {
 namespace {
 
 constexpr std::chrono::microseconds kPollInterval{200};
+constexpr std::chrono::milliseconds kIntervalInPause{10};
 constexpr int kMostRefusedQueries = 8;
 constexpr int kMostHalvings = 12;
 
@@ -19,29 +20,17 @@ bool is_polled(const Work& work) {
   return work.may_start || work.is_awaited;
 }
 
-// The thread blocks the program's signals, except those that report a bad access of its own.
-template <typename Body>
-void start_thread(Body body) {
-  sigset_t blocked;
-  sigset_t before;
-  sigfillset(&blocked);
-  sigdelset(&blocked, SIGSEGV);
-  pthread_sigmask(SIG_SETMASK, &blocked, &before);
-  std::thread(body).detach();
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-}
-
 }  // namespace
 
 Mark Schedule::submit(const QueuePtr& queue, Work work) {
   // A program that waits for a stream without CUDA, on a callback or a flag, would crawl at the full delay.
   const auto delay = delay_ / (1 << std::min(queue->times_overdue_, kMostHalvings));
-  const auto due = Clock::now() + delay + delay * static_cast<int>(random_() % 100) / 100;
+  const auto due = Clock::now() - paused_for_ + delay + delay * static_cast<int>(random_() % 100) / 100;
   const int refusals = 1 + static_cast<int>(random_() % kMostRefusedQueries);
   if (is_polled(work)) ++polled_work_;
   queue->entries_.push_back({std::move(work), ++submitted_, due, refusals});
   busy_.insert(queue);
-  wake_timer_by(polled_work_ != 0 ? Clock::now() + kPollInterval : due);
+  wake_timer_by(polled_work_ != 0 ? Clock::now() + kPollInterval : due + paused_for_);
   return {queue, queue->done_ + queue->entries_.size()};
 }
 
@@ -63,7 +52,7 @@ bool Schedule::query(const Marks& marks) {
   }
   if (refused) return false;
   want(marks);
-  while (!all_reached(marks) && run_next()) {
+  while (!all_reached(marks) && run_next(/*may_wait=*/false)) {
   }
   return all_reached(marks);
 }
@@ -109,11 +98,25 @@ QueuePtr Schedule::choose_next() const {
   return newest;
 }
 
-bool Schedule::run_next() {
+void Schedule::run_all_that_can() {
+  want(ends([](const Queue& /*queue*/) { return true; }));
+  while (!stopped_ && run_next(/*may_wait=*/false)) {
+  }
+}
+
+Schedule::Pause::Pause(Schedule& schedule) : schedule_(schedule) {
+  if (schedule_.pauses_++ == 0) schedule_.paused_at_ = Clock::now();
+}
+
+Schedule::Pause::~Pause() {
+  if (--schedule_.pauses_ == 0) schedule_.paused_for_ += Clock::now() - schedule_.paused_at_;
+}
+
+bool Schedule::run_next(bool may_wait) {
   const QueuePtr queue = choose_next();
   if (!queue) return false;
   queue->running_ = true;
-  if (queue->entries_.front().work.is_callback) {
+  if (const Work& work = queue->entries_.front().work; work.is_callback || (work.may_wait && !may_wait)) {
     if (!std::exchange(has_callback_thread_, true)) start_thread([this] { serve_callbacks(); });
     callbacks_.push_back(queue);
     callback_waiting_.notify_one();
@@ -127,6 +130,8 @@ void Schedule::run_head(const QueuePtr& queue) {
   const Work& work = queue->entries_.front().work;
   if (work.locked) work.locked();
   if (work.unlocked) {
+    std::optional<Pause> pause;
+    if (work.is_kernel) pause.emplace(*this);
     mutex_.unlock();
     work.unlocked();
     mutex_.lock();
@@ -173,7 +178,7 @@ void Schedule::keep_time() {
       continue;
     }
     wake_at_ = Clock::time_point::max();
-    want_overdue(Clock::now());
+    if (pauses_ == 0) want_overdue(Clock::now() - paused_for_);
     if (polled_work_ != 0)
       want(last_of([](const Work& work) { return work.is_awaited && work.is_awaited(); }));
     while (!stopped_ && run_next()) {
@@ -181,8 +186,10 @@ void Schedule::keep_time() {
     if (polled_work_ != 0) wake_at_ = std::min(wake_at_, Clock::now() + kPollInterval);
     for (const QueuePtr& queue : busy_) {
       const std::size_t first_unwanted = queue->wanted_ - queue->done_;
-      if (first_unwanted < queue->entries_.size())
-        wake_at_ = std::min(wake_at_, queue->entries_[first_unwanted].due);
+      if (first_unwanted < queue->entries_.size()) {
+        const auto soonest = pauses_ != 0 ? Clock::now() + kIntervalInPause : Clock::time_point::min();
+        wake_at_ = std::min(wake_at_, std::max(soonest, queue->entries_[first_unwanted].due + paused_for_));
+      }
       // Work that another thread holds up may be left behind once that thread's own wait is over, so the
       // timer looks again.
       if (first_unwanted > 0) wake_at_ = std::min(wake_at_, Clock::now() + delay_);

@@ -33,7 +33,8 @@ struct Work {
   std::function<void()> locked;    // This runs first, under the driver's lock.
   std::function<void()> unlocked;  // This runs without the lock, and may take time.
   bool is_callback = false;        // The work is the program's own code, which may block.
-  bool is_kernel = false;          // The work is a host stand-in, which may touch any memory.
+  bool is_kernel = false;          // The work may touch any memory.
+  bool may_wait = false;           // The work is a kernel that may wait for the host.
   bool is_synchronous = false;     // The work is from a call without "Async" that returned early.
   std::vector<AllocationPtr> touches;
   Marks after;
@@ -80,11 +81,25 @@ class Schedule {
   Schedule(std::recursive_mutex& mutex, std::uint64_t seed, Clock::duration delay)
       : mutex_(mutex), random_(seed), delay_(delay) {}
 
+  // While such an object lives, no work comes closer to being overdue. A kernel is far slower here than on a
+  // GPU, and other work must not finish just because a kernel took long.
+  class Pause {
+   public:
+    explicit Pause(Schedule& schedule);
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause();
+
+   private:
+    Schedule& schedule_;
+  };
+
   Mark submit(const QueuePtr& queue, Work work);
 
   void finish(const Marks& marks);
-  // Says whether the marks are reached. It never waits for a callback or for another process.
+  // Says whether the marks are reached. It never waits for work that may itself be waiting.
   bool query(const Marks& marks);
+  void run_all_that_can();
 
   // Returns the end of each queue that has work left and that `chosen` accepts.
   Marks ends(const std::function<bool(const Queue&)>& chosen) const;
@@ -97,7 +112,8 @@ class Schedule {
  private:
   void want(Marks marks);
   QueuePtr choose_next() const;
-  bool run_next();
+  // Work that may wait goes to the thread for callbacks, unless the caller may wait too.
+  bool run_next(bool may_wait = true);
   void run_head(const QueuePtr& queue);
   void want_overdue(Clock::time_point now);
   void wake_timer_by(Clock::time_point time);
@@ -112,6 +128,10 @@ class Schedule {
   int polled_work_ = 0;
   bool stopped_ = false;
   std::condition_variable_any progress_;
+
+  int pauses_ = 0;
+  Clock::time_point paused_at_;
+  Clock::duration paused_for_{};  // The times at which work is due leave this out.
 
   bool has_timer_ = false;
   Clock::time_point wake_at_ = Clock::time_point::max();

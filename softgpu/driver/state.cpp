@@ -10,7 +10,8 @@ namespace softgpu {
 Machine::Machine(Settings chosen, std::recursive_mutex& mutex)
     : settings(std::move(chosen)),
       host_budget(file, settings.device_bytes),
-      schedule(mutex, settings.seed, settings.delay) {
+      schedule(mutex, settings.seed, settings.delay),
+      launch_seeds(settings.seed) {
   for (const int index : settings.visible_devices) {
     const int ordinal = static_cast<int>(devices.size());
     Device& device = devices.emplace_back(index, file, settings.device_bytes);

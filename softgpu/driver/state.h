@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "driver/heartbeat.h"
 #include "driver/notices.h"
 #include "driver/objects.h"
 #include "driver/programs.h"
@@ -57,6 +58,8 @@ struct Machine {
   Budget host_budget;  // Chunks that lie on the host count against this budget.
   Allocations allocations;
   Schedule schedule;
+  Heartbeat heartbeat;
+  std::mt19937_64 launch_seeds;
 
   std::map<CUcontext, std::unique_ptr<CUctx_st>> contexts;
   std::map<CUstream, std::unique_ptr<CUstream_st>> streams;
@@ -90,7 +93,7 @@ struct ThreadState {
   std::map<Id, QueuePtr> per_thread_queues;  // Each context has a queue of its own.
   bool per_thread_default = false;
   bool in_callback = false;
-  const RunningKernel* kernel = nullptr;
+  const RunningStandIn* stand_in = nullptr;
   int last_runtime_error = 0;
 };
 

@@ -1,5 +1,6 @@
 // Copying and setting memory. With unified addressing the pointers give the direction.
 #include "runtime/forward.h"
+#include "runtime/pitched.h"
 
 namespace softgpu {
 namespace {
@@ -21,6 +22,57 @@ CUDA_MEMCPY2D rows_of(void* to, std::size_t to_pitch, const void* from, std::siz
   copy.WidthInBytes = width;
   copy.Height = rows;
   return copy;
+}
+
+// This is cudaMemcpy3DParms.
+struct Copy3D {
+  struct Side {
+    void* array;
+    Triple position;
+    PitchedPointer memory;
+  };
+
+  Side from;
+  Side to;
+  Triple extent;
+  int direction;
+};
+
+template <typename... Stream>
+int copy_3d(void* entry, const Copy3D* wanted, Stream... stream) {
+  if (wanted == nullptr) return remember(CUDA_ERROR_INVALID_VALUE);
+  const auto& [from, to, extent, direction] = *wanted;
+  if (!is_direction(direction)) return remember(kInvalidDirection);
+  CUDA_MEMCPY3D copy{};
+  copy.srcMemoryType = from.array != nullptr ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_UNIFIED;
+  copy.srcDevice = reinterpret_cast<CUdeviceptr>(from.memory.start);
+  copy.srcPitch = from.memory.pitch;
+  copy.srcHeight = from.memory.rows;
+  copy.srcXInBytes = from.position.x;
+  copy.srcY = from.position.y;
+  copy.srcZ = from.position.z;
+  copy.dstMemoryType = to.array != nullptr ? CU_MEMORYTYPE_ARRAY : CU_MEMORYTYPE_UNIFIED;
+  copy.dstDevice = reinterpret_cast<CUdeviceptr>(to.memory.start);
+  copy.dstPitch = to.memory.pitch;
+  copy.dstHeight = to.memory.rows;
+  copy.dstXInBytes = to.position.x;
+  copy.dstY = to.position.y;
+  copy.dstZ = to.position.z;
+  copy.WidthInBytes = extent.x;
+  copy.Height = extent.y;
+  copy.Depth = extent.z;
+  return forward(entry, &copy, stream...);
+}
+
+template <typename... Stream>
+int set_3d(void* entry, PitchedPointer memory, int value, Triple extent, Stream... stream) {
+  for (std::size_t plane = 0; plane < extent.z; ++plane) {
+    void* start = static_cast<char*>(memory.start) + plane * memory.rows * memory.pitch;
+    if (const int error = forward(entry, start, memory.pitch, static_cast<unsigned char>(value), extent.x,
+                                  extent.y, stream...))
+      return error;
+  }
+  return CUDA_SUCCESS;
 }
 
 int find_symbol(const void* symbol, bool to_read, std::size_t offset, std::size_t size, void*& address) {
@@ -70,6 +122,37 @@ SOFTGPU_RUNTIME(cudaMemcpy2DAsync, void* to, std::size_t to_pitch, const void* f
 }
 SOFTGPU_PER_THREAD(cudaMemcpy2DAsync, ptsz)
 
+SOFTGPU_RUNTIME(cudaMemcpy3D, const void* description) {
+  return copy_3d(DRIVER(cuMemcpy3D_v2), static_cast<const Copy3D*>(description));
+}
+SOFTGPU_PER_THREAD(cudaMemcpy3D, ptds)
+
+SOFTGPU_RUNTIME(cudaMemcpy3DAsync, const void* description, CUstream stream) {
+  return copy_3d(DRIVER(cuMemcpy3DAsync_v2), static_cast<const Copy3D*>(description), stream);
+}
+SOFTGPU_PER_THREAD(cudaMemcpy3DAsync, ptsz)
+
+SOFTGPU_RUNTIME(cudaMemset3D, PitchedPointer memory, int value, Triple extent) {
+  return set_3d(DRIVER(cuMemsetD2D8_v2), memory, value, extent);
+}
+SOFTGPU_PER_THREAD(cudaMemset3D, ptds)
+
+SOFTGPU_RUNTIME(cudaMemset3DAsync, PitchedPointer memory, int value, Triple extent, CUstream stream) {
+  return set_3d(DRIVER(cuMemsetD2D8Async), memory, value, extent, stream);
+}
+SOFTGPU_PER_THREAD(cudaMemset3DAsync, ptsz)
+
+SOFTGPU_RUNTIME(cudaMemset2D, void* to, std::size_t pitch, int value, std::size_t width, std::size_t rows) {
+  return runtime_cudaMemset3D({to, pitch, width, rows}, value, {width, rows, 1});
+}
+SOFTGPU_PER_THREAD(cudaMemset2D, ptds)
+
+SOFTGPU_RUNTIME(cudaMemset2DAsync, void* to, std::size_t pitch, int value, std::size_t width,
+                std::size_t rows, CUstream stream) {
+  return runtime_cudaMemset3DAsync({to, pitch, width, rows}, value, {width, rows, 1}, stream);
+}
+SOFTGPU_PER_THREAD(cudaMemset2DAsync, ptsz)
+
 SOFTGPU_RUNTIME(cudaMemset, void* to, int value, std::size_t size) {
   return forward(DRIVER(cuMemsetD8_v2), to, static_cast<unsigned char>(value), size);
 }
@@ -83,6 +166,13 @@ SOFTGPU_PER_THREAD(cudaMemsetAsync, ptsz)
 SOFTGPU_RUNTIME(cudaGetSymbolAddress, void** address, const void* symbol) {
   return address != nullptr ? find_symbol(symbol, /*to_read=*/false, 0, 0, *address)
                             : remember(CUDA_ERROR_INVALID_VALUE);
+}
+
+SOFTGPU_RUNTIME(cudaGetSymbolSize, std::size_t* size, const void* symbol) {
+  if (const int error = softgpuBindRuntimeContext()) return remember(error);
+  CUdeviceptr start = 0;
+  return remember(size != nullptr ? softgpuFindVariable(symbol, /*to_read=*/false, &start, size)
+                                  : CUDA_ERROR_INVALID_VALUE);
 }
 
 SOFTGPU_RUNTIME(cudaMemcpyToSymbol, const void* symbol, const void* from, std::size_t size,

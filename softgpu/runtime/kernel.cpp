@@ -1,14 +1,20 @@
-// What nvcc's output calls: it declares its kernels and variables as a program starts, and launches in two
-// steps. Trailing parameters that do not matter are left out.
+// Launching kernels, and asking what they need. Compiled code launches in two steps.
+#include <algorithm>
 #include <array>
 
-#include "runtime/forward.h"
+#include "device_limits.h"
+#include "runtime/launch.h"
 
 namespace softgpu {
 namespace {
 
-struct Dim3 {
-  unsigned x, y, z;
+constexpr int kInvalidConfiguration = 9;
+constexpr int kInvalidDeviceFunction = 98;
+
+// Every release's cudaFuncAttributes begins with these members.
+struct FunctionAttributes {
+  std::array<std::size_t, 3> sizes;
+  std::array<int, 7> numbers;
 };
 
 struct Configuration {
@@ -22,23 +28,29 @@ struct Configuration {
 thread_local std::array<Configuration, 8> configurations;
 thread_local std::size_t depth = 0;
 
+template <typename... Rest>
+int launch_through(void* entry, const void* key, Dim3 grid, Dim3 block, std::size_t shared_bytes,
+                   Rest... rest) {
+  CUfunction function = nullptr;
+  if (const int error = find_kernel(key, function)) return error;
+  if (!is_valid_shape({grid.x, grid.y, grid.z}, {block.x, block.y, block.z}))
+    return remember(kInvalidConfiguration);
+  const auto shared = static_cast<unsigned>(std::min<std::size_t>(shared_bytes, UINT32_MAX));
+  return forward(entry, function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, rest...);
+}
+
 }  // namespace
 
-SOFTGPU_EXPORT_AS(void*, register_binary, "__cudaRegisterFatBinary", void* binary) {
-  return binary;  // The pointer serves as the module's handle.
+int find_kernel(const void* key, CUfunction& function) {
+  if (const int error = softgpuBindRuntimeContext()) return remember(error);
+  function = softgpuFindKernel(key);
+  return remember(function != nullptr ? CUDA_SUCCESS : kInvalidDeviceFunction);
 }
-SOFTGPU_EXPORT_AS(void, finish_binary, "__cudaRegisterFatBinaryEnd", void) {}
-SOFTGPU_EXPORT_AS(void, unregister_binary, "__cudaUnregisterFatBinary", void) {}
-SOFTGPU_EXPORT_AS(char, initialize_module, "__cudaInitModule", void) {
-  return 1;
-}
-SOFTGPU_EXPORT_AS(void, register_function, "__cudaRegisterFunction", void* module, const void* key,
-                  char* /*device_function*/, const char* name) {
-  softgpuDeclareKernel(module, key, name);
-}
-SOFTGPU_EXPORT_AS(void, register_variable, "__cudaRegisterVar", void* module, const void* key,
-                  char* /*device_address*/, const char* name, int /*is_extern*/, std::size_t size) {
-  softgpuDeclareVariable(module, key, name, size);
+
+int launch_kernel(const void* key, Dim3 grid, Dim3 block, void** arguments, std::size_t shared_bytes,
+                  CUstream stream) {
+  return launch_through(DRIVER(cuLaunchKernel), key, grid, block, shared_bytes, stream, arguments,
+                        static_cast<void**>(nullptr));
 }
 
 SOFTGPU_RUNTIME(__cudaPushCallConfiguration, Dim3 grid, Dim3 block, std::size_t shared_bytes,
@@ -59,10 +71,8 @@ SOFTGPU_RUNTIME(__cudaPopCallConfiguration, Dim3* grid, Dim3* block, std::size_t
 }
 
 SOFTGPU_RUNTIME(cudaLaunchKernel, const void* key, Dim3 grid, Dim3 block, void** arguments,
-                std::size_t /*shared_bytes*/, CUstream stream) {
-  if (const int error = softgpuBindRuntimeContext()) return remember(error);
-  const SoftgpuLaunchCall launch{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, arguments};
-  return remember(softgpuLaunchKernel(key, &launch, stream));
+                std::size_t shared_bytes, CUstream stream) {
+  return launch_kernel(key, grid, block, arguments, shared_bytes, stream);
 }
 SOFTGPU_PER_THREAD(cudaLaunchKernel, ptsz)
 
@@ -76,5 +86,65 @@ SOFTGPU_RUNTIME(__cudaLaunchKernel, const void* key, Dim3 grid, Dim3 block, void
   return runtime_cudaLaunchKernel(key, grid, block, arguments, shared_bytes, stream);
 }
 SOFTGPU_PER_THREAD(__cudaLaunchKernel, ptsz)
+
+SOFTGPU_RUNTIME(cudaLaunchCooperativeKernel, const void* key, Dim3 grid, Dim3 block, void** arguments,
+                std::size_t shared_bytes, CUstream stream) {
+  return launch_through(DRIVER(cuLaunchCooperativeKernel), key, grid, block, shared_bytes, stream, arguments);
+}
+SOFTGPU_PER_THREAD(cudaLaunchCooperativeKernel, ptsz)
+
+SOFTGPU_RUNTIME(cudaGetFuncBySymbol, CUfunction* function, const void* key) {
+  return function != nullptr ? find_kernel(key, *function) : remember(CUDA_ERROR_INVALID_VALUE);
+}
+
+SOFTGPU_RUNTIME(cudaFuncGetAttributes, void* attributes, const void* key) {
+  constexpr std::array kSizes{CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES,
+                              CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES};
+  constexpr std::array kNumbers{CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                CU_FUNC_ATTRIBUTE_NUM_REGS,
+                                CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                                CU_FUNC_ATTRIBUTE_BINARY_VERSION,
+                                CU_FUNC_ATTRIBUTE_CACHE_MODE_CA,
+                                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT};
+  if (attributes == nullptr) return remember(CUDA_ERROR_INVALID_VALUE);
+  CUfunction function = nullptr;
+  if (const int error = find_kernel(key, function)) return error;
+  FunctionAttributes& out = *static_cast<FunctionAttributes*>(attributes);
+  for (std::size_t i = 0; i < kSizes.size(); ++i) {
+    int size = 0;
+    if (const int error = forward(DRIVER(cuFuncGetAttribute), &size, kSizes[i], function)) return error;
+    out.sizes[i] = static_cast<std::size_t>(size);
+  }
+  for (std::size_t i = 0; i < kNumbers.size(); ++i)
+    call(DRIVER(cuFuncGetAttribute), &out.numbers[i], kNumbers[i], function);
+  return CUDA_SUCCESS;
+}
+
+SOFTGPU_RUNTIME(cudaFuncSetAttribute, const void* key, int attribute, int value) {
+  CUfunction function = nullptr;
+  const int error = find_kernel(key, function);
+  return error != 0 ? error : forward(DRIVER(cuFuncSetAttribute), function, attribute, value);
+}
+
+SOFTGPU_RUNTIME(cudaFuncSetCacheConfig, const void* key, int preference) {
+  CUfunction function = nullptr;
+  const int error = find_kernel(key, function);
+  return error != 0 ? error : forward(DRIVER(cuFuncSetCacheConfig), function, preference);
+}
+
+SOFTGPU_RUNTIME(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int* blocks, const void* key, int threads,
+                std::size_t shared_bytes) {
+  CUfunction function = nullptr;
+  const int error = find_kernel(key, function);
+  return error != 0 ? error
+                    : forward(DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor), blocks, function, threads,
+                              shared_bytes);
+}
+
+SOFTGPU_RUNTIME(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int* blocks, const void* key,
+                int threads, std::size_t shared_bytes, unsigned /*flags*/) {
+  return runtime_cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, key, threads, shared_bytes);
+}
 
 }  // namespace softgpu

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "runtime/forward.h"
+#include "runtime/pitched.h"
 
 namespace softgpu {
 namespace {
@@ -28,6 +29,11 @@ SOFTGPU_RUNTIME(cudaMalloc, void** pointer, std::size_t size) {
 SOFTGPU_RUNTIME(cudaMallocPitch, void** pointer, std::size_t* pitch, std::size_t width, std::size_t rows) {
   return width == 0 || rows == 0 ? allocate_nothing(pointer)
                                  : forward(DRIVER(cuMemAllocPitch_v2), pointer, pitch, width, rows, 4U);
+}
+SOFTGPU_RUNTIME(cudaMalloc3D, PitchedPointer* pointer, Triple extent) {
+  if (pointer == nullptr) return remember(CUDA_ERROR_INVALID_VALUE);
+  *pointer = {nullptr, 0, extent.x, extent.y};
+  return runtime_cudaMallocPitch(&pointer->start, &pointer->pitch, extent.x, extent.y * extent.z);
 }
 SOFTGPU_RUNTIME(cudaMallocManaged, void** pointer, std::size_t size, unsigned flags) {
   return size == 0 ? allocate_nothing(pointer) : forward(DRIVER(cuMemAllocManaged), pointer, size, flags);

@@ -49,6 +49,11 @@ SOFTGPU_RUNTIME(cudaStreamWaitEvent, CUstream stream, CUevent event, unsigned fl
 }
 SOFTGPU_PER_THREAD(cudaStreamWaitEvent, ptsz)
 
+SOFTGPU_RUNTIME(cudaStreamAttachMemAsync, CUstream stream, void* pointer, std::size_t size, unsigned flags) {
+  return forward(DRIVER(cuStreamAttachMemAsync), stream, pointer, size, flags);
+}
+SOFTGPU_PER_THREAD(cudaStreamAttachMemAsync, ptsz)
+
 SOFTGPU_RUNTIME(cudaStreamAddCallback, CUstream stream, CUstreamCallback callback, void* argument,
                 unsigned flags) {
   return forward(DRIVER(cuStreamAddCallback), stream, callback, argument, flags);

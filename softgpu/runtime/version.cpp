@@ -1,7 +1,7 @@
 // All that differs between the libcudart of one CUDA release and the next.
 #include <cstring>
 
-#include "runtime/forward.h"
+#include "runtime/launch.h"
 
 namespace softgpu {
 namespace {
@@ -17,7 +17,15 @@ struct Property {
   bool is_size = false;
 };
 
+constexpr std::size_t kRemoved = SIZE_MAX;
+
 constexpr Property kProperties[] = {
+    {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 348, kRemoved},
+    {CU_DEVICE_ATTRIBUTE_GPU_OVERLAP, 384, kRemoved},
+    {CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE, 608, kRemoved},
+    {CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH, 612, 592},
+    {CU_DEVICE_ATTRIBUTE_COMPUTE_PREEMPTION_SUPPORTED, 680, 660},
+    {CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH, 688, 668},
     {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, 296, 296, true},
     {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 304, 304},
     {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 308, 308},
@@ -123,10 +131,18 @@ SOFTGPU_RUNTIME(cudaMemAdvise, const void* pointer, std::size_t size, int advice
 SOFTGPU_RUNTIME(cudaMemPrefetchAsync, const void* pointer, std::size_t size, int device, CUstream stream) {
   return forward(DRIVER(cuMemPrefetchAsync), pointer, size, device, stream);
 }
+SOFTGPU_RUNTIME(cudaGraphAddDependencies, void* graph, const void* from, const void* to, std::size_t count) {
+  return add_graph_edges(graph, from, to, count);
+}
 SOFTGPU_RUNTIME(cudaThreadSynchronize, void) {
   return forward(DRIVER(cuCtxSynchronize));
 }
 #else
+SOFTGPU_RUNTIME(cudaGraphAddDependencies, void* graph, const void* from, const void* to,
+                const void* edge_data, std::size_t count) {
+  return edge_data == nullptr ? add_graph_edges(graph, from, to, count)
+                              : remember(softgpuUnmodelled("a graph's edge with data"));
+}
 SOFTGPU_RUNTIME(cudaMemAdvise, const void* pointer, std::size_t size, int advice, CUmemLocation location) {
   return forward(DRIVER(cuMemAdvise_v2), pointer, size, advice, location);
 }

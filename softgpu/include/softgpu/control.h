@@ -22,7 +22,8 @@ enum SoftgpuNotice {
   kSoftgpuFault,       // The text describes a host access to device memory. A signal handler sends it.
   kSoftgpuNote,        // The text is no error in itself. An example is a refusal that a GPU would give too.
   kSoftgpuMisuse,      // The text describes a use after free, or the like, which a GPU might have let pass.
-  kSoftgpuKernel,      // The text names a kernel that was launched and has no host stand-in.
+  kSoftgpuKernel,      // The text names a kernel that softgpu cannot execute, and may add why.
+  kSoftgpuBusy,        // A kernel of the toolkit is being compiled or run. This comes once a second.
 };
 // An observer may be called on any thread, and must not call CUDA.
 using SoftgpuObserver = void (*)(SoftgpuNotice notice, const char* text);
@@ -36,7 +37,7 @@ void softgpuSetObserver(SoftgpuObserver observer);
 using SoftgpuKernel = void (*)(void* alias, void* argument);
 int softgpuLaunch(void* stream, void* address, std::size_t size, SoftgpuKernel kernel, void* argument);
 
-// One launch of a kernel that nvcc compiled.
+// One launch of a kernel that has a stand-in.
 struct SoftgpuLaunchCall {
   unsigned grid[3];
   unsigned block[3];
