@@ -11,7 +11,7 @@ file(CREATE_LINK ../${home}/bin/gamut "${PROJECT_BINARY_DIR}/install/gamut" SYMB
 install(FILES "${PROJECT_BINARY_DIR}/install/gamut" DESTINATION bin)
 install(TARGETS gamut_support gamut_kernels DESTINATION ${home}/sdk/lib)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/lib/" DESTINATION ${home}/lib)
-install(DIRECTORY harness/data suites cmake softgpu/include/softgpu DESTINATION ${share})
+install(DIRECTORY harness/data suites cmake softgpu/include/softgpu softgpu/toolkit DESTINATION ${share})
 install(DIRECTORY kernels DESTINATION ${share} FILES_MATCHING PATTERN "*.h")
 install(FILES results/known-issues.toml results/results.schema.json DESTINATION ${share})
 if(GAMUT_HAVE_CUDA)

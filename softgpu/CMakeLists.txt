@@ -62,6 +62,7 @@ set_source_files_properties(driver/api_memory.cpp driver/api_pool.cpp driver/api
 gamut_compile_by_folder(softgpu_driver)
 
 add_subdirectory(executor)
+file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/toolkit" "${GAMUT_SHARE_DIR}/toolkit" SYMBOLIC)
 
 add_library(softgpu_nvml SHARED nvml/nvml.cpp)
 target_link_libraries(softgpu_nvml PRIVATE softgpu_driver)

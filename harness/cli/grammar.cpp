@@ -182,6 +182,14 @@ void add_small_commands(CLI::App& app, CommandLine& line) {
                    app, "doctor", "Say in seconds what each stack can do, and what is wrong", line.arguments),
                {"doctor", "doctor --mpicxx /opt/mpi/bin/mpicxx --launcher srun-pmix"}, kStatusOfRuns);
 
+  CLI::App& toolkit =
+      *app.add_subcommand("toolkit", "Print a folder whose bin/nvcc compiles CUDA source for softgpu");
+  add_value(toolkit, "--clang", line.toolkit.clang, "PROGRAM",
+            "Clang 19 (default: one on PATH, or from conda-forge)");
+  add_value(toolkit, "--headers", line.toolkit.headers, "DIR",
+            "The headers of CUDA 12.4 (default: this machine's, or from conda-forge)");
+  add_examples(toolkit, {"toolkit", "toolkit --clang clang++-19 --headers /opt/cuda-12.4/include"});
+
   CLI::App& diagnose = *app.add_subcommand("diagnose", "Name the cause of a failure from anyone's log");
   add_value(diagnose, "log", line.operand, "FILE", "The log; '-' is standard input")->required();
   diagnose.add_flag("--json", line.as_json, "Print the findings as JSON");

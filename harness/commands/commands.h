@@ -2,6 +2,7 @@
 
 #include "harness/launch/program_launch.h"
 #include "harness/pipeline/selection.h"
+#include "harness/stacks/toolkit.h"
 
 namespace gamut {
 
@@ -25,6 +26,8 @@ int build_stacks(const Arguments& arguments, const Context& context, std::ostrea
 int plan_command(const Arguments& arguments);
 int work_command(const fs::path& job_folder);
 int record_command(const fs::path& out);
+
+int toolkit_command(const ToolkitParts& parts);
 
 int diagnose_command(const std::string& log, bool as_json);
 

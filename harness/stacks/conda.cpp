@@ -66,14 +66,16 @@ std::optional<std::string> explain_bad_spec(const std::vector<Word>& specs, cons
 // Settings in etc/ are left out, since a user may edit them.
 void seal_environment(const fs::path& prefix, const fs::path& seal) {
   Strings files;
-  for (const char* folder : {"bin", "include", "lib", "libexec", "share/openmpi"})
+  for (const char* folder : {"bin", "include", "lib", "libexec", "share/openmpi", "targets"})
     append(files, files_below(prefix / folder));
   // Python writes its compiled files again whenever it sees fit.
   std::erase_if(files, [](const std::string& file) { return file.ends_with(".pyc"); });
   write_seal(seal, files, SealBy::size);
 }
 
-fs::path installed_environment(const std::vector<Word>& specs, const fs::path& cache) {
+}  // namespace
+
+fs::path conda_packages(const std::vector<Word>& specs, const fs::path& cache) {
   const Strings wanted = texts_of(specs);
   const std::string shown = Secrets().add_arguments(wanted).hidden_in(join(wanted, " "));
   fs::path prefix = cache / "conda" / Digest().add(wanted).hex();
@@ -103,8 +105,6 @@ fs::path installed_environment(const std::vector<Word>& specs, const fs::path& c
   replace_file(specs_file, shown + "\n");
   return prefix;
 }
-
-}  // namespace
 
 std::string package_of(const std::string& spec) {
   return spec.substr(0, spec.find_first_of("=<>!~ ["));
@@ -142,11 +142,11 @@ fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache
                     "GAMUT_CACHE to a folder without one",
                     specs[0].where, cache.string()));
   }
-  return installed_environment(specs, cache);
+  return conda_packages(specs, cache);
 }
 
 fs::path conda_program(const Word& package, const fs::path& cache) {
-  return installed_environment({package}, cache) / "bin" / package.text;
+  return conda_packages({package}, cache) / "bin" / package.text;
 }
 
 }  // namespace gamut

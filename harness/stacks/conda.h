@@ -5,6 +5,8 @@
 namespace gamut {
 
 // Returns the prefix of an environment with these specs, which is installed if need be. Throws SetupError.
+fs::path conda_packages(const std::vector<Word>& specs, const fs::path& cache);
+// Does the same for an MPI, which asks more of the cache's path.
 fs::path conda_environment(const std::vector<Word>& specs, const fs::path& cache);
 fs::path conda_program(const Word& package, const fs::path& cache);
 

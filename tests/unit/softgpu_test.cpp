@@ -143,16 +143,19 @@ TEST_F(Softgpu, TheSeedAloneDecidesHowOftenAQueryIsRefused) {
 TEST_F(Softgpu, KokkosAsksForTheArchitectureAndOtherKernelsAreRefused) {
   static const char query = 0;
   static const char other = 0;
-  softgpuDeclareKernel(nullptr, &query, "_ZN6Kokkos4Impl22query_cuda_kernel_archEPi");
-  softgpuDeclareKernel(nullptr, &other, "_Z4axpyPf");
+  CUmodule from_nvcc = softgpuDeclareModule(nullptr, /*is_relocatable=*/false);
+  softgpuDeclareKernel(from_nvcc, &query, "_ZN6Kokkos4Impl22query_cuda_kernel_archEPi");
+  softgpuDeclareKernel(from_nvcc, &other, "_Z4axpyPf");
   CUdeviceptr answer = allocate(sizeof(int));
   void* argument = &answer;
-  const SoftgpuLaunchCall call{{1, 1, 1}, {1, 1, 1}, &argument};
+  const auto launch = [&](const void* key) {
+    return cuLaunchKernel(softgpuFindKernel(key), 1, 1, 1, 1, 1, 1, 0, nullptr, &argument, nullptr);
+  };
   int architecture = 0;
-  EXPECT_EQ(softgpuLaunchKernel(&query, &call, nullptr), CUDA_SUCCESS);
+  EXPECT_EQ(launch(&query), CUDA_SUCCESS);
   cuMemcpyDtoH(&architecture, answer, sizeof architecture);
   EXPECT_EQ(architecture, 800);
-  EXPECT_EQ(softgpuLaunchKernel(&other, &call, nullptr), CUDA_ERROR_NOT_SUPPORTED);
+  EXPECT_EQ(launch(&other), CUDA_ERROR_NOT_SUPPORTED);
   EXPECT_THAT(reported, ElementsAre("axpy(float*)"));
 }
 
