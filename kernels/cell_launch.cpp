@@ -14,6 +14,7 @@ double* doubles(std::uint8_t* bytes) {
 
 template <typename Kernel>
 void enqueue(const Kernel& kernel, Span from, Span to, Memory memory) {
+  if (gets_toolkit_kernels(memory)) return gpu().enqueue(kernel, doubles(from.data), doubles(to.data));
   // softgpu gives a launch the alias of only one span, so a first launch fetches the source's alias. An alias
   // is valid for as long as its allocation.
   const double* source = nullptr;

@@ -78,6 +78,8 @@ class Gpu {
 
   // Is false if Gamut was built without the vendor's compiler. The functions below then throw.
   virtual bool has_kernels() const = 0;
+  // Is true if Gamut's toolkit has compiled the kernels, so that softgpu runs the very code that a GPU gets.
+  virtual bool has_kernels_for_softgpu() const = 0;
   // These two wait for the kernel.
   virtual void run(const Fill& fill, Span span) = 0;
   virtual void run(const Check& check, Span span, WrongBytes& wrong) = 0;

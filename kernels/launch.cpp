@@ -12,7 +12,7 @@ namespace {
 template <typename Kernel, typename... Result>
 void run(const Kernel& kernel, Span span, Memory memory, Result&... result) {
   const auto on_cpu = [&](std::uint8_t* data) { run_on_cpu(kernel, {data, span.size}, result...); };
-  if (!run_on_host(span, memory, on_cpu)) gpu().run(kernel, span, result...);
+  if (gets_toolkit_kernels(memory) || !run_on_host(span, memory, on_cpu)) gpu().run(kernel, span, result...);
 }
 
 }  // namespace

@@ -10,6 +10,11 @@
 
 namespace gamut {
 
+// Says whether the memory gets the GPU's kernels even on softgpu.
+inline bool gets_toolkit_kernels(Memory memory) {
+  return lives_on_device(memory) && gpu().has_kernels_for_softgpu();
+}
+
 // Calls `body` with an address at which the CPU may use the span. Returns false for a real GPU's memory,
 // which has no such address.
 template <typename Body>

@@ -34,7 +34,7 @@ bool Diagnosis::follows_any(const Strings& ids) const {
 Diagnosis read_diagnosis(const TomlTable& entry) {
   entry.allow_only({"id", "severity", "all_of", "or_all_of", "any_of", "none_of", "explains", "follows",
                     "rivals", "cause", "confirm", "fix", "source", "ways_round", "matches", "does_not_match",
-                    "assumed_rules"});
+                    "assumed_rules", "softgpu_limit_in"});
   Diagnosis diagnosis;
   diagnosis.all_of = entry.regexes("all_of");
   diagnosis.any_of = entry.regexes("any_of");
@@ -54,6 +54,7 @@ Diagnosis read_diagnosis(const TomlTable& entry) {
   diagnosis.fix = entry.required_word("fix").text;
   diagnosis.source = entry.text("source");
   diagnosis.assumed_rules = entry.texts("assumed_rules");
+  diagnosis.softgpu_limit_in = entry.texts("softgpu_limit_in");
   for (const TomlTable& workaround : entry.tables("ways_round"))
     diagnosis.workarounds.push_back(read_workaround(workaround));
   diagnosis.matches = entry.texts("matches");

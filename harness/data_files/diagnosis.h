@@ -34,6 +34,7 @@ struct Diagnosis {
   std::string fix;
   std::string source;
   Strings assumed_rules;
+  Strings softgpu_limit_in;  // In the cases that match these globs, the cause is an excuse.
   std::vector<Workaround> workarounds;
   Strings matches;
   Strings does_not_match;

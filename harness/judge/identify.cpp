@@ -23,6 +23,13 @@ Strings assumed_rules(const CaseResult& result, const DataFiles& data) {
   return rules;
 }
 
+bool is_beyond_softgpu(const CaseResult& result, const DataFiles& data) {
+  const auto is_limit_here = [&](const std::string& id) {
+    return any_glob_matches(data.find_diagnosis(id)->softgpu_limit_in, result.name);
+  };
+  return result.verdict == Verdict::blocked && std::ranges::any_of(result.diagnoses, is_limit_here);
+}
+
 class DefectMatcher {
  public:
   DefectMatcher(const KnownDefect& defect, const CaseResult& result, const std::string& transport,
@@ -101,6 +108,7 @@ void identify(CaseResult& result, const Configuration& configuration, const Data
   result.diagnoses.clear();
   if (result.verdict != Verdict::pass) result.diagnoses = diagnose(result, configuration.transport, data);
   result.assumed_rules = configuration.device.is_simulated ? assumed_rules(result, data) : Strings();
+  result.is_beyond_softgpu = configuration.device.is_simulated && is_beyond_softgpu(result, data);
   for (Failure& failure : result.failures) {
     failure.known_defect.clear();
     failure.reports_fault = configuration.fault != Fault::none && reports_fault(failure, result);

@@ -8,6 +8,11 @@
 namespace gamut {
 namespace {
 
+// The library may be another Gamut's, so it is known by what lies beside it.
+bool is_softgpus_driver(const fs::path& library) {
+  return library.filename() == "libcuda.so.1" && path_exists(library.parent_path() / kSoftgpuRedirect);
+}
+
 // Returns why the launch says nothing about this configuration, or "".
 std::string wrong_library(const Transcript& transcript, const Configuration& configuration,
                           const DataFiles& data, const fs::path& softgpu) {
@@ -18,6 +23,8 @@ std::string wrong_library(const Transcript& transcript, const Configuration& con
     if (mpi.found_in(name) && !libmpi.empty() && library != libmpi)
       return fmt::format("the program loaded {} in place of {}; build it with this stack's compiler wrapper",
                          library.string(), libmpi);
+    if (!configuration.device.is_simulated && is_softgpus_driver(library))
+      return "the program loaded softgpu, as one from Gamut's toolkit does; run it with --device soft";
     const bool is_softgpus_place =
         configuration.device.is_simulated && data.interface_of(configuration.device).libraries.found_in(name);
     if (is_softgpus_place && library.parent_path() != fs::canonical(softgpu))
@@ -75,6 +82,11 @@ CaseResult judge_program_ending(const Transcript& transcript, const WatchRequest
                         " before any rank had started");
   CaseResult result = passed_case();
   for (const Failure& misuse : transcript.cases.at(0).failures) result.add(misuse);
+  if (const double in_kernels = transcript.program.time_in_kernels.count();
+      transcript.ending == Ending::no_progress && in_kernels >= request.seconds * kMostTimeInKernels) {
+    result.block(fmt::format("softgpu was still running kernels after {} s; raise --timeout", in_kernels));
+    return result;
+  }
   if (const std::optional<Failure> failure = failure_of_ending(transcript, request)) {
     result.add(*failure);
     return result;

@@ -59,6 +59,7 @@ CaseResult judge_launch(const Transcript& transcript, std::string_view when, int
 }
 
 CaseResult judge_break(const Transcript& transcript, const CaseTrace& trace) {
+  if (transcript.ending == Ending::kernel_refused && trace.crashes.empty()) return passed_case();
   CaseResult ending = judge_ending(transcript, trace.crashes, "in this case", transcript.has_backtraces());
   if (ending.verdict == Verdict::blocked) return ending;
   CaseResult result = passed_case();
@@ -201,10 +202,8 @@ CaseResult with_softgpu_reports(CaseResult result, const CaseTrace& trace) {
   result.traffic = {trace.ipc_bytes, trace.staged_bytes};
   result.notes.assign(trace.notes.begin(), trace.notes.end());
   result.unmodelled.insert(result.unmodelled.begin(), trace.unmodelled.begin(), trace.unmodelled.end());
-  if (const std::set<std::string>& kernels = trace.refused_kernels; !kernels.empty()) {
-    result.verdict = Verdict::blocked;
-    result.detail = "softgpu cannot execute the kernel " + some_of(kernels, 1);
-  }
+  if (const std::set<std::string>& kernels = trace.refused_kernels; !kernels.empty())
+    result.block("softgpu cannot execute the kernel " + some_of(kernels, 1));
   block_on_softgpu_gaps(result);
   return result;
 }

@@ -13,6 +13,7 @@ namespace gamut {
 namespace {
 
 constexpr std::chrono::milliseconds kTimeBetweenLooks{100};
+constexpr std::chrono::milliseconds kTimeBetweenBeats{900};
 
 // The ranks report by way of files, which are read when the job has ended.
 class ProgramLaunch : public SupervisedJob {
@@ -41,6 +42,7 @@ class ProgramLaunch : public SupervisedJob {
   bool read_reports() override {
     if (Clock::now() < next_look_) return false;
     transcript_.shared_files.merge(shared_files_of_descendants());
+    note_time_in_kernels();
     next_look_ = Clock::now() + kTimeBetweenLooks;
     return false;
   }
@@ -52,7 +54,23 @@ class ProgramLaunch : public SupervisedJob {
     if (is_error || is_standard_error) add_output(line, is_error);
   }
 
-  Seconds patience() const override { return Seconds(request_.seconds); }
+  // Each rank's softgpu adds a line once a second while it compiles or runs a kernel. Ranks do so side by
+  // side, so a second counts only once.
+  void note_time_in_kernels() {
+    std::error_code no_file;
+    const Clock::time_point now = Clock::now();
+    if (now < busy_until_ || fs::file_size(reports_, no_file) <= bytes_seen_ || no_file) return;
+    const std::string news = read_file(reports_).substr(bytes_seen_);
+    bytes_seen_ += news.size();
+    if (!Regex("(?m)^busy ").found_in(news)) return;
+    transcript_.program.time_in_kernels += Seconds(1);
+    busy_until_ = now + kTimeBetweenBeats;
+  }
+
+  Seconds patience() const override {
+    const Seconds limit(request_.seconds);
+    return limit + std::min(transcript_.program.time_in_kernels, limit * kMostTimeInKernels);
+  }
 
   void finish() override {
     CaseTrace& trace = transcript_.cases.emplace_back();
@@ -94,6 +112,8 @@ class ProgramLaunch : public SupervisedJob {
   fs::path reports_ = folder_.path() / "log";
   std::set<std::string> misuses_;
   Clock::time_point next_look_ = Clock::now();
+  Clock::time_point busy_until_ = Clock::now();
+  std::size_t bytes_seen_ = 0;
 };
 
 }  // namespace

@@ -5,6 +5,9 @@
 
 namespace gamut {
 
+// softgpu's kernels may add this many times a program's time limit to it.
+constexpr double kMostTimeInKernels = 20;
+
 // A user's own program, which sends no events and whose data Gamut cannot check.
 struct WatchRequest {
   Strings program;

@@ -73,6 +73,8 @@ void SupervisedJob::add_output(const std::string& line, bool is_error) {
 std::optional<Ending> SupervisedJob::look_for_ending() {
   if (pending_interrupt() != 0) return Ending::interrupted;
   if (transcript_.first_to_die && !transcript_.ends_on_purpose()) return Ending::rank_died;
+  if (!transcript_.cases.empty() && !transcript_.cases.back().refused_kernels.empty())
+    return Ending::kernel_refused;
   if (launcher_->exit()) {
     // The last reports may still be unread.
     wait_until([&] { return !read(); }, kTimeToLeave);

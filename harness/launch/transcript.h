@@ -75,6 +75,7 @@ struct ProgramFacts {
   bool has_started = false;
   std::vector<int> exits;  // The ranks that ended by themselves had these statuses, as a shell gives them.
   std::set<std::string> libraries;
+  Seconds time_in_kernels{};  // softgpu spent this long compiling and running them.
 };
 
 enum class Ending {
@@ -82,6 +83,7 @@ enum class Ending {
   rank_died,
   launcher_left,  // The launcher exited before its ranks had finalized.
   no_progress,
+  kernel_refused,  // A rank has stopped at a kernel that softgpu cannot execute.
   out_of_time,
   interrupted,
 };

@@ -23,7 +23,7 @@ void LaunchRecipe::set(const Environment& switches) {
 
 void LaunchRecipe::use_softgpu(const fs::path& folder) {
   Strings auditors = split(variable("LD_AUDIT", merged(environment, rank_environment)), ':');
-  auditors.push_back(folder / "libsoftgpu-redirect.so");
+  auditors.push_back(folder / kSoftgpuRedirect);
   rank_environment["LD_AUDIT"] = join(auditors, ":");
   // With any auditor, glibc's last clean-up frees blocks that Valgrind has not seen allocated.
   if (!wrapper.empty())

@@ -4,6 +4,8 @@
 
 namespace gamut {
 
+constexpr const char* kSoftgpuRedirect = "libsoftgpu-redirect.so";
+
 // These two words of `launcher` stand for the arguments that pass the environment on and name the nodes.
 constexpr const char* kPassedVariables = "{env}";
 

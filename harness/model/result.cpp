@@ -88,6 +88,8 @@ std::string standing(const CaseResult& result) {
       return "not asked for";
     case Excuse::left_out:
       return "left out by ctest";
+    case Excuse::softgpu_limit:
+      return "a limit of softgpu";
     case Excuse::known_defect:
       return result.known.inherited ? "known defect, inherited from an earlier release" : "known defect";
     case Excuse::advice:

@@ -23,16 +23,17 @@ struct Traffic {
 // An excuse says why a result other than `pass` does not fail the run.
 enum class Excuse {
   none,
-  unsupported,  // The stack does not claim the ability.
-  not_named,    // The user did not ask for the transport, placement or library, and it cannot be used.
-  left_out,     // CTest was told not to run the suite.
+  unsupported,    // The stack does not claim the ability.
+  not_named,      // The user did not ask for the transport, placement or library, and it cannot be used.
+  left_out,       // CTest was told not to run the suite.
+  softgpu_limit,  // The stack needs a kernel that nvcc has compiled.
   known_defect,
   advice,          // The standard does not promise what the case checks.
   fault_reported,  // The stack answered an injected fault with an error.
   baseline,        // The run of --baseline failed in the same way.
 };
 constexpr auto enum_names(Excuse /*unused*/) {
-  return std::array{"none",         "unsupported", "not_named",      "left_out",
+  return std::array{"none",         "unsupported", "not_named",      "left_out", "softgpu_limit",
                     "known_defect", "advice",      "fault_reported", "baseline"};
 }
 
@@ -65,7 +66,8 @@ struct CaseResult {
 
   // `identify` sets these members.
   Strings diagnoses;
-  Strings assumed_rules;  // The verdict rests on these assumed rules of softgpu.
+  Strings assumed_rules;           // The verdict rests on these assumed rules of softgpu.
+  bool is_beyond_softgpu = false;  // A kernel of the stack, which nvcc has compiled, blocked the case.
   KnownDefectsSeen known;
   std::string stale_known_issue;  // The entry at this place predicted a failure, but the case passed.
 

@@ -53,6 +53,18 @@ Gpus unusable_gpu(const DeviceFile& file, const std::string& driver_error) {
               file.kind->vendor, file.path, reason)};
 }
 
+// Hydra links the driver if its MPI does, and so do the proxies that it starts.
+LaunchRecipe with_softgpu_for_launcher(LaunchRecipe recipe, const PlanInputs& inputs) {
+  const std::string& driver = inputs.data.interface_of(kSoftCuda).driver_library;
+  if (inputs.installation.softgpu.empty() || recipe.launcher.empty() ||
+      !needed_libraries(recipe.launcher.front(), recipe.environment).contains(driver))
+    return recipe;
+  Strings auditors = split(variable("LD_AUDIT", recipe.environment), ':');
+  append_new(auditors, {inputs.installation.softgpu / kSoftgpuRedirect});
+  recipe.environment["LD_AUDIT"] = join(auditors, ":");
+  return recipe;
+}
+
 LaunchRecipe on_softgpu(LaunchRecipe recipe, Fault fault, const PlanInputs& inputs) {
   const Matrix& matrix = inputs.matrix;
   recipe.use_softgpu(inputs.installation.softgpu);
@@ -62,7 +74,7 @@ LaunchRecipe on_softgpu(LaunchRecipe recipe, Fault fault, const PlanInputs& inpu
   if (fault != Fault::none) recipe.environment["SOFTGPU_FAULTS"] = name(fault);
   // The program's own buffers must exist, or nothing would be asked of the MPI.
   if (fault == Fault::out_of_memory) recipe.environment.emplace("SOFTGPU_STARVE", "libmpi");
-  return recipe;
+  return with_softgpu_for_launcher(recipe, inputs);
 }
 
 // Each rank chooses its GPU by its local rank.
@@ -94,7 +106,8 @@ Gpus find_gpus(const LaunchRecipe& recipe, bool is_batch, const fs::path& binary
 
   Gpus gpus = is_batch || !has_cuda ? Gpus{kHostOnly} : soft_gpus(recipe, inputs);
   try {
-    if (const auto file = find_device_file(recipe, inputs.data.gpus, matrix.limits))
+    if (const auto file =
+            find_device_file(with_softgpu_for_launcher(recipe, inputs), inputs.data.gpus, matrix.limits))
       return unusable_gpu(*file, seen.why_none);
   } catch (const SetupError& error) {
     gpus.unconfirmed = error.what();

@@ -67,6 +67,7 @@ void describe_fields(Is<CaseResult> auto& result, auto&& field) {
   field("facts", result.facts);
   field("unmodelled", result.unmodelled);
   field("assumed_rules", result.assumed_rules);
+  field("beyond_softgpu", result.is_beyond_softgpu);
   field("detail", result.detail);
   field("output", result.output);
   field("notes", result.notes);

@@ -43,11 +43,13 @@ std::string counts_of(const Configurations& all) {
   std::size_t as_in_baseline = 0;
   std::size_t excused = 0;
   std::size_t not_run = 0;
+  std::size_t beyond_softgpu = 0;
   for (const auto& [configuration, tally] : all) {
     unexpected += tally->unexpected;
     if (has_other && is_softgpus_own(*configuration)) continue;
     passed += tally->passed;
     not_run += tally->not_run;
+    beyond_softgpu += tally->beyond_softgpu;
     for (const auto& [excuse, count] : tally->excused_failures) {
       excused += count;
       if (excuse == Excuse::known_defect) known += count;
@@ -61,7 +63,12 @@ std::string counts_of(const Configurations& all) {
   if (as_in_baseline != 0) parts.push_back(fmt::format("{} failed as in the baseline", as_in_baseline));
   if (const std::size_t others = excused - known - as_in_baseline; others != 0)
     parts.push_back(fmt::format("{} otherwise excused", others));
-  return join(parts, ", ") + (not_run != 0 ? fmt::format("; {} more not judged.", not_run) : ".");
+  Strings groups{join(parts, ", ")};
+  if (not_run != 0) groups.push_back(fmt::format("{} more not judged", not_run));
+  if (beyond_softgpu != 0)
+    groups.push_back(
+        fmt::format("{} more not judged because softgpu cannot run nvcc's kernels", beyond_softgpu));
+  return join(groups, "; ") + ".";
 }
 
 bool has_unexpected(const Configurations& all) {

@@ -102,6 +102,8 @@ void Tally::add(const CaseResult& result) {
   } else if (!result.expected()) {
     ++unexpected;
     add_breakage(result, breakages);
+  } else if (result.excuse == Excuse::softgpu_limit) {
+    ++beyond_softgpu;
   } else if (result.excuse == Excuse::not_named || result.verdict == Verdict::blocked) {
     ++not_run;
   } else if (is_failure(result.verdict)) {

@@ -26,7 +26,8 @@ struct Tally {
   std::size_t passed = 0;
   std::size_t unexpected = 0;
   std::map<Excuse, std::size_t> excused_failures;
-  std::size_t not_run = 0;       // These cases were excused for not running, and are not `unsupported`.
+  std::size_t not_run = 0;  // These cases were excused for not running, and are not `unsupported`.
+  std::size_t beyond_softgpu = 0;
   std::size_t device_cases = 0;  // These cases came to a verdict.
   std::string why_no_device_case;
   std::string why_unsupported;

@@ -151,6 +151,15 @@ void add_library_path(const StackSpec& spec, Stack& stack) {
   stack.environment["LD_LIBRARY_PATH"] = join(folders, ":");
 }
 
+// A program that links the driver starts only where there is one, and so does an MPI's component.
+Environment with_a_driver(Environment environment, const Installation& installation) {
+  if (installation.softgpu.empty()) return environment;
+  Strings folders = split(variable("LD_LIBRARY_PATH", environment), ':');
+  folders.push_back(installation.softgpu);
+  environment["LD_LIBRARY_PATH"] = join(folders, ":");
+  return environment;
+}
+
 void read_info(const Installation& installation, Stack& stack) {
   Strings words = stack.family->info_command;
   const auto tool =
@@ -160,14 +169,7 @@ void read_info(const Installation& installation, Stack& stack) {
                         {words[0]});
   if (!tool) return;
   words[0] = *tool;
-  // Components that link the driver are listed only where there is one.
-  Environment environment = stack.environment;
-  if (!installation.softgpu.empty()) {
-    Strings folders = split(variable("LD_LIBRARY_PATH", environment), ':');
-    folders.push_back(installation.softgpu);
-    environment["LD_LIBRARY_PATH"] = join(folders, ":");
-  }
-  stack.info = capture({words, environment}).out;
+  stack.info = capture({words, with_a_driver(stack.environment, installation)}).out;
   if (stack.family->version) stack.version = stack.family->version->capture(stack.info).value_or("");
   if (stack.family->built_with_cuda)
     stack.built_with_cuda = stack.family->built_with_cuda->found_in(stack.info);
@@ -235,7 +237,8 @@ Stack find_stack(const StackSpec& spec, const DataFiles& data, const Installatio
     stack.mpirun = find_launcher(spec, stack, search);
   }
   read_info(installation, stack);
-  if (!stack.mpirun.empty()) stack.launcher_version = version_text(stack.mpirun, stack.environment);
+  if (!stack.mpirun.empty())
+    stack.launcher_version = version_text(stack.mpirun, with_a_driver(stack.environment, installation));
   refine_family(data, stack);
   if (!spec.conda.empty())
     stack.environment = merged(stack.environment, within(stack.prefix, stack.family->conda_environment));

@@ -34,6 +34,7 @@ class CudaGpu final : public Gpu {
 
   // kernels.cu defines these, or no_kernels.cpp in a build without nvcc.
   bool has_kernels() const override;
+  bool has_kernels_for_softgpu() const override;
   void run(const Fill& fill, Span span) override;
   void run(const Check& check, Span span, WrongBytes& wrong) override;
   void enqueue(const Resample& kernel, const double* from, double* to) override;

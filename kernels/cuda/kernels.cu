@@ -3,6 +3,8 @@
 #include "kernels/cell_kernels.h"
 #include "kernels/cuda/calls.h"
 #include "kernels/cuda/cuda_gpu.h"
+#include "kernels/launch.h"
+#include "kernels/softgpu_lookup.h"
 
 namespace gamut {
 namespace {
@@ -10,6 +12,11 @@ namespace {
 constexpr unsigned kThreads = 256;
 constexpr int kCellThreads = 128;
 constexpr std::size_t kMostBlocks = 4096;
+#ifdef __SOFTGPU__
+constexpr bool kIsFromToolkit = true;
+#else
+constexpr bool kIsFromToolkit = false;
+#endif
 
 // This is a variable because an allocation would change the addresses that cases get.
 __device__ WrongBytes total_wrong;
@@ -67,8 +74,13 @@ void enqueue_on_cells(const Kernel& kernel, const double* from, double* to, GpuS
 
 }  // namespace
 
+// NVIDIA's driver cannot load what the toolkit has compiled.
 bool CudaGpu::has_kernels() const {
-  return true;
+  return !kIsFromToolkit || GAMUT_SOFTGPU(softgpuLaunch) != nullptr;
+}
+
+bool CudaGpu::has_kernels_for_softgpu() const {
+  return kIsFromToolkit;
 }
 
 void CudaGpu::run(const Fill& fill, Span span) {
@@ -81,10 +93,11 @@ void CudaGpu::run(const Check& check, Span span, WrongBytes& wrong) {
   clear_last_error();
   void* total = nullptr;
   throw_on_error(cudaGetSymbolAddress(&total, total_wrong), "cudaGetSymbolAddress");
-  copy(total, &wrong, sizeof wrong);
+  const Span total_on_device{static_cast<std::uint8_t*>(total), sizeof wrong};
+  upload(reinterpret_cast<std::uint8_t*>(&wrong), total_on_device, Memory::device);
   check_kernel<<<blocks(span), kThreads, 0, native(stream())>>>(check, span);
   finish("the check kernel", stream());
-  copy(&wrong, total, sizeof wrong);
+  download(total_on_device, Memory::device, reinterpret_cast<std::uint8_t*>(&wrong));
 }
 
 void CudaGpu::enqueue(const Resample& kernel, const double* from, double* to) {

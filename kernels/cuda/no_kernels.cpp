@@ -14,6 +14,10 @@ bool CudaGpu::has_kernels() const {
   return false;
 }
 
+bool CudaGpu::has_kernels_for_softgpu() const {
+  return false;
+}
+
 void CudaGpu::run(const Fill& /*fill*/, Span /*span*/) {
   throw std::runtime_error(kNoNvcc);
 }

@@ -36,6 +36,7 @@ class NoGpu final : public Gpu {
   }
   PeerMapping import_descriptors(const SharedMemory& /*shared*/) override { fail(); }
   bool has_kernels() const override { return false; }
+  bool has_kernels_for_softgpu() const override { return false; }
   void run(const Fill& /*fill*/, Span /*span*/) override { fail(); }
   void run(const Check& /*check*/, Span /*span*/, WrongBytes& /*wrong*/) override { fail(); }
   void enqueue(const Resample& /*kernel*/, const double* /*from*/, double* /*to*/) override { fail(); }

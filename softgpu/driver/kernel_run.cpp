@@ -67,7 +67,7 @@ class KernelsDevice : public executor::Device {
 };
 
 CUresult report(const executor::Outcome& outcome) {
-  if (outcome.kind == Ending::not_modelled) return refuse_kernel(outcome.message);
+  if (outcome.kind == Ending::not_modelled) return refuse_kernel(outcome.kernel, outcome.message);
   if (!outcome.message.empty()) misuse(outcome.message);
   switch (outcome.kind) {
     case Ending::finished:

@@ -79,11 +79,11 @@ CUresult load_code(const Call& call, CUfunction function) {
   CUmodule module = function->module;
   if (!module->has_ptx) return refuse_kernel(name);
   read_module(call, module);
-  if (module->code.result == nullptr) return refuse_kernel(name + ": " + module->code.problem);
+  if (module->code.result == nullptr) return refuse_kernel(name, module->code.problem);
   const Schedule::Pause while_translating(call.schedule());
   const auto found = call->programs.executor->kernel(*module->code.result, function->name, name);
   function->code = found.result;
-  if (!found.problem.empty()) return refuse_kernel(name + ": " + found.problem);
+  if (!found.problem.empty()) return refuse_kernel(name, found.problem);
   return found.result != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 

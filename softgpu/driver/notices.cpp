@@ -58,6 +58,10 @@ CUresult refuse_kernel(const std::string& name) {
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
+CUresult refuse_kernel(const std::string& name, const std::string& reason) {
+  return refuse_kernel(name + ", although the toolkit has compiled it: " + reason);
+}
+
 CUresult unmodelled(const std::string& call) {
   tell_once(kSoftgpuUnmodelled, call);
   return CUDA_ERROR_NOT_SUPPORTED;

@@ -16,8 +16,10 @@ void tell(SoftgpuNotice notice, const char* text);
 void note(const std::string& text);
 void misuse(const std::string& text);
 
-// These two return CUDA_ERROR_NOT_SUPPORTED.
+// These three return CUDA_ERROR_NOT_SUPPORTED. The first is for nvcc's kernels, and the second for the
+// toolkit's.
 CUresult refuse_kernel(const std::string& name);
+CUresult refuse_kernel(const std::string& name, const std::string& reason);
 CUresult unmodelled(const std::string& call);
 
 // Adds a line to the file that SOFTGPU_LOG names. Returns false if there is no such file.

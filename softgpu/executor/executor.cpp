@@ -35,9 +35,9 @@ class TranslatedKernel : public Kernel {
     const DefaultFloatingPoint while_running;
     return Grid(code_, launch, device, pool_).run();
   } catch (const std::bad_alloc&) {
-    return {Outcome::Kind::not_modelled, code_.name + ": the host has too little memory for its threads"};
+    return {Outcome::Kind::not_modelled, "the host has too little memory for its threads", code_.name};
   } catch (const std::exception& error) {
-    return {Outcome::Kind::not_modelled, code_.name + ": " + error.what()};
+    return {Outcome::Kind::not_modelled, error.what(), code_.name};
   }
 
  private:

@@ -76,7 +76,8 @@ struct Outcome {
   enum class Kind { finished, illegal_address, misaligned_address, failed_assertion, failed, not_modelled };
 
   Kind kind = Kind::finished;
-  std::string message;  // It is empty if the driver has already reported the cause.
+  std::string message;   // It is empty if the driver has already reported the cause.
+  std::string kernel{};  // This names the kernel and its line, for `not_modelled`.
 };
 
 class Kernel {

@@ -73,7 +73,7 @@ bool Grid::prepare() {
 
 Outcome Grid::run() {
   if (!prepare())
-    return {Outcome::Kind::not_modelled, kernel_.name + ": its variables could not be placed on the device"};
+    return {Outcome::Kind::not_modelled, "its variables could not be placed on the device", kernel_.name};
   if (kernel_.translation.needs.can_wait) {
     run_waiting_blocks();
   } else {
@@ -167,7 +167,7 @@ void Grid::abandon(Runner& runner, Outcome&& outcome) {
 }
 
 void Grid::refuse(Runner& runner, std::uint32_t site, const std::string& not_modelled) {
-  abandon(runner, {Outcome::Kind::not_modelled, name_and_place(site) + ": it uses " + not_modelled});
+  abandon(runner, {Outcome::Kind::not_modelled, "it uses " + not_modelled, name_and_place(site)});
 }
 
 Block& Grid::begin_next_block() {

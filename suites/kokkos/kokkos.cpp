@@ -28,13 +28,10 @@ constexpr std::array<NamedSpace, 4> kSpaces{
      {Space::uvm, "uvm", "CudaUVMSpace", Memory::managed},
      {Space::pinned, "pinned", "CudaHostPinnedSpace", Memory::pinned}}};
 
-enum class Kernels { none, launched };
-
 struct Row {
   std::string family;
   Ranks ranks;
   Layout layout;
-  Kernels kernels;
   Body body;
 };
 
@@ -48,8 +45,6 @@ class Launcher {
       return c.unsupported("this Kokkos was built without CUDA");
     if (build->has_cuda && c.device() == DeviceKind::none)
       return c.unsupported("this Kokkos needs a CUDA device");
-    if (row.kernels == Kernels::launched && lives_on_device(to.memory) && c.device() == DeviceKind::soft)
-      return c.unsupported("it launches kernels of Kokkos, which need a GPU");
     if (!runtime_) {
       runtime_ = build->start(build->has_cuda ? gpu().device_number() : 0);
       c.before_finalize([this] { runtime_.reset(); });
@@ -128,7 +123,7 @@ void define_cases(Catalog& catalog) {
     for (const NamedSpace& space : kSpaces) add(row, space, space, level);
   };
 
-  add_each_space({"probe", Ranks{2}, Layout::left, Kernels::none, probe}, Level::smoke);
+  add_each_space({"probe", Ranks{2}, Layout::left, probe}, Level::smoke);
   for (const auto& [word, layout] : {std::pair{"/left", Layout::left}, {"/right", Layout::right}}) {
     const std::string variant = word;
     for (const NamedSpace& from : kSpaces) {
@@ -137,15 +132,15 @@ void define_cases(Catalog& catalog) {
         const bool is_main = from.space <= Space::cuda && to.space <= Space::cuda;
         Level level = is_main ? Level::standard : Level::full;
         if (from.space == to.space) level = first;
-        add({"pingpong" + variant, Ranks{2}, layout, Kernels::none, views_pingpong}, from, to, level);
+        add({"pingpong" + variant, Ranks{2}, layout, views_pingpong}, from, to, level);
       }
     }
-    add_each_space({"subviews" + variant, Ranks{2}, layout, Kernels::none, faces_in_place});
-    add_each_space({"packed_subviews" + variant, Ranks{2}, layout, Kernels::launched, faces_packed});
-    add_each_space({"realloc" + variant, Ranks{2}, layout, Kernels::none, views_reallocated});
-    add_each_space({"resize" + variant, Ranks{2}, layout, Kernels::launched, views_resized});
+    add_each_space({"subviews" + variant, Ranks{2}, layout, faces_in_place});
+    add_each_space({"packed_subviews" + variant, Ranks{2}, layout, faces_packed});
+    add_each_space({"realloc" + variant, Ranks{2}, layout, views_reallocated});
+    add_each_space({"resize" + variant, Ranks{2}, layout, views_resized});
   }
-  add_each_space({"instances", Ranks{2}, Layout::left, Kernels::none, views_on_instances});
+  add_each_space({"instances", Ranks{2}, Layout::left, views_on_instances});
 
   const auto references = std::make_shared<References>();
   for (const NamedMethod& method : kHaloMethods) {
@@ -155,7 +150,7 @@ void define_cases(Catalog& catalog) {
       };
       add_each_space(
           {"amr/" + std::string(method.name) + "/" + std::to_string(dimensions) + "d", Ranks{2}, Layout::left,
-           Kernels::none, body},
+           body},
           dimensions == (method.method == amr::Method::coalesced ? 3 : 2) ? Level::standard : Level::full);
     }
   }

@@ -54,6 +54,7 @@ void add_harness(Packer& packer, const Installation& installation, const fs::pat
   if (installation.softgpu.empty()) return;
   // softgpu joins other programs, and takes the C++ library that they have.
   packer.add_folder(installation.softgpu, "lib/softgpu");
+  packer.add_folder(installation.share / "toolkit", "share/gamut/toolkit");
   packer.add(installation.driver_suite, "libexec/driver", libraries);
 }
 

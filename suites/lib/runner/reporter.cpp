@@ -22,17 +22,30 @@ using protocol::Event;
 constexpr std::chrono::milliseconds kProgressInterval{200};
 // This many paths fit into one event, even if each is as long as a path can be.
 constexpr std::size_t kLibrariesInEvent = 12;
+// The time of a case's kernels is no hang, but a kernel that never ends must not keep the case alive for
+// ever.
+constexpr int kMostBusySeconds = 3600;
 
 // softgpu calls its observer from a signal handler, with no argument of ours.
 std::atomic<const EventStream*> observed_stream{nullptr};
+// softgpu has spent this long on the kernels of the current case.
+std::atomic<int> busy_seconds{0};
+std::atomic<bool> is_in_case{false};
 
 void forward_notice(SoftgpuNotice notice, const char* text) {
   constexpr std::array kEvents{Event::unmodelled, Event::bad_access, Event::note, Event::misuse,
                                Event::kernel};
   const EventStream* stream = observed_stream;
   if (stream == nullptr) return;
+  if (notice == kSoftgpuBusy) {
+    if (++busy_seconds <= kMostBusySeconds) stream->send_text(Event::progress, "");
+    return;
+  }
   if (notice == kSoftgpuFault) stream->send_last_call();
   stream->send_text(kEvents[notice], text);
+  // Without its kernel the stack would go on with wrong data, and the failures that follow could not be told
+  // from the stack's own. So the rank waits here for the harness to end the launch.
+  while (notice == kSoftgpuKernel && is_in_case) pause();
 }
 
 void forward_signal(const FatalSignal& signal) {
@@ -125,6 +138,8 @@ void Reporter::passed_barrier() {
 void Reporter::begin(const std::string& name, const std::string& call) {
   call_under_test_ = call;
   testing({});
+  busy_seconds = 0;
+  is_in_case = true;
   failures_sent_ = 0;
   metrics_.clear();
   case_skipped_ = false;
@@ -188,6 +203,7 @@ void Reporter::output(const std::string& file) {
 
 void Reporter::end(protocol::Outcome outcome) {
   if (!events_) return;
+  is_in_case = false;
   const SoftgpuTraffic now = traffic();
   events_->report_new_shared_files();
   events_->send(Event::end, {{"outcome", protocol::name(outcome)},
