@@ -1,4 +1,5 @@
 # What find_package(Gamut) gives another project.
+include("${CMAKE_CURRENT_LIST_DIR}/SoftgpuFit.cmake")
 
 # Sets `variable` to the flags that choose the project's own MPI, and the device.
 function(_gamut_selection variable device)
@@ -49,6 +50,10 @@ function(gamut_add_test)
   _gamut_selection(selection "${arg_DEVICE}")
   list(GET arg_COMMAND 0 program)
   if(TARGET "${program}")
+    if(GAMUT_DEVICE)
+      set(arg_DEVICE "${GAMUT_DEVICE}")
+    endif()
+    _gamut_check_softgpu_fit("${arg_NAME}" "${program}" "${arg_DEVICE}")
     string(LENGTH "${program}" length)
     string(SUBSTRING "${arg_COMMAND}" ${length} -1 arguments)
     set(arg_COMMAND "$<TARGET_FILE:${program}>${arguments}")

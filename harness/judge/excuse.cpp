@@ -36,7 +36,12 @@ Excuse excuse_for(const CaseResult& result, const Configuration& configuration,
   if (was_only_tried(result, configuration)) return Excuse::not_named;
   if (result.verdict != Verdict::blocked) return excuse_for_failures(result, circumstances);
   if (circumstances.is_left_out && !configuration.is_blocked()) return Excuse::left_out;
-  if (result.is_beyond_softgpu && result.failures.empty()) return Excuse::softgpu_limit;
+  // The rank stopped at the kernel, so what failed before has a cause of its own.
+  if (result.is_beyond_softgpu) {
+    const bool is_explained =
+        result.failures.empty() || excuse_for_failures(result, circumstances) != Excuse::none;
+    return is_explained ? Excuse::softgpu_limit : Excuse::none;
+  }
   return !result.known.ids.empty() && !circumstances.strict ? Excuse::known_defect : Excuse::none;
 }
 

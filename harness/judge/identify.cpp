@@ -120,7 +120,7 @@ void identify(CaseResult& result, const Configuration& configuration, const Data
       continue;
     }
     const DefectMatcher matcher(defect, result, configuration.transport, data);
-    const bool explains_any = result.verdict == Verdict::blocked
+    const bool explains_any = result.verdict == Verdict::blocked && !result.is_beyond_softgpu
                                   ? matcher.explains_block()
                                   : mark_failures(matcher, defect.id, result.failures);
     if (explains_any) result.known.add(defect);

@@ -103,8 +103,7 @@ void put_libraries(const fs::path& softgpu, const fs::path& folder) {
   put_file(folder / "libcudadevrt.a", "!<arch>\n");
 }
 
-// A program that includes one of these learns at once what it lacks. The real headers come first if they
-// exist.
+// A program that includes one of these learns at once what it lacks.
 void put_refusing_headers(const fs::path& toolkit) {
   const fs::path folder = toolkit / "softgpu" / "not-modelled";
   for (const std::string& line : split(read_file(toolkit / "softgpu" / "not-modelled.txt"), '\n')) {
@@ -140,6 +139,8 @@ fs::path prepare_toolkit(ToolkitParts parts, const Installation& installation) {
   put_link(toolkit / "include", parts.headers);
   put_libraries(installation.softgpu, toolkit / "lib64");
   put_refusing_headers(toolkit);
+  // CMake takes no folder for a toolkit unless it has a place for NVIDIA's math library.
+  fs::create_directories(toolkit / "nvvm" / "libdevice");
   return toolkit;
 }
 

@@ -18,8 +18,8 @@ std::size_t wanted_capacity() {
 
 }  // namespace
 
-AddressSpace::AddressSpace() {
-  for (std::size_t size = wanted_capacity(); size > 2 * kGranule; size /= 2) {
+AddressSpace::AddressSpace(std::size_t divisor) {
+  for (std::size_t size = wanted_capacity() / divisor; size > 2 * kGranule; size /= 2) {
     void* reservation = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (reservation == MAP_FAILED) continue;
     base_ = round_up(reinterpret_cast<Address>(reservation), kGranule);

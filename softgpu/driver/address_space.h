@@ -10,7 +10,8 @@ constexpr std::size_t kGranule = std::size_t{2} << 20;
 // Device addresses, carved in granules from one reservation that the host can neither read nor write.
 class AddressSpace {
  public:
-  AddressSpace();
+  // The space gets this fraction of the usual size.
+  explicit AddressSpace(std::size_t divisor = 1);
   AddressSpace(const AddressSpace&) = delete;
   AddressSpace& operator=(const AddressSpace&) = delete;
 

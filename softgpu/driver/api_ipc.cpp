@@ -70,6 +70,10 @@ SOFTGPU_DRIVER(cuIpcOpenMemHandle_v2, CUdeviceptr* pointer, CUipcMemHandle handl
   std::memcpy(&exported, handle.reserved, sizeof exported);
   if (pointer == nullptr || flags > CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS || exported.is_from_pool != 0)
     return CUDA_ERROR_INVALID_VALUE;
+  if (!exported.is_intact()) {
+    note("cuIpcOpenMemHandle refused bytes that are no IPC handle");
+    return CUDA_ERROR_INVALID_VALUE;
+  }
   std::shared_ptr<PeerFile> owner;
   SOFTGPU_TRY(open_owner(call, exported.file, owner));
   int owners_device = 0;

@@ -9,11 +9,12 @@
 
 // A context is never deleted, so that a thread which still has it current can be told that it is destroyed.
 struct CUctx_st {
-  CUctx_st(int ordinal, bool primary, softgpu::AddressSpace& addresses, softgpu::Budget& budget)
+  CUctx_st(int ordinal, bool primary, softgpu::AddressSpace& addresses,
+           softgpu::AddressSpace& addresses_of_kernels, softgpu::Budget& budget)
       : device(ordinal),
         is_primary(primary),
         heap(softgpu::Heap::Use::context, addresses, budget),
-        heap_of_kernels(softgpu::Heap::Use::context, addresses, budget) {}
+        heap_of_kernels(softgpu::Heap::Use::context, addresses_of_kernels, budget) {}
 
   bool syncs_memops() const { return (flags & 0x80) != 0; }  // The flag is CU_CTX_SYNC_MEMOPS, of CUDA 12.1.
 

@@ -8,16 +8,23 @@
 
 namespace softgpu {
 
+std::uint32_t ExportedMemory::checksum_of_the_rest() const {
+  const std::string_view rest(reinterpret_cast<const char*>(this), offsetof(ExportedMemory, checksum));
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(rest));
+}
+
 ExportedMemory export_memory(const Call& call, Allocation& allocation, Id container) {
   allocation.exported = true;
-  return {call.machine().file.name(),
-          allocation.backing.offset,
-          allocation.size,
-          allocation.id,
-          container,
-          allocation.start,
-          call.device(allocation.device).installed_index,
-          allocation.kind == Kind::pool ? 1 : 0};
+  ExportedMemory exported{call.machine().file.name(),
+                          allocation.backing.offset,
+                          allocation.size,
+                          allocation.id,
+                          container,
+                          allocation.start,
+                          static_cast<std::int16_t>(call.device(allocation.device).installed_index),
+                          static_cast<std::int16_t>(allocation.kind == Kind::pool)};
+  exported.checksum = exported.checksum_of_the_rest();
+  return exported;
 }
 
 std::optional<Allocation> import_memory(const Call& call, PeerFile& owner, const ExportedMemory& exported) {

@@ -13,8 +13,13 @@ struct ExportedMemory {
   Id id = 0;
   Id container = 0;  // This is the memory's block or pool.
   Address address = 0;
-  std::int32_t installed_device = 0;
-  std::int32_t is_from_pool = 0;
+  std::int16_t installed_device = 0;
+  std::int16_t is_from_pool = 0;
+  std::uint32_t checksum = 0;
+
+  // An MPI that ignores a refusal sends bytes that were never a handle.
+  std::uint32_t checksum_of_the_rest() const;
+  bool is_intact() const { return checksum == checksum_of_the_rest(); }
 };
 static_assert(sizeof(ExportedMemory) == sizeof(CUipcMemHandle));
 

@@ -27,7 +27,8 @@ std::optional<int> Machine::ordinal_of(int installed_index) const {
 }
 
 CUcontext Machine::add_context(int device, bool is_primary) {
-  auto context = std::make_unique<CUctx_st>(device, is_primary, own_addresses, devices.at(device).budget);
+  auto context = std::make_unique<CUctx_st>(device, is_primary, own_addresses, addresses_of_kernels,
+                                            devices.at(device).budget);
   CUcontext handle = context.get();
   contexts[handle] = std::move(context);
   return handle;

@@ -41,7 +41,8 @@ struct Machine {
 
   Id new_id() { return ++last_id; }
   bool is_device_address(Address address) const {
-    return own_addresses.contains(address) || imported_addresses.contains(address);
+    return own_addresses.contains(address) || imported_addresses.contains(address) ||
+           addresses_of_kernels.contains(address);
   }
   // Returns nothing if that device is hidden from this process.
   std::optional<int> ordinal_of(int installed_index) const;
@@ -54,6 +55,9 @@ struct Machine {
   PeerFiles peer_files;
   AddressSpace own_addresses;
   AddressSpace imported_addresses;
+  // A kernel's variables are placed when it first runs. At the address of freed memory, they would hide its
+  // use.
+  AddressSpace addresses_of_kernels{16};
   std::deque<Device> devices;
   Budget host_budget;  // Chunks that lie on the host count against this budget.
   Allocations allocations;

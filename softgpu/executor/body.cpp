@@ -128,7 +128,12 @@ void Instruction::allow_only(std::string_view known) const {
 }
 
 void Instruction::refuse() const {
-  throw NotModelled("the instruction " + std::string(spelling));
+  const std::string_view name = spelling.substr(0, spelling.find('.'));
+  std::string feature = "the instruction ";
+  if (name == "mma" || name == "wmma" || name == "ldmatrix") feature = "tensor cores, in " + feature;
+  if (name == "tex" || name == "tld4" || name == "suld" || name == "sust")
+    feature = "textures, in " + feature;
+  throw NotModelled(feature + std::string(spelling));
 }
 
 Body::Body(const Function& function) {
