@@ -2,7 +2,9 @@
 # any program loads. The linker prefers softgpu's own definition wherever there is one.
 function(softgpu_unmodelled result api header prefix)
   set(function "${prefix}[A-Z][A-Za-z0-9_]+")
-  file(STRINGS "${header}" lines REGEX "(API +${function} *\\(|define +${function} )")
+  file(STRINGS "${header}" lines REGEX "((API +|^)${function} *\\(|define +${function} )")
+  # Some declarations break the line before the function's name.
+  list(TRANSFORM lines REPLACE "^(${function})" "API \\1")
   string(REGEX MATCHALL "API +${function}" declared "${lines}")
   list(TRANSFORM declared REPLACE "API +" "")
   string(REGEX MATCHALL "${function}_v[0-9]" versioned "${lines}")

@@ -6,7 +6,7 @@
 
 namespace softgpu {
 
-constexpr int kMultiprocessors = 8;
+constexpr int kMultiprocessors = 4;
 constexpr int kThreadsOfWarp = 32;
 constexpr int kThreadsOfBlock = 1024;
 constexpr int kThreadsOfMultiprocessor = 2048;

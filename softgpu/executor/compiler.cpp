@@ -25,13 +25,14 @@ std::string setting(const char* name) {
   return value != nullptr ? value : "";
 }
 
-// Clang has already optimized the PTX, so a higher level costs time and gains little. The other flags keep
-// the arithmetic exactly as the PTX states it.
-std::vector<std::string> compiler_command() {
+// Clang has already optimized the PTX, so the higher level is worth its time only for a short kernel. The
+// other flags keep the arithmetic exactly as the PTX states it.
+std::vector<std::string> compiler_command(const std::string& source) {
+  constexpr std::size_t kShortSourceBytes = 40000;
   const std::string chosen = setting("SOFTGPU_CXX");
   std::vector<std::string> command{chosen.empty() ? "c++" : chosen,
                                    "-std=c++17",
-                                   "-O1",
+                                   source.size() < kShortSourceBytes ? "-O2" : "-O1",
                                    "-w",
                                    "-pipe",
                                    "-shared",
@@ -150,7 +151,7 @@ kernel_code::Entry required_entry_of(const fs::path& library) {
 }  // namespace
 
 kernel_code::Entry compile(const std::string& source) {
-  const std::vector<std::string> command = compiler_command();
+  const std::vector<std::string> command = compiler_command(source);
   std::string whole = "//";
   for (std::size_t i = 1; i < command.size(); ++i) whole += " " + command[i];
   whole += std::string("\n") + kPreludeText + source;

@@ -19,8 +19,9 @@ int failures = 0;
 
 #define CHECK(condition) \
   if (!(condition)) failures += std::printf("line %d: %s does not hold\n", __LINE__, #condition) > 0
-#define GIVES(wanted, call) \
-  if (const cudaError_t error = (call); error != (wanted)) failures += std::printf("line %d: %s gave %d\n", __LINE__, #call, error) > 0
+#define GIVES(wanted, call)                                \
+  if (const cudaError_t error = (call); error != (wanted)) \
+  failures += std::printf("line %d: %s gave %d\n", __LINE__, #call, error) > 0
 #define OK(call) GIVES(cudaSuccess, call)
 
 template <typename Value>
@@ -85,11 +86,11 @@ __global__ void use_warps(int* out) {
   const unsigned thirds = __ballot_sync(~0U, threadIdx.x % 3 == 0);
   if (threadIdx.x % 3 == 0) sum += __shfl_sync(thirds, threadIdx.x, __ffs(thirds) - 1) * 1000;
   __syncwarp();
-  out[threadIdx.x] = sum;
+  out[threadIdx.x] = sum + __reduce_add_sync(~0U, 3) - 96;
 }
 
 void warps() {
-  int* out = zeros(64);
+  int* out = zeros(max(64, 1U));
   use_warps<<<1, 64>>>(out);
   const std::vector<int> sums = on_host(out, 64);
   for (int i = 0; i < 64; ++i) CHECK(sums[i] == 120 + i / 16 * 256 + (i % 3 == 0 && i > 32 ? 33000 : 0));
@@ -306,8 +307,9 @@ void waiting_for_the_host() {
 }  // namespace
 
 int main() {
-  for (const auto check : {grids, shared_memory, warps, atomics, variables, calls, scan, cooperative_launch, graphs,
-                           copies_in_three_dimensions, limits, memory_in_stream_order, waiting_for_the_host})
+  for (const auto check :
+       {grids, shared_memory, warps, atomics, variables, calls, scan, cooperative_launch, graphs,
+        copies_in_three_dimensions, limits, memory_in_stream_order, waiting_for_the_host})
     check();
   print_values<<<1, 1>>>();
   OK(cudaDeviceSynchronize());
