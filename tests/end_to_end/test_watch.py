@@ -111,7 +111,7 @@ def test_kernels_and_static_runtimes_are_blocked_with_the_remedy_and_a_stand_in_
     assert (kernel["verdict"], kernel["diagnoses"]) == ("blocked", ["soft-kernel"])
     assert "count_up(int*, int)" in kernel["detail"]
     assert watch(open_mpi, programs["static"], status=3)["diagnoses"] == ["soft-static-runtime"]
-    assert "-cudart shared" in open_mpi.last.stdout
+    assert "$(gamut toolkit)/bin/nvcc" in open_mpi.last.stdout
     watch(open_mpi, programs["shared"], "with a stand-in", status=0)
     assert "last = 17" in open_mpi.last.stdout
 
