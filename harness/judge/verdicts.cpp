@@ -202,8 +202,10 @@ CaseResult with_softgpu_reports(CaseResult result, const CaseTrace& trace) {
   result.traffic = {trace.ipc_bytes, trace.staged_bytes};
   result.notes.assign(trace.notes.begin(), trace.notes.end());
   result.unmodelled.insert(result.unmodelled.begin(), trace.unmodelled.begin(), trace.unmodelled.end());
-  if (const std::set<std::string>& kernels = trace.refused_kernels; !kernels.empty())
-    result.block("softgpu cannot execute the kernel " + some_of(kernels, 1));
+  // A lost event has blocked the case already. It may have told of a failure, which the kernel must not
+  // excuse.
+  if (!trace.refused_kernels.empty() && trace.lost_event.empty())
+    result.block("softgpu cannot execute the kernel " + some_of(trace.refused_kernels, 1));
   block_on_softgpu_gaps(result);
   return result;
 }

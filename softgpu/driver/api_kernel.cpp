@@ -63,12 +63,29 @@ CUresult pack_parameters(const Needs& needs, void* const* arguments, void* const
   return CUDA_SUCCESS;
 }
 
+// Programs seldom check whether a launch has worked. Many launch an empty grid for empty work, which does no
+// harm.
+CUresult refuse_launch(CUfunction function, const executor::Launch& launch) {
+  const auto shown = [](const executor::Extent& extent) {
+    return std::to_string(extent[0]) + "x" + std::to_string(extent[1]) + "x" + std::to_string(extent[2]);
+  };
+  const std::string text = "invalid launch: the kernel " + shown_name(function->name) + " cannot have " +
+                           shown(launch.grid) + " blocks of " + shown(launch.block) + " threads with " +
+                           std::to_string(launch.dynamic_shared_bytes) + " bytes of dynamic shared memory";
+  if (std::count(launch.grid.begin(), launch.grid.end(), 0U) != 0) {
+    note(text);
+  } else {
+    misuse(text);
+  }
+  return CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult check_resources(CUfunction function, const Needs& needs, CUcontext context,
                          executor::Launch& launch) {
   const std::size_t threads = std::size_t{launch.block[0]} * launch.block[1] * launch.block[2];
   if (threads > needs.most_threads || needs.shared_bytes > kSharedBytesOfBlock ||
       launch.dynamic_shared_bytes > most_dynamic_shared_bytes(function, needs, context->device))
-    return CUDA_ERROR_INVALID_VALUE;
+    return refuse_launch(function, launch);
   launch.resident_blocks =
       kMultiprocessors * blocks_on_a_multiprocessor(needs, threads, launch.dynamic_shared_bytes);
   const std::uint64_t blocks = std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
@@ -82,7 +99,7 @@ CUresult launch_kernel(CUfunction function, executor::Launch launch, CUstream st
   QueuePtr queue;
   SOFTGPU_TRY(find_queue(call, stream, queue));
   if (call->programs.functions.count(function) == 0) return CUDA_ERROR_INVALID_HANDLE;
-  if (!is_valid_shape(launch.grid, launch.block)) return CUDA_ERROR_INVALID_VALUE;
+  if (!is_valid_shape(launch.grid, launch.block)) return refuse_launch(function, launch);
   if (const StandIn* stand_in = stand_in_for(call, function); stand_in != nullptr && extra == nullptr) {
     const auto& [grid, block] = std::pair(launch.grid, launch.block);
     const SoftgpuLaunchCall shape{{grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, arguments};

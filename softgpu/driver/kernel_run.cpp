@@ -88,9 +88,17 @@ bool is_healthy(CUcontext context) {
   return context->sticky_error == CUDA_SUCCESS;
 }
 
+// On a GPU, a kernel runs even if nothing waits for it. Here its mistakes would otherwise go unseen.
+void run_remaining_kernels() {
+  if (driver().is_forked || this_thread().in_callback) return;
+  const Call call;
+  call.schedule().finish(call.schedule().last_of([](const Work& work) { return work.is_kernel; }));
+}
+
 }  // namespace
 
 Work kernel_work(const Call& call, CUcontext context, executor::Kernel& kernel, executor::Launch launch) {
+  [[maybe_unused]] static const int registered = std::atexit(run_remaining_kernels);
   const Id launched_at = call.machine().new_id();
   call.memory().kernel_queued(launched_at);
   Work work;

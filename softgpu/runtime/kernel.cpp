@@ -33,10 +33,11 @@ int launch_through(void* entry, const void* key, Dim3 grid, Dim3 block, std::siz
                    Rest... rest) {
   CUfunction function = nullptr;
   if (const int error = find_kernel(key, function)) return error;
-  if (!is_valid_shape({grid.x, grid.y, grid.z}, {block.x, block.y, block.z}))
-    return remember(kInvalidConfiguration);
   const auto shared = static_cast<unsigned>(std::min<std::size_t>(shared_bytes, UINT32_MAX));
-  return forward(entry, function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, rest...);
+  const int error =
+      forward(entry, function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared, rest...);
+  const bool is_valid = is_valid_shape({grid.x, grid.y, grid.z}, {block.x, block.y, block.z});
+  return is_valid ? error : remember(kInvalidConfiguration);
 }
 
 }  // namespace

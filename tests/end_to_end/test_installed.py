@@ -86,6 +86,32 @@ def test_another_project_adds_cases_and_runs_its_own_program_on_softgpu(prefix, 
     assert "2 tests failed out of 2" in broken.stdout, broken.stdout
 
 
+def test_a_target_that_softgpu_cannot_run_is_named_at_configure_time(prefix, tmp_path):
+    need_softgpu()
+    need_programs("micromamba", "nvcc")
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\nproject(App CXX CUDA)\n"
+        "find_package(MPI REQUIRED COMPONENTS CXX)\nfind_package(Gamut REQUIRED)\n"
+        "add_executable(app main.cpp)\nadd_executable(plain main.cpp)\n"
+        "gamut_add_test(NAME on_soft DEVICE soft COMMAND app)\n"
+        "gamut_add_test(NAME on_gpu DEVICE cuda COMMAND app)\n"
+        "gamut_add_test(NAME without_kernels DEVICE soft COMMAND plain)\n"
+        "add_library(solver solver.cu)\ntarget_link_libraries(app solver)\n"
+    )
+    for name in ("main.cpp", "solver.cu"):
+        (tmp_path / name).touch()
+
+    def warned(*options):
+        words = ("--fresh", "-S", tmp_path, "-B", tmp_path / "build", "-DMPI_CXX_COMPILER=mpicxx.mpich")
+        configured = shell(CMAKE, *words, *options)
+        assert configured.returncode == 0, configured.stderr
+        return re.findall(r"The test (\w+) will be `blocked`", configured.stderr)
+
+    assert warned() == ["on_soft"]
+    toolkit = shell("gamut", "toolkit").stdout.strip()
+    assert warned("--toolchain", f"{toolkit}/toolchain.cmake") == []
+
+
 def on_terminal(*words, **variables):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", **variables}

@@ -1,8 +1,10 @@
 """CUDA source, compiled by the toolkit and run on softgpu."""
 
+import math
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -63,6 +65,7 @@ def test_a_cmake_project_needs_only_the_toolchain_file(toolkit, tmp_path):
     ("mistake", "words"),
     [
         ("past_the_end", "out of bounds"),
+        ("never_waited_for", "out of bounds"),
         ("freed", "use after free"),
         ("host_memory", "host memory"),
         ("no_peer_access", "no access"),
@@ -78,7 +81,8 @@ def test_a_bad_access_is_named_with_its_kernel_and_line(watch, mistake, words):
 
 
 def test_other_mistakes_fail_and_the_right_program_passes(watch):
-    watch("none", 0)
+    assert "invalid launch" in watch("empty_grid", 0)["notes"][0]
+    assert "1x1x1 blocks of 2048x1x1 threads" in watch("huge_block", 1)["detail"]
     assert "shared memory" in watch("past_shared", 1)["detail"]
     assert "index >= 0" in watch("assertion", 1)["detail"]
     assert "host code touched device memory" in watch("host_reads_device", 1)["detail"]
@@ -108,6 +112,34 @@ def test_the_seed_decides_the_order_of_blocks(faults):
 
     assert last_block(1) == last_block(1)
     assert len({last_block(seed) for seed in range(1, 7)}) > 2
+
+
+def test_no_ordinary_instruction_is_refused(toolkit):
+    loader = {**os.environ, "LD_LIBRARY_PATH": str(toolkit / "lib64")}
+    digests = dict(line.split() for line in succeed(sys.executable, KERNELS / "instructions.py", env=loader).splitlines())
+    assert len(digests) > 500
+    assert digests["add.u32"] == digests["add.s32"] != digests["sub.s32"]
+
+
+def test_the_math_library_agrees_with_pythons(toolkit, tmp_path):
+    succeed(toolkit / "bin" / "nvcc", KERNELS / "math.cu", "-o", tmp_path / "math")
+    compared = 0
+    for name, argument, printed in re.findall(r"(?m)^(\w+?)(\(x\)|f\(a\)): (.*)", succeed(tmp_path / "math")):
+        for x, found in zip((0, 0.3, -0.7, 1, 1.7, -2.5, 7.25), map(float, printed.split()), strict=False):
+            try:
+                wanted = getattr(math, name)(x)
+            except (AttributeError, ValueError):
+                continue
+            assert found == pytest.approx(wanted, rel=1e-14 if argument == "(x)" else 1e-5), (name, x)
+            compared += 1
+    assert compared > 300
+
+
+def test_an_mpis_wrapper_serves_as_the_host_compiler(toolkit, tmp_path):
+    need_programs("mpicxx.openmpi")
+    (tmp_path / "a.cu").write_text("#include <mpi.h>\nint main() { int is; return MPI_Initialized(&is); }\n")
+    succeed(toolkit / "bin" / "nvcc", "-ccbin", "mpicxx.openmpi", "a.cu", cwd=tmp_path)
+    succeed(tmp_path / "a.out")
 
 
 def test_bad_parts_are_refused(toolkit, tmp_path):

@@ -59,6 +59,12 @@ int main(int argc, char** argv) {
   *pinned = 0;
 
   if (mistake == "past_the_end") store<<<1, 1>>>(values, kCount);
+  if (mistake == "never_waited_for") {
+    store<<<1, 1>>>(values, kCount);
+    return EXIT_SUCCESS;
+  }
+  if (mistake == "huge_block") store<<<1, 2048>>>(values, 0);
+  if (mistake == "empty_grid") store<<<0, 1>>>(values, 0);
   if (mistake == "past_shared") store_in_shared<<<1, 1>>>(values, kCount);
   if (mistake == "assertion") store<<<1, 1>>>(values, -1);
   if (mistake == "host_memory") store<<<1, 1>>>(&argc, 0);

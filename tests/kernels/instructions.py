@@ -1,6 +1,6 @@
 """Runs PTX instructions on whichever libcuda.so.1 the loader finds, and prints a digest of each one's results.
 
-results/hardware/instructions.txt is this script's output on a GPU. softgpu must print the same.
+A GPU and softgpu should print the same lines.
 
 Usage: instructions.py [FILE]   also writes every operand and result to FILE, to help find a difference
 """

@@ -1,4 +1,4 @@
-// Prints what the math library gives for some arguments. results/hardware/math.txt is the output on a GPU.
+// Prints what the math library gives for some arguments. The tests compare that with Python.
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -26,7 +26,9 @@ __device__ Float parts(Float x) {
 // `x` and `y` are doubles, `a` and `b` are floats, and `i` and `j` are integers.
 #define BOTH(name) CALL(name(x)) CALL(name##f(a))
 #define BOTH_OF_TWO(name) CALL(name(x, y)) CALL(name##f(a, b))
-#define ROUNDED(name, ...) CALL(name##_rn(__VA_ARGS__)) CALL(name##_rz(__VA_ARGS__)) CALL(name##_ru(__VA_ARGS__)) CALL(name##_rd(__VA_ARGS__))
+#define ROUNDED(name, ...)     \
+  CALL(name##_rn(__VA_ARGS__)) \
+  CALL(name##_rz(__VA_ARGS__)) CALL(name##_ru(__VA_ARGS__)) CALL(name##_rd(__VA_ARGS__))
 // clang-format off
 #define ALL_CALLS                                                                                              \
   BOTH(acos) BOTH(acosh) BOTH(asin) BOTH(asinh) BOTH(atan) BOTH(atanh) BOTH(cbrt) BOTH(ceil) BOTH(cos)          \

@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 
+#include "tests/unit/fake_ranks.h"
 #include "tests/unit/shipped.h"
 
 #include "harness/data_files/known_defects.h"
 #include "harness/judge/excuse.h"
 #include "harness/judge/identify.h"
+#include "harness/judge/verdicts.h"
 #include "harness/model/case_names.h"
 #include "harness/support/errors.h"
 
@@ -145,6 +147,33 @@ TEST_F(KnownDefects, AdviceExcusesNoCrashAndNoHang) {
   EXPECT_EQ(judged({}, "a/b", {wrong_bytes("9")}, true).excuse, Excuse::advice);
   for (const FailureKind kind : {FailureKind::crash, FailureKind::hang})
     EXPECT_FALSE(judged({}, "a/b", {wrong_bytes("9"), {kind}}, true).expected());
+}
+
+TEST_F(KnownDefects, AKernelOfTheStackExcusesNoEarlierFailureAndNoCaseOfAUser) {
+  const auto excuse_of = [&](
+                             const std::string& name, const Configuration& configuration,
+                             const std::function<void(FakeRanks&)>& earlier = [](FakeRanks&) {}) {
+    FakeRanks ranks;
+    ranks.begin(name);
+    earlier(ranks);
+    ranks.transcript.add_event(0, R"({"event":"kernel","text":"yaksuri_cudai_kernel_pack"})");
+    ranks.transcript.ending = Ending::kernel_refused;
+    CaseResult result = judge_case(ranks.transcript, 0);
+    EXPECT_EQ(result.verdict, Verdict::blocked);
+    identify(result, configuration, data_);
+    excuse(result, configuration, {});
+    return result.excuse;
+  };
+  const std::string name = "datatypes/vector/device_to_device";
+  Configuration mvapich = stack("mvapich", "4.1");
+  EXPECT_EQ(excuse_of(name, mvapich), Excuse::softgpu_limit);
+  EXPECT_EQ(excuse_of("mine/vector", mvapich), Excuse::none);
+  EXPECT_EQ(excuse_of(name, mvapich, [](FakeRanks& ranks) { ranks.fail(FailureKind::wrong_data, "wrong"); }),
+            Excuse::none);
+  EXPECT_EQ(excuse_of(name, mvapich, [](FakeRanks& ranks) { ranks.all(R"({"event":"failure","te)"); }),
+            Excuse::none);
+  mvapich.required.must_pass = {"datatypes/*"};
+  EXPECT_EQ(excuse_of(name, mvapich), Excuse::none);
 }
 
 TEST_F(KnownDefects, OfTheFirstReleaseOpenWholeAndKeepTheirVersionsAndDevice) {

@@ -176,9 +176,8 @@ TEST_F(Softgpu, WhatIsNotModelledIsRefusedAndReported) {
   CUgraph graph = nullptr;
   int value = 0;
   EXPECT_EQ(cuGraphCreate(&graph, 0), CUDA_ERROR_NOT_SUPPORTED);
-  EXPECT_EQ(cuDeviceGetAttribute(&value, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH, 0),
-            CUDA_ERROR_NOT_SUPPORTED);
-  EXPECT_THAT(reported, ElementsAre("cuGraphCreate", "cuDeviceGetAttribute(21)"));
+  EXPECT_EQ(cuDeviceGetAttribute(&value, static_cast<CUdevice_attribute>(127), 0), CUDA_ERROR_NOT_SUPPORTED);
+  EXPECT_THAT(reported, ElementsAre("cuGraphCreate", "cuDeviceGetAttribute(127)"));
 }
 
 TEST_F(Softgpu, EveryRuntimeHasVersionedSymbolsAndSharesTheDriversState) {

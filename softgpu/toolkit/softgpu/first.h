@@ -28,9 +28,9 @@ SOFTGPU_FOR_TWO_TYPES(float, double, __builtin_fmin, __builtin_fmax)
 #undef SOFTGPU_MIN_AND_MAX
 
 // Clang 19's own functions pass the mask and the value to the instruction in the wrong order.
-#define SOFTGPU_REDUCTION(name, Value, builtin)                                 \
-  __device__ inline Value __softgpu_reduce_##name(unsigned mask, Value value) { \
-    return builtin(value, mask);                                                \
+#define SOFTGPU_REDUCTION(name, Value, builtin)                                              \
+  __attribute__((device)) inline Value __softgpu_reduce_##name(unsigned mask, Value value) { \
+    return builtin(value, mask);                                                             \
   }
 SOFTGPU_REDUCTION(add, int, __nvvm_redux_sync_add)
 SOFTGPU_REDUCTION(add, unsigned, __nvvm_redux_sync_add)
@@ -48,6 +48,14 @@ SOFTGPU_REDUCTION(xor, unsigned, __nvvm_redux_sync_xor)
 #define __reduce_and_sync __softgpu_reduce_and
 #define __reduce_or_sync __softgpu_reduce_or
 #define __reduce_xor_sync __softgpu_reduce_xor
+
+// NVIDIA's headers declare this for a 16-bit atomicCAS, and Clang does not define it.
+extern "C" __attribute__((device)) inline unsigned short __usAtomicCAS(unsigned short* address,
+                                                                       unsigned short expected,
+                                                                       unsigned short value) {
+  __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+}
 
 // Clang ignores this attribute, so the host and the device would each use a copy of their own.
 #undef __managed__
