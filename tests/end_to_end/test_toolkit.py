@@ -8,7 +8,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, GAMUT, OPEN_MPI_4, SOURCE, Results, build_injector, injected, need_programs, need_softgpu, shell
+from conftest import (
+    BUILD,
+    GAMUT,
+    OPEN_MPI_4,
+    SOURCE,
+    Results,
+    build_injector,
+    injected,
+    need_programs,
+    need_softgpu,
+    shell,
+)
 
 KERNELS = SOURCE / "tests" / "kernels"
 CMAKE = os.environ.get("GAMUT_CMAKE", "cmake")
@@ -94,7 +105,10 @@ def test_what_is_not_modelled_is_blocked_by_its_name(watch, toolkit, tmp_path):
     assert (case["verdict"], case["diagnoses"]) == ("blocked", ["soft-kernel-not-modelled"])
     assert "tensor cores" in case["detail"]
     (tmp_path / "blas.cu").write_text("#include <cublas_v2.h>\n")
-    assert "softgpu does not model cuBLAS" in shell(toolkit / "bin" / "nvcc", "-c", "blas.cu", cwd=tmp_path).stderr
+    assert (
+        "softgpu does not model cuBLAS"
+        in shell(toolkit / "bin" / "nvcc", "-c", "blas.cu", cwd=tmp_path).stderr
+    )
 
 
 def test_a_slow_kernel_is_no_hang_but_an_endless_spin_is(watch):
@@ -116,9 +130,11 @@ def test_the_seed_decides_the_order_of_blocks(faults):
 
 def test_no_ordinary_instruction_is_refused(toolkit):
     loader = {**os.environ, "LD_LIBRARY_PATH": str(toolkit / "lib64")}
-    digests = dict(line.split() for line in succeed(sys.executable, KERNELS / "instructions.py", env=loader).splitlines())
+    digests = dict(
+        line.split() for line in succeed(sys.executable, KERNELS / "instructions.py", env=loader).splitlines()
+    )
     assert len(digests) > 500
-    assert digests["add.u32"] == digests["add.s32"] != digests["sub.s32"]
+    assert len({digests[f"add.{rounding}.f32"] for rounding in ("rn", "rz", "rm", "rp")}) == 4
 
 
 def test_the_math_library_agrees_with_pythons(toolkit, tmp_path):
@@ -143,14 +159,17 @@ def test_an_mpis_wrapper_serves_as_the_host_compiler(toolkit, tmp_path):
 
 
 def test_bad_parts_are_refused(toolkit, tmp_path):
-    for option, value, cause in (("--clang", "c++", "not Clang"), ("--headers", tmp_path, "no cuda_runtime.h")):
+    for option, value, cause in (
+        ("--clang", "c++", "not Clang"),
+        ("--headers", tmp_path, "no cuda_runtime.h"),
+    ):
         refused = shell(GAMUT, "toolkit", option, value)
         assert (refused.returncode, refused.stdout) == (2, "")
         assert cause in refused.stderr
 
 
 def test_gamuts_own_gpu_kernels_run_the_suites(toolkit, gamut):
-    """A second build compiles the kernels with the toolkit. To save time, it borrows all else from the first."""
+    """A second build compiles the kernels with the toolkit. To save time, it borrows the rest."""
     second = gamut.folder / "second"
     succeed(CMAKE, "-S", SOURCE, "-B", second, f"-DCMAKE_CUDA_COMPILER={toolkit}/bin/nvcc")
     succeed(CMAKE, "--build", second, "--target", "gamut_kernels")
@@ -161,7 +180,9 @@ def test_gamuts_own_gpu_kernels_run_the_suites(toolkit, gamut):
 
     def run(stack, *cases, status):
         gamut.write(stack, run='device = "soft"\nsuites = ["pingpong", "ipc", "amr"]\nlevel = "smoke"')
-        done = shell(second / "bin" / "gamut", *gamut.command(*cases, options=["--hdf5", "none"])[1:], env=sharing)
+        done = shell(
+            second / "bin" / "gamut", *gamut.command(*cases, options=["--hdf5", "none"])[1:], env=sharing
+        )
         assert done.returncode == status, done.stdout + done.stderr
         return Results(gamut.out)
 
@@ -169,7 +190,8 @@ def test_gamuts_own_gpu_kernels_run_the_suites(toolkit, gamut):
     smcuda = OPEN_MPI_4 + '\ntransports = ["smcuda"]\n'
     results = run(smcuda, "*/device_to_device", status=0)
     assert len(results.cases) >= 5 and not results.not_passed()
-    assert results.cases["ipc/transfer/device_to_device"]["path"] == "ipc"
+    # The copies that fetch a kernel's findings must not count as the MPI's.
+    assert results.cases["ipc/transfer/device_to_device"]["staged_bytes"] % 4096 == 0
 
     # Only a kernel that really runs needs a C++ compiler.
     plain = "pingpong/blocking/device_to_device"

@@ -1,4 +1,4 @@
-"""Runs PTX instructions on whichever libcuda.so.1 the loader finds, and prints a digest of each one's results.
+"""Runs PTX instructions on the libcuda.so.1 that the loader finds, and prints a digest of each one's results.
 
 A GPU and softgpu should print the same lines.
 
@@ -23,9 +23,9 @@ HALVES = "f16|f16x2"
 ORDERED = "eq|ne|lt|le|gt|ge"
 UNORDERED = "equ|neu|ltu|leu|gtu|geu|num|nan"
 
-# Each pattern stands for all choices among its alternatives. The letters after it give the types of the result and
-# the operands: t for the last type in the name, d for the first, w for twice t, u for a small u32, and p for a
-# predicate. The letter n is t without the value 0, and m is the mask of a whole warp.
+# Each pattern stands for all choices among its alternatives. The letters after it give the types of the
+# result and the operands: t for the last type in the name, d for the first, w for twice t, u for a small u32,
+# and p for a predicate. The letter n is t without the value 0, and m is the mask of a whole warp.
 PATTERNS = f"""
 add|sub|min|max . {INTEGERS} : ttt
 div|rem . {INTEGERS} : ttn
@@ -101,7 +101,9 @@ redux . sync . and|or|xor . b32 : ttm
 
 FLOAT_CODES = {"f16": "e", "f32": "f", "f64": "d"}
 SPECIAL_FLOATS = [0.0, 1.0, 0.5, 1.5, 2.5, 3.0, 1e-3, 255.5, 32767.5, 65504.0, math.inf, math.nan]
-SPECIAL_FLOATS += [2.0**power for power in (-1074, -1022, -149, -127, -126, -24, -15, 16, 31, 32, 63, 64, 127)]
+SPECIAL_FLOATS += [
+    2.0**power for power in (-1074, -1022, -149, -127, -126, -24, -15, 16, 31, 32, 63, 64, 127)
+]
 
 
 def forms():
@@ -148,14 +150,22 @@ def draw(kind, source):
         return source.getrandbits(bits)
     sign = 1 - 2 * below(2)
     if "f" not in kind:
-        return sign * (below(20) if choice == 1 else (1 << (bits - 1 - below(2) * below(bits))) - below(2)) % (1 << bits)
-    return float_bits(kind, sign * (SPECIAL_FLOATS[below(len(SPECIAL_FLOATS))] if choice == 1 else below(10**6) / 997))
+        return (
+            sign
+            * (below(20) if choice == 1 else (1 << (bits - 1 - below(2) * below(bits))) - below(2))
+            % (1 << bits)
+        )
+    return float_bits(
+        kind, sign * (SPECIAL_FLOATS[below(len(SPECIAL_FLOATS))] if choice == 1 else below(10**6) / 997)
+    )
 
 
 def without_nan_payload(kind, value):
     """PTX does not say which NaN an instruction gives."""
     if kind.endswith("x2"):
-        return without_nan_payload(kind[:-2], value & 0xFFFF) | without_nan_payload(kind[:-2], value >> 16) << 16
+        return (
+            without_nan_payload(kind[:-2], value & 0xFFFF) | without_nan_payload(kind[:-2], value >> 16) << 16
+        )
     if "f" not in kind:
         return value
     all_but_sign = (1 << (bits_of(kind) - 1)) - 1
@@ -182,9 +192,11 @@ class Table:
 
 def ptx_for(batch, table):
     lines = [
-        ".version 7.1\n.target sm_80\n.address_size 64\n.visible .entry run(.param .u64 from, .param .u64 to) {",
+        ".version 7.1\n.target sm_80\n.address_size 64",
+        ".visible .entry run(.param .u64 from, .param .u64 to) {",
         ".reg .b64 %from, %to, %at; .reg .b32 %i, %j, %word; mov.u32 %i, %tid.x; mov.u32 %j, %ctaid.x;",
-        "mad.lo.u32 %i, %j, 256, %i; mul.wide.u32 %at, %i, 8; ld.param.u64 %from, [from]; ld.param.u64 %to, [to];",
+        "mad.lo.u32 %i, %j, 256, %i; mul.wide.u32 %at, %i, 8;",
+        "ld.param.u64 %from, [from]; ld.param.u64 %to, [to];",
         "add.u64 %from, %from, %at; add.u64 %to, %to, %at;",
     ]
     for number, (name, kinds) in enumerate(batch):
@@ -250,7 +262,9 @@ def main():
             print(name, hashlib.sha256(struct.pack(f"{THREADS}Q", *results)).hexdigest()[:16])
             if len(sys.argv) > 1:
                 columns = [table.columns[kind, place] for place, kind in enumerate(kinds[1:], 1)]
-                details += [f"{name} {' '.join(map(hex, row))}\n" for row in zip(*columns, results, strict=True)]
+                details += [
+                    f"{name} {' '.join(map(hex, row))}\n" for row in zip(*columns, results, strict=True)
+                ]
     if len(sys.argv) > 1:
         with open(sys.argv[1], "w") as file:
             file.writelines(details)
