@@ -82,10 +82,25 @@ def kokkos() -> str:
 
 
 def cuda_mpich() -> str:
-    def label(each: Json) -> Row:
-        return ["off" if each["stack"].endswith("-no-cache") else "on"]
+    return verdict_table(
+        ["MPI"], "records/mpich-4.0.2-cuda", lambda each: [release(each) or "the `driver` suite"]
+    )
 
-    return verdict_table(["handle cache"], "records/mpich-4.0.2-cuda", label)
+
+def cuda_mpich_defects() -> str:
+    """Has the defects that showed on GPU memory in that record."""
+    counts: Counter[str] = Counter()
+    for each in configurations("records/mpich-4.0.2-cuda"):
+        for case in each["cases"]:
+            counts.update(case.get("known_defects", []) if case.get("device_memory") else [])
+    on_host = {
+        name
+        for each in configurations("records/conformance")
+        for case in each["cases"]
+        for name in case.get("known_defects", [])
+    }
+    shown = [defect for defect in known_defects() if defect["id"] in counts.keys() - on_host]
+    return markdown(["defect", "cases"], [[defect["title"], str(counts[defect["id"]])] for defect in shown])
 
 
 def releases() -> str:
@@ -163,7 +178,16 @@ def device_defects() -> str:
 
 TABLES: dict[str, Callable[[], str]] = {
     table.__name__: table
-    for table in (default_matrix, kokkos, cuda_mpich, releases, host_releases, host_defects, device_defects)
+    for table in (
+        default_matrix,
+        kokkos,
+        cuda_mpich,
+        cuda_mpich_defects,
+        releases,
+        host_releases,
+        host_defects,
+        device_defects,
+    )
 }
 
 

@@ -103,5 +103,5 @@ if(GAMUT_PYTHON)
   set_tests_properties(end_to_end/files PROPERTIES RUN_SERIAL ON)
   # The longest tests start first.
   set_tests_properties(end_to_end/baseline end_to_end/conformance end_to_end/gpu_aware end_to_end/uninit end_to_end/amr
-    end_to_end/bisect end_to_end/launchers PROPERTIES COST 100)
+    end_to_end/bisect end_to_end/launchers end_to_end/toolkit PROPERTIES COST 100)
 endif()

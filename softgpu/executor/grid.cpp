@@ -120,8 +120,8 @@ Dimensions Grid::next_block_index() {
 
 // A GPU leaves the bytes of an earlier block in shared memory.
 void Grid::prepare_shared_memory(Block& block) const {
-  constexpr int kJunk = 0xa5;
-  std::memset(block.shared_memory(), kJunk, common_.shared_size);
+  constexpr int kJunkByte = 0xa5;
+  std::memset(block.shared_memory(), kJunkByte, common_.shared_size);
   if (const auto reserved = kernel_.translation.reserved_shared_offset)
     std::memset(block.shared_memory() + *reserved, 0, kReservedSharedBytes);
 }

@@ -41,7 +41,7 @@ std::string barrier(Frame& frame, const Instruction& instruction) {
       reduces ? choice(instruction, {".popc", ".and", ".or"}) : choice(instruction, {".sync", ".arrive"});
   const std::size_t number = reduces ? 1 : 0;
   const bool has_count = instruction.operands.size() == (reduces ? 4U : 2U);
-  const std::string text =
+  std::string text =
       filled_in("const BarrierCounts counts = thread.services->meet_block(thread, $0, $1, $2, $3, $4); ",
                 {site, frame.read(instruction, instruction.operand(number), kU32),
                  has_count ? frame.read(instruction, instruction.operands[number + 1], kU32) : "0",

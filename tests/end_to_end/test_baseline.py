@@ -14,6 +14,17 @@ def steady_verdict(case):
     return "pass" if only_complained else case["verdict"]
 
 
+def order_dependent(results):
+    """MVAPICH sends stale or uninitialized IPC handles, whose effect depends on the cases that ran before."""
+    defects = {"mpich-stale-ipc-handle", "mpich-ignores-ipc-refusal"}
+    return {
+        (configuration["id"], case["name"])
+        for configuration in results["configurations"]
+        for case in configuration["cases"]
+        if defects & set(case.get("known_defects", []))
+    }
+
+
 def outcomes(results):
     """Of the pinned stacks; the system's MPI differs from machine to machine."""
     return {
@@ -35,9 +46,10 @@ def test_a_sample_of_the_default_matrix_agrees_with_its_baseline(gamut):
     found, recorded = outcomes(sample.json), outcomes(baseline)
     assert {configuration for configuration, _ in found} == {configuration for configuration, _ in recorded}
     # Which cases stand for a known issue depends on those that are chosen.
-    run_in_both = [key for key in found if "blocked" not in (found[key][0], recorded[key][0])]
+    steady = found.keys() - order_dependent(sample.json) - order_dependent(baseline)
+    run_in_both = [key for key in steady if "blocked" not in (found[key][0], recorded[key][0])]
     assert len(run_in_both) > 0.9 * len(found)
     assert {key: found[key][0] for key in run_in_both} == {key: recorded[key][0] for key in run_in_both}
-    for key in found:
+    for key in steady:
         if key[1] == "ipc/transfer/device_to_device":
             assert found[key] == recorded[key]
