@@ -88,15 +88,13 @@ def cuda_mpich() -> str:
 
 
 def cuda_mpich_defects() -> str:
-    """Has the defects that showed on GPU memory in that record."""
-    counts: Counter[str] = Counter()
-    for each in configurations("records/mpich-4.0.2-cuda"):
-        for case in each["cases"]:
-            counts.update(case.get("known_defects", []) if case.get("device_memory") else [])
+    """Has the defects that showed in that record, but never on host memory alone."""
+    cases = [case for each in configurations("records/mpich-4.0.2-cuda") for case in each["cases"]]
+    counts = Counter(name for case in cases for name in case.get("known_defects", []))
     on_host = {
         name
-        for each in configurations("records/conformance")
-        for case in each["cases"]
+        for case in cases
+        if case["name"].endswith("/host_to_host")
         for name in case.get("known_defects", [])
     }
     shown = [defect for defect in known_defects() if defect["id"] in counts.keys() - on_host]
