@@ -50,7 +50,7 @@ def version(configuration: Json) -> str:
 
 
 def release(configuration: Json) -> str:
-    return f"{FAMILIES[configuration['mpi']]} {version(configuration)}" if "mpi" in configuration else ""
+    return f"{FAMILIES[configuration['mpi']]} {version(configuration)}" if configuration.get("mpi") else ""
 
 
 def transport(configuration: Json) -> str:
