@@ -1,5 +1,7 @@
 #include "harness/plan/gpus.h"
 
+#include <unistd.h>
+
 #include "harness/plan/device_files.h"
 #include "harness/plan/probe.h"
 #include "harness/support/errors.h"
@@ -53,11 +55,17 @@ Gpus unusable_gpu(const DeviceFile& file, const std::string& driver_error) {
               file.kind->vendor, file.path, reason)};
 }
 
+// A program holds the name of each library that it links. A bundle's machine may have no ldd to ask.
+bool names_library(const fs::path& program, const std::string& library) {
+  return is_file(program) && access(program.c_str(), R_OK) == 0 &&
+         read_file(program).find(library) != std::string::npos;
+}
+
 // Hydra links the driver if its MPI does, and so do the proxies that it starts.
 LaunchRecipe with_softgpu_for_launcher(LaunchRecipe recipe, const PlanInputs& inputs) {
   const std::string& driver = inputs.data.interface_of(kSoftCuda).driver_library;
   if (inputs.installation.softgpu.empty() || recipe.launcher.empty() ||
-      !needed_libraries(recipe.launcher.front(), recipe.environment).contains(driver))
+      !names_library(recipe.launcher.front(), driver))
     return recipe;
   Strings auditors = split(variable("LD_AUDIT", recipe.environment), ':');
   append_new(auditors, {inputs.installation.softgpu / kSoftgpuRedirect});
