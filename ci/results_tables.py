@@ -159,13 +159,17 @@ def host_defects() -> str:
 
 
 def device_defects() -> str:
-    """Has the defects that showed in the default matrix and are limited to some kinds of GPU memory."""
+    """Has the defects that showed in the default matrix and need GPU memory."""
     seen: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    seen_on_host: set[str] = set()
     for each in configurations("baselines/default"):
         for case in each["cases"]:
             for failure in case.get("failures", []):
                 seen[failure.get("known_defect", "")][release(each)].add(transport(each))
-    shown = [defect for defect in known_defects() if "memory" in defect and defect["id"] in seen]
+                if case["name"].endswith("/host_to_host"):
+                    seen_on_host.add(failure.get("known_defect", ""))
+    device_only = seen.keys() - seen_on_host
+    shown = [defect for defect in known_defects() if defect["id"] in device_only]
     columns = sorted({name for defect in shown for name in seen[defect["id"]]})
     rows = [
         [defect["title"], *(", ".join(sorted(seen[defect["id"]][name], key=str.lower)) for name in columns)]
