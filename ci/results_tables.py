@@ -87,18 +87,25 @@ def cuda_mpich() -> str:
     )
 
 
+def device_only_defects(record: str) -> list[Json]:
+    """Returns the known defects that showed in the record, but never in a case that uses only host memory."""
+    seen: set[str] = set()
+    seen_on_host: set[str] = set()
+    for each in configurations(record):
+        for case in each["cases"]:
+            seen.update(case.get("known_defects", []))
+            if case["name"].endswith("/host_to_host"):
+                seen_on_host.update(case.get("known_defects", []))
+    device_only = seen - seen_on_host
+    return [defect for defect in known_defects() if defect["id"] in device_only]
+
+
 def cuda_mpich_defects() -> str:
-    """Has the defects that showed in that record, but never on host memory alone."""
-    cases = [case for each in configurations("records/mpich-4.0.2-cuda") for case in each["cases"]]
+    record = "records/mpich-4.0.2-cuda"
+    cases = [case for each in configurations(record) for case in each["cases"]]
     counts = Counter(name for case in cases for name in case.get("known_defects", []))
-    on_host = {
-        name
-        for case in cases
-        if case["name"].endswith("/host_to_host")
-        for name in case.get("known_defects", [])
-    }
-    shown = [defect for defect in known_defects() if defect["id"] in counts.keys() - on_host]
-    return markdown(["defect", "cases"], [[defect["title"], str(counts[defect["id"]])] for defect in shown])
+    rows = [[defect["title"], str(counts[defect["id"]])] for defect in device_only_defects(record)]
+    return markdown(["defect", "cases"], rows)
 
 
 def releases() -> str:
@@ -159,17 +166,13 @@ def host_defects() -> str:
 
 
 def device_defects() -> str:
-    """Has the defects that showed in the default matrix and need GPU memory."""
+    record = "baselines/default"
     seen: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    seen_on_host: set[str] = set()
-    for each in configurations("baselines/default"):
+    for each in configurations(record):
         for case in each["cases"]:
             for failure in case.get("failures", []):
                 seen[failure.get("known_defect", "")][release(each)].add(transport(each))
-                if case["name"].endswith("/host_to_host"):
-                    seen_on_host.add(failure.get("known_defect", ""))
-    device_only = seen.keys() - seen_on_host
-    shown = [defect for defect in known_defects() if defect["id"] in device_only]
+    shown = device_only_defects(record)
     columns = sorted({name for defect in shown for name in seen[defect["id"]]})
     rows = [
         [defect["title"], *(", ".join(sorted(seen[defect["id"]][name], key=str.lower)) for name in columns)]
