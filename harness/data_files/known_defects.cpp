@@ -9,7 +9,8 @@ namespace gamut {
 namespace {
 
 Strings case_keys() {
-  return {"cases", "except", "memory", "sample", "diagnosis", "symptom", "intermittent", "unless_env"};
+  return {"cases",   "except",    "memory",       "sample",    "diagnosis",
+          "symptom", "only_with", "intermittent", "unless_env"};
 }
 
 Strings joined(Strings keys, const Strings& more) {
@@ -40,6 +41,7 @@ void read_cases(const TomlTable& table, const DataFiles& data, KnownDefectEntry&
   if (const auto id = table.word("diagnosis"))
     defect.diagnosis = id->one_of("diagnosis", distinct(data.diagnoses, &Diagnosis::id));
   if (const auto symptom = table.word("symptom")) defect.symptom = symptom->regex().text();
+  if (const auto other = table.word("only_with")) defect.only_with = other->regex().text();
   if (table.has("kind")) defect.kinds = table.choices<FailureKind>("kind", "kind of failure");
 }
 

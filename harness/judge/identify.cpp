@@ -30,6 +30,11 @@ bool is_beyond_softgpu(const CaseResult& result, const DataFiles& data) {
   return result.verdict == Verdict::blocked && std::ranges::any_of(result.diagnoses, is_limit_here);
 }
 
+bool has_failure_matching(const CaseResult& result, const Regex& pattern) {
+  return std::ranges::any_of(result.failures,
+                             [&](const Failure& failure) { return pattern.found_in(describe(failure)); });
+}
+
 class DefectMatcher {
  public:
   DefectMatcher(const KnownDefect& defect, const CaseResult& result, const std::string& transport,
@@ -119,6 +124,7 @@ void identify(CaseResult& result, const Configuration& configuration, const Data
       if (!defect.intermittent) result.stale_known_issue = defect.where;
       continue;
     }
+    if (!defect.only_with.empty() && !has_failure_matching(result, Regex(defect.only_with))) continue;
     const DefectMatcher matcher(defect, result, configuration.transport, data);
     const bool explains_any = result.verdict == Verdict::blocked && !result.is_beyond_softgpu
                                   ? matcher.explains_block()

@@ -20,6 +20,7 @@ struct KnownDefect {
   bool blocks = false;  // The defect leaves its cases `blocked`.
   std::string diagnosis;
   std::string symptom;
+  std::string only_with;                // Some failure of the case must match this pattern, if it is set.
   bool always_searches_output = false;  // Otherwise only a crash or a hang has its output searched.
   bool intermittent = false;            // The defect shows in only some of its cases or runs.
 

@@ -97,6 +97,7 @@ void describe_fields(Is<KnownDefect> auto& defect, auto&& field) {
   field("blocks", defect.blocks, kPrivate);
   field("diagnosis", defect.diagnosis, kPrivate | kVerbatim);
   field("symptom", defect.symptom, kPrivate);
+  field("only_with", defect.only_with, kPrivate);
   field("intermittent", defect.intermittent, kPrivate);
   field("always_searches_output", defect.always_searches_output, kPrivate);
 }

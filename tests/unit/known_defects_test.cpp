@@ -20,11 +20,12 @@ class KnownDefects : public testing::Test {
     return read_known_defects(folder_.path() / "f.toml", data_);
   }
 
-  Configuration stack(const std::string& mpi, const std::string& version, Device device = kSoftCuda) const {
+  Configuration stack(const std::string& mpi, const std::string& version, Device device = kSoftCuda,
+                      const std::string& transport = "smcuda") const {
     Configuration configuration;
     configuration.mpi = mpi;
     configuration.probe.versions["mpi"] = version;
-    configuration.transport = "smcuda";
+    configuration.transport = transport;
     configuration.device = device;
     for (const KnownDefectEntry& entry : shipped_) {
       if (const auto defect = entry.on(configuration))
@@ -105,6 +106,18 @@ TEST_F(KnownDefects, ExplainOnlyTheFailuresThatTheyDescribe) {
   const std::string offsets = "collectives/allreduce/max_offset/host_to_host";
   EXPECT_TRUE(judged(open_mpi, offsets, {wrong_bytes("16")}).expected());
   EXPECT_FALSE(judged(open_mpi, offsets, {wrong_bytes("16"), wrong_bytes("1")}).expected());
+}
+
+TEST_F(KnownDefects, ExcuseZerosOnlyWhereSoftgpuAlsoReportedAStaleMapping) {
+  const Failure zeros{FailureKind::wrong_data, 1,
+                      "64 of 64 bytes wrong, first at offset 0; looks like zeros, as if never written"};
+  const Failure stale{FailureKind::misuse, 1, "softgpu: stale IPC mapping: a copy touches allocation 8"};
+  const std::string name = "pingpong/sizes/device_to_device";
+  for (const auto& [mpi, version] : {std::pair{"mvapich", "4.1"}, std::pair{"mpich", "4.0.2"}}) {
+    const Configuration configuration = stack(mpi, version, kSoftCuda, "default");
+    EXPECT_EQ(judged(configuration, name, {zeros, stale}).excuse, Excuse::known_defect) << mpi;
+    EXPECT_FALSE(judged(configuration, name, {zeros}).expected()) << mpi;
+  }
 }
 
 TEST_F(KnownDefects, DoNotTakeWhatACrashPrintsForTheSymptomOfWrongData) {
