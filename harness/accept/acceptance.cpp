@@ -9,6 +9,8 @@ namespace {
 constexpr std::size_t kMostProblemsShown = 12;
 
 bool applies(const Requirement& requirement, const Configuration& configuration) {
+  // A requirement is about the stack as the site has it, and a sweep changes the stack's settings.
+  if (!configuration.setting.empty()) return false;
   if (requirement.nodes && !configuration.crosses_nodes()) return false;
   if (!requirement.placements.empty() && !contains(requirement.placements, configuration.placement))
     return false;

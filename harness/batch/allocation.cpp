@@ -100,7 +100,7 @@ Plan shard_of(Plan plan, Shard shard) {
       kept.push_back(job);
       continue;
     }
-    LeftOut& left_out = plan.left_out.at(plan.configurations.at(job.configuration).id);
+    LeftOut& left_out = plan.left_out[plan.configurations.at(job.configuration).id];
     for (const PlannedCase& planned : job.cases) left_out.cases.insert(planned.name);
   }
   shard.plan = tests.hex();

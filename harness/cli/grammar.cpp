@@ -22,6 +22,7 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
   run.add_flag("-v,--verbose", arguments.plan.is_verbose,
                "Print each suite as it runs, the tables, and every finding");
   add_ranks_option(run, arguments);
+  add_sweep_options(run, arguments);
   add_value(run, "--repeat", arguments.repeat, "N", "Run each case N times, and count its failures")
       ->check(between(1, 100000000));
   add_text(run, "--duration", arguments.duration, "TIME",
@@ -191,6 +192,7 @@ void add_small_commands(CLI::App& app, CommandLine& line) {
   CLI::App& list =
       add_planning_command(app, "list", "Show what would run, with each launch line", line.arguments);
   add_ranks_option(list, line.arguments);
+  add_sweep_options(list, line.arguments);
   list.add_flag("--cases", line.arguments.list_cases, "Name every case");
   add_examples(list, {"list matrix.toml --suite ipc --cases"});
 

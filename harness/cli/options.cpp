@@ -89,6 +89,15 @@ void add_ranks_option(CLI::App& command, Arguments& arguments) {
       ->check(between(2U, kMostRanks));
 }
 
+void add_sweep_options(CLI::App& command, Arguments& arguments) {
+  CLI::Option* sweep =
+      add_repeatable(command, "--sweep", arguments.sweeps, "NAME",
+                     "Also run under each of the stack's 'algorithms' or 'protocols'; may be repeated");
+  add_repeatable(command, "--setting", arguments.plan.settings, "GLOB",
+                 "Sweep only the settings that match, as in '*allreduce*=ring'; may be repeated")
+      ->needs(sweep);
+}
+
 void add_program_options(CLI::App& command, WatchRequest& request, const char* ranks_help) {
   add_value(command, "-n,--ranks", request.ranks, "N", ranks_help)->check(between(1, 4096));
   add_value(command, "--timeout", request.seconds, "SECONDS",

@@ -30,6 +30,7 @@ CLI::App& add_planning_command(CLI::App& app, const char* name, const char* help
 
 CLI::App& with_suites(CLI::App& command, Arguments& arguments);
 void add_ranks_option(CLI::App& command, Arguments& arguments);
+void add_sweep_options(CLI::App& command, Arguments& arguments);
 void add_program_options(CLI::App& command, WatchRequest& request, const char* ranks_help);
 std::array<CLI::Option*, 2> add_compare_options(CLI::App& command, CompareOptions& options);
 

@@ -33,6 +33,8 @@ Strings selection(const Arguments& arguments) {
   add("--launcher", arguments.launchers);
   add("--placement", arguments.placements);
   add("--fault", arguments.faults);
+  add("--sweep", arguments.sweeps);
+  add("--setting", arguments.plan.settings);
   if (!arguments.level.empty()) add("--level", {arguments.level});
   if (!arguments.shard.empty()) add("--shard", {arguments.shard});
   if (arguments.ranks) add("--ranks", {std::to_string(*arguments.ranks)});

@@ -11,6 +11,7 @@ CaseRoles read_case_roles(const TomlTable& table) {
   const auto one = [&](const char* key) { return table.required_word(key).text; };
   return {.probe_host = one("probe_host"),
           .probe_device = one("probe_device"),
+          .probe_tunables = one("probe_tunables"),
           .by_library = table.environment("by_library"),
           .plain_messages = table.texts("plain_messages"),
           .not_plain_messages = table.texts("not_plain_messages"),
@@ -127,12 +128,13 @@ DataFiles DataFiles::load(const Installation& installation) {
 void DataFiles::add_file(const fs::path& file) {
   const TomlTable root = TomlTable::load(file);
   root.allow_only({"mpi", "transport", "launcher", "diagnosis", "output", "environment", "gpu", "gpu_api",
-                   "settings", "cases"});
+                   "settings", "sweep", "cases"});
   if (root.has("cases") && !cases.probe_host.empty())
     root.reject("cases", "only Gamut's own data has [cases]");
   if (root.has("cases")) cases = read_case_roles(root.table("cases"));
   put_first(gpu_interfaces, root.tables("gpu_api"), read_gpu_interface);
   add_settings_files(root.table("settings"), settings);
+  sweeps.add(root.table("sweep"));
   put_first(gpus, root.tables("gpu"), read_gpu_kind);
   root.table("environment").allow_only({"recorded"});
   append(variables, root.table("environment").regexes("recorded"));

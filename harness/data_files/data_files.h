@@ -6,6 +6,7 @@
 #include "harness/data_files/gpu_kind.h"
 #include "harness/data_files/installation.h"
 #include "harness/data_files/launcher.h"
+#include "harness/data_files/sweeps.h"
 
 namespace gamut {
 
@@ -64,6 +65,7 @@ Regex harmless_pattern(const Word& pattern);
 struct CaseRoles {
   std::string probe_host;
   std::string probe_device;
+  std::string probe_tunables;
   std::map<std::string, std::string> by_library;
   Strings plain_messages;
   Strings not_plain_messages;
@@ -93,6 +95,7 @@ struct DataFiles {
   std::vector<GpuInterface> gpu_interfaces;
   CaseRoles cases;
   SettingsFiles settings;
+  SweepData sweeps;
   std::vector<Regex> errors;
   std::vector<Regex> harmless;
   std::vector<Regex> harmless_phrases;

@@ -9,8 +9,8 @@ namespace gamut {
 namespace {
 
 Strings case_keys() {
-  return {"cases",   "except",    "memory",       "sample",    "diagnosis",
-          "symptom", "only_with", "intermittent", "unless_env"};
+  return {"cases",   "except",    "memory",       "sample",     "diagnosis",
+          "symptom", "only_with", "intermittent", "unless_env", "with_env"};
 }
 
 Strings joined(Strings keys, const Strings& more) {
@@ -38,6 +38,7 @@ void read_cases(const TomlTable& table, const DataFiles& data, KnownDefectEntry&
     defect.memory = table.choices("memory", "kind of memory", joined(memory_kinds(), {"hostvmm"}));
   if (table.has("intermittent")) defect.intermittent = table.flag("intermittent");
   if (table.has("unless_env")) entry.unless_environment = table.environment("unless_env");
+  if (table.has("with_env")) entry.with_environment = table.environment_lists("with_env");
   if (const auto id = table.word("diagnosis"))
     defect.diagnosis = id->one_of("diagnosis", distinct(data.diagnoses, &Diagnosis::id));
   if (const auto symptom = table.word("symptom")) defect.symptom = symptom->regex().text();
@@ -173,6 +174,10 @@ std::optional<KnownDefect> KnownDefectEntry::on(const Configuration& configurati
   const bool has_workaround = std::ranges::any_of(unless_environment, [&](const auto& setting) {
     return variable(setting.first, configuration.launch.recipe.environment) == setting.second;
   });
+  const bool has_settings = std::ranges::all_of(with_environment, [&](const auto& setting) {
+    const std::string value = variable(setting.first, configuration.launch.recipe.environment);
+    return !value.empty() && any_glob_matches(setting.second, value);
+  });
   // A vendor's MPI inherits the defects of the release that it is built on.
   const bool is_own_family = mpi.empty() || mpi == configuration.mpi;
   if (!is_own_family && !mpi_releases.is_lasting) return std::nullopt;
@@ -185,7 +190,7 @@ std::optional<KnownDefect> KnownDefectEntry::on(const Configuration& configurati
                      allows(devices, name(configuration.device)) &&
                      (placements.empty() || contains(placements, configuration.placement)) &&
                      (faults.empty() || contains(faults, configuration.fault));
-  if (!holds || has_workaround) return std::nullopt;
+  if (!holds || has_workaround || !has_settings) return std::nullopt;
   KnownDefect held = defect;
   held.is_inherited =
       !is_own_family || !mpi_releases.were_seen(version) || !ucx_releases.were_seen(ucx_version);

@@ -28,6 +28,7 @@ struct KnownDefectEntry {
   std::vector<Placement> placements;
   std::vector<Fault> faults;
   Environment unless_environment;
+  std::map<std::string, Strings> with_environment;  // Each variable has to match one of its globs.
 
   std::optional<KnownDefect> on(const Configuration& configuration) const;
 };

@@ -1,6 +1,7 @@
 #include "harness/judge/identify.h"
 
 #include "harness/judge/diagnose.h"
+#include "harness/judge/sweeps.h"
 #include "harness/launch/transcript.h"
 
 namespace gamut {
@@ -108,6 +109,7 @@ bool is_about(const Diagnosis& diagnosis, const std::string& message) {
 
 void identify(CaseResult& result, const Configuration& configuration, const DataFiles& data) {
   if (!result.sampled_out.empty()) return;
+  withdraw_if_refused(result, configuration, data.sweeps);
   result.known = {};
   result.stale_known_issue.clear();
   result.diagnoses.clear();

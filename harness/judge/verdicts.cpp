@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "harness/judge/start_up.h"
+#include "harness/judge/sweeps.h"
 #include "harness/support/terminal.h"
 
 namespace gamut {
@@ -94,6 +95,7 @@ std::string wrong_rank(const RankFacts& rank, int launched, const Configuration&
   if (!rank.foreign_cuda.empty())
     return fmt::format("rank {} loaded {} beside softgpu, and the two cannot be mixed", rank.rank,
                        rank.foreign_cuda);
+  if (std::string problem = setting_without_effect(rank, configuration); !problem.empty()) return problem;
   return stray_library(rank.libraries, configuration);
 }
 

@@ -129,6 +129,7 @@ bool Transcript::read_event(Connection from, const std::string& line) {
       return true;
     case Event::ready:
       ranks[from] = read_facts(fields);
+      ranks[from].tunables = fields.value("tunables", Environment());
       ranks[from].libraries = early_libraries_[from];
       // A rank may look for its device only now.
       device = ranks[from].device;

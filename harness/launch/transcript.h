@@ -46,6 +46,7 @@ struct RankFacts {
   std::string library_version;
   std::string foreign_cuda;
   std::map<std::string, std::string> versions;
+  std::map<std::string, std::string> tunables;
   std::set<std::string> libraries;
   std::optional<bool> claims_cuda;
 };

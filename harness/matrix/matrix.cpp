@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "harness/matrix/env_axes.h"
+
 namespace gamut {
 namespace {
 
@@ -89,10 +91,9 @@ StackSpec read_stack(const TomlTable& entry, const DataFiles& data, const Matrix
   }
   stack.require = entry.words("require");
   stack.exclude = entry.words("exclude");
-  stack.environment = entry.environment("env");
   stack.library_path = read_arguments(entry, "library_path");
   for (Word& path : stack.library_path) path.text = resolve(path.text, folder);
-  if (entry.has("library_path") && stack.environment.contains("LD_LIBRARY_PATH"))
+  if (entry.has("library_path") && entry.environment_lists("env").contains("LD_LIBRARY_PATH"))
     entry.reject("library_path", "give 'library_path' or LD_LIBRARY_PATH in 'env', not both");
   for (const Word& library : read_arguments(entry, "must_load"))
     stack.must_load.push_back(library.text.substr(0, library.text.find(".so")));
@@ -237,8 +238,8 @@ Matrix read_matrix(const fs::path& file, const DataFiles& data, const Strings& s
   if (root.has("stack")) matrix.stacks.clear();
   std::set<std::string> names;
   for (const TomlTable& entry : root.tables("stack")) {
-    for (StackSpec& stack :
-         multiply_by_kokkos(multiply_by_ucx(read_stack(entry, data, matrix, folder), entry), entry, folder)) {
+    const std::vector<StackSpec> by_ucx = multiply_by_ucx(read_stack(entry, data, matrix, folder), entry);
+    for (StackSpec& stack : multiply_by_env(multiply_by_kokkos(by_ucx, entry, folder), entry)) {
       if (!names.insert(lower_case(stack.name)).second)
         entry.reject("name", "there is already a stack named '" + stack.name + "'");
       matrix.stacks.push_back(std::move(stack));

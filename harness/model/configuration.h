@@ -26,6 +26,7 @@ struct Identity {
   std::string mpi{};  // The MPI's family, such as openmpi.
   Strings modules{};
   Strings packages{};
+  std::string setting{};  // A sweep runs the configuration under this setting, if it is not empty.
 
   bool has_mpi() const { return launcher != kNoLauncher; }
   bool crosses_nodes() const { return placement == Placement::cross_node; }
@@ -60,6 +61,7 @@ struct LaunchSetup {
   LaunchRecipe recipe;
   Environment switches{};   // The transport and the user set these variables.
   Environment inherited{};  // These variables of the shell and the modules steer the stack.
+  Environment swept{};      // A sweep set these of the switches.
   GpuShare gpus{};
   std::string emulation{};   // This sentence says what emulates the transport's hardware, if anything does.
   Strings rank_variables{};  // Each known launcher gives the rank in one of these.
@@ -120,6 +122,7 @@ struct Requirements {
   Strings must_load{};
   std::string libraries_from{};  // The ranks must load this prefix's libraries from nowhere else.
   std::vector<KnownDefect> known_defects{};
+  Environment readings{};  // Each rank has to report these values of these tunables.
 };
 
 // One stack with one transport, launcher, placement, device and fault.

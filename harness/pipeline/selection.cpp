@@ -148,6 +148,7 @@ Matrix chosen_matrix(const Arguments& arguments, const Context& context) {
 PlanOptions chosen_options(const Arguments& arguments, const Context& context) {
   PlanOptions options = arguments.plan;
   options.transports = checked(options.transports, "transport", distinct(context.data.transports));
+  options.sweeps = values_named<Sweep>(checked(arguments.sweeps, "sweep", all_names<Sweep>()));
   return options;
 }
 

@@ -21,6 +21,7 @@ struct Arguments {
   std::string wrapper;
   Strings placements;
   Strings faults;
+  Strings sweeps;
   std::optional<unsigned> seed;
   PlanOptions plan;
   std::string out;

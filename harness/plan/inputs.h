@@ -8,6 +8,8 @@ namespace gamut {
 struct PlanOptions {
   Strings filters;  // With no filter, all cases are chosen.
   Strings transports;
+  std::vector<Sweep> sweeps;
+  Strings settings;  // A sweep tries only the settings that match these globs, if there are any.
   std::size_t most_ranks = 4;
   bool needs_cases = true;  // A stack with no chosen case is left out.
   bool strict = false;

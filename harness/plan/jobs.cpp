@@ -50,15 +50,19 @@ std::string inputs_digest(const fs::path& binary, const Configuration& configura
 
 }  // namespace
 
+Job assigned_to(const Configuration& configuration, std::size_t index, Job job) {
+  job.configuration = index;
+  job.folder = folder_name(test_name(configuration, job));
+  return job;
+}
+
 std::vector<Job> jobs_for(const Configuration& configuration, std::size_t index, const Strings& suites,
                           const Prepared& prepared, const PlanInputs& inputs) {
   std::vector<Job> jobs;
   for (const std::string& suite : suites) {
     Job job;
-    job.configuration = index;
     job.suite = suite;
     job.level = inputs.matrix.level;
-    job.folder = folder_name(test_name(configuration, job));
     if (prepared.failure.empty()) {
       for (PlannedCase planned : prepared.cases.at(suite)) {
         if (!exists_on(planned, configuration, inputs.data)) continue;
@@ -71,7 +75,7 @@ std::vector<Job> jobs_for(const Configuration& configuration, std::size_t index,
       job.binary = prepared.built.at(suite).binary;
       job.inputs = inputs_digest(job.binary, configuration, inputs.installation);
     }
-    jobs.push_back(std::move(job));
+    jobs.push_back(assigned_to(configuration, index, std::move(job)));
   }
   return jobs;
 }

@@ -14,6 +14,9 @@ constexpr const char* kNeedsConsent =
 std::vector<Job> jobs_for(const Configuration& configuration, std::size_t index, const Strings& suites,
                           const Prepared& prepared, const PlanInputs& inputs);
 
+// Returns the job as one of this configuration.
+Job assigned_to(const Configuration& configuration, std::size_t index, Job job);
+
 // Returns what the choice of suites and cases leaves out on this configuration.
 LeftOut left_out_on(const Configuration& configuration, const Prepared& prepared, const DataFiles& data,
                     const Strings& all_suites);

@@ -5,6 +5,7 @@
 #include "harness/plan/jobs.h"
 #include "harness/plan/launching.h"
 #include "harness/plan/patterns.h"
+#include "harness/plan/sweeper.h"
 #include "harness/support/errors.h"
 #include "harness/support/terminal.h"
 
@@ -49,6 +50,7 @@ class Planner {
       if (!listed_transports_.contains(transport))
         throw InputError("--transport: no stack of this run lists " + transport);
     }
+    append(plan_.unmet_requirements, sweeper_.unmet_requirements());
     return std::move(plan_);
   }
 
@@ -160,11 +162,17 @@ class Planner {
     }
   }
 
-  void add_jobs(Configuration configuration, const Strings& suites, const Prepared& prepared) {
+  void add_configuration(Configuration configuration, const std::vector<Job>& jobs) {
     for (const KnownDefectEntry& entry : known_defects_) {
       if (const auto defect = entry.on(configuration))
         configuration.required.known_defects.push_back(*defect);
     }
+    for (const Job& job : jobs)
+      plan_.jobs.push_back(assigned_to(configuration, plan_.configurations.size(), job));
+    plan_.configurations.push_back(std::move(configuration));
+  }
+
+  void add_jobs(Configuration configuration, const Strings& suites, const Prepared& prepared) {
     if (configuration.probe.got_wrong_host_data)
       plan_.unmet_requirements.push_back(configuration.id + " delivered wrong data in the probe, twice");
     plan_.left_out[configuration.id] = left_out_on(configuration, prepared, inputs_.data, all_suites_);
@@ -175,8 +183,11 @@ class Planner {
         }))
       configuration.probe.notices.emplace_back(
           "Cases that fault the GPU on purpose or may fill it were not run; --disruptive runs them.");
-    append(plan_.jobs, jobs);
-    plan_.configurations.push_back(std::move(configuration));
+    std::vector<SweptConfiguration> swept;
+    if (configuration.has_mpi() && !configuration.is_blocked())
+      swept = sweeper_.sweep(configuration, jobs, prepared.built.at(kProbeSuite).binary);
+    add_configuration(std::move(configuration), jobs);
+    for (SweptConfiguration& each : swept) add_configuration(std::move(each.configuration), each.jobs);
   }
 
   const PlanInputs& inputs_;
@@ -186,6 +197,7 @@ class Planner {
   Strings all_suites_ = inputs_.installation.suites();
   std::vector<KnownDefectEntry> known_defects_ = all_known_defects(inputs_);
   Prepared driver_;
+  Sweeper sweeper_{inputs_};
   std::set<std::string> listed_transports_;
   bool has_chosen_node_links_ = false;
   Plan plan_;

@@ -131,11 +131,13 @@ void describe_fields(Is<Identity> auto& identity, auto&& field) {
   field("mpi", identity.mpi, kAlways | kVerbatim);
   field("modules", identity.modules);
   field("packages", identity.packages);
+  field("setting", identity.setting, kVerbatim);
 }
 
 void describe_fields(Is<LaunchSetup> auto& launch, auto&& field) {
   field("env", launch.switches, kAlways);
   field("inherited_env", launch.inherited, kAlways);
+  field("swept_env", launch.swept);
   field("stand_in", launch.emulation);
   field("wrapper", launch.recipe.wrapper);
   field("launcher_words", launch.recipe.launcher, kPrivate);
@@ -194,6 +196,7 @@ void describe_fields(Is<Configuration> auto& configuration, auto&& field) {
   field("must_start", configuration.required.must_start, kPrivate);
   field("must_pass", configuration.required.must_pass, kPrivate | kVerbatim);
   field("must_load", configuration.required.must_load, kPrivate);
+  field("readings", configuration.required.readings, kPrivate | kVerbatim);
   field("defects", configuration.required.known_defects, kPrivate);
 }
 

@@ -41,6 +41,13 @@ struct TomlTable::Contents {
     return {text, where(node.source())};
   }
 
+  std::string value_of_variable(const toml::node& node, const std::string& name) const {
+    static const Regex valid_name("^[A-Za-z_][A-Za-z0-9_]*$");
+    if (!valid_name.found_in(name))
+      reject(node, fmt::format("'{}' is not the name of a variable", printable(name)));
+    return node.is_integer() ? std::to_string(node.as_integer()->get()) : word(node, name).text;
+  }
+
   TomlTable child(const toml::table* inner) const {
     return TomlTable(std::make_shared<Contents>(Contents{file, document, inner}));
   }
@@ -189,16 +196,30 @@ std::optional<double> TomlTable::seconds(const std::string& key) const {
 Environment TomlTable::environment(const std::string& key) const {
   const toml::table* variables = table(key).contents_->table;
   if (variables == nullptr) return {};
-  const Regex valid_name("^[A-Za-z_][A-Za-z0-9_]*$");
   Environment environment;
   for (const auto& [variable, node] : *variables) {
     const std::string name(variable.str());
-    if (!valid_name.found_in(name))
-      contents_->reject(node, fmt::format("'{}' is not the name of a variable", printable(name)));
-    environment[name] =
-        node.is_integer() ? std::to_string(node.as_integer()->get()) : contents_->word(node, name).text;
+    environment[name] = contents_->value_of_variable(node, name);
   }
   return environment;
+}
+
+std::map<std::string, Strings> TomlTable::environment_lists(const std::string& key) const {
+  const toml::table* variables = table(key).contents_->table;
+  if (variables == nullptr) return {};
+  std::map<std::string, Strings> lists;
+  for (const auto& [variable, node] : *variables) {
+    const std::string name(variable.str());
+    Strings& values = lists[name];
+    if (!node.is_array()) {
+      values = {contents_->value_of_variable(node, name)};
+      continue;
+    }
+    for (const toml::node& element : *node.as_array())
+      append_new(values, {contents_->value_of_variable(element, name)});
+    if (values.empty()) contents_->reject(node, fmt::format("the list of '{}' is empty", printable(name)));
+  }
+  return lists;
 }
 
 TomlTable TomlTable::table(const std::string& key) const {

@@ -53,6 +53,8 @@ class TomlTable {
   std::optional<double> positive(const std::string& key) const;
   std::optional<double> seconds(const std::string& key) const;
   Environment environment(const std::string& key) const;
+  // Each variable has one value, or a list of different ones.
+  std::map<std::string, Strings> environment_lists(const std::string& key) const;
   TomlTable table(const std::string& key) const;
   std::vector<TomlTable> tables(const std::string& key) const;
 

@@ -102,8 +102,9 @@ void unexpected_arrival(Case& c, Ends& ends) {
   REQUIRE_MPI(MPI_Wait(&send, MPI_STATUS_IGNORE));
 }
 
-auto at_each_size(const Sizes& sizes, Exchange exchange) {
-  return [sizes, exchange](Case& c, MemoryPair memory) {
+auto at_each_size(Sizes (*choose_sizes)(), Exchange exchange) {
+  return [choose_sizes, exchange](Case& c, MemoryPair memory) {
+    const Sizes sizes = choose_sizes();
     Ends ends(c, memory, *sizes.rbegin());
     for (const std::size_t size : sizes) {
       ends.out.frame(size);
@@ -223,18 +224,18 @@ void define_cases(Catalog& catalog) {
     if (pair.from != pair.to) level = Level::full;
   }
 
-  add("blocking", plain, sweep, at_each_size(sweep_sizes(), blocking));
+  add("blocking", plain, sweep, at_each_size(sweep_sizes, blocking));
   add("nonblocking", {"3.7", {"MPI_Isend", "MPI_Irecv"}}, over(main_pairs),
-      at_each_size(sweep_sizes(), nonblocking));
+      at_each_size(sweep_sizes, nonblocking));
   add("persistent", {"3.9", {"MPI_Send_init", "MPI_Recv_init"}}, over(main_pairs),
-      at_each_size(sweep_sizes(), persistent));
+      at_each_size(sweep_sizes, persistent));
   add("expected", {"3.7", {"MPI_Send", "MPI_Irecv"}}, over(main_pairs),
-      at_each_size(one_size_per_protocol(), expected_arrival));
+      at_each_size(one_size_per_protocol, expected_arrival));
   add("unexpected", {"3.8.1", {"MPI_Isend", "MPI_Recv"}}, over(main_pairs),
-      at_each_size(one_size_per_protocol(), unexpected_arrival));
+      at_each_size(one_size_per_protocol, unexpected_arrival));
   add("offsets", plain, over(main_pairs), odd_offsets);
   add("offsets", plain, over(like_pairs_of({Memory::hostvmm})), odd_offsets);
-  add("limits", plain, over(like_pairs), at_each_size(sizes_at_limits(), blocking));
+  add("limits", plain, over(like_pairs), at_each_size(sizes_at_limits, blocking));
   CaseTraits timed;
   timed.times_messages = true;
   catalog.add(with_traits({"pingpong/speed", Ranks{2}, plain}, timed), over(like_pairs), speed);

@@ -1,4 +1,5 @@
 // What the harness launches to learn about a configuration. It is not a suite that users choose.
+#include "suites/lib/mpi/tunables.h"
 #include "suites/support/transfer.h"
 
 namespace gamut {
@@ -26,10 +27,17 @@ void time_kernels(Case& c) {
   }
 }
 
+void list_tunables(Case& c) {
+  for (const auto& [name, tunable] : tunables_named_in(protocol::kTunablesToList)) {
+    if (c.rank() == 0) c.state(name, tunable.value + "\n" + tunable.choices + "\n" + tunable.description);
+  }
+}
+
 }  // namespace
 
 void define_cases(Catalog& catalog) {
   catalog.add({"probe/kernels", Ranks{1}, {Memory::host}, /*needs_gpu_aware_mpi=*/false, time_kernels});
+  catalog.add({"probe/tunables", Ranks{2}, {}, /*needs_gpu_aware_mpi=*/false, list_tunables});
   for (const Memory memory : {Memory::host, Memory::device}) {
     const auto transfer = [memory](Case& c) {
       Buffer buffer(memory, 1_MiB);

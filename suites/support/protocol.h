@@ -25,7 +25,7 @@ enum class Event {
   started,      // protocol, device, gpus, gpu, host, process, process_space, rank, locked_memory, libmpi,
                 // installed: softgpu is the node's driver; has_gpu_list: the variable of visible GPUs is set
   ready,        // rank, size, host, file_system, device, gpu, gpus, library_version, versions, foreign_cuda,
-                // and claims_cuda if the MPI can be asked
+                // tunables, and claims_cuda if the MPI can be asked
   libraries,    // files: some that the rank has loaded
   barrier,      //
   begin,        // text: the case's name
@@ -120,6 +120,16 @@ constexpr const char* kDescriptorGrowth = "descriptor_growth_of_rank_";
 
 // A case at scale has this metric. Its layout may leave some of those ranks out.
 constexpr const char* kLaunchedRanks = "launched_ranks";
+
+// This variable holds globs, with commas between them. In `ready`, a rank gives the value of each tunable of
+// the MPI or of UCX that matches one. The number of nodes that the MPI sees counts as a tunable too.
+constexpr const char* kTunables = "GAMUT_TUNABLES";
+constexpr const char* kNodesSeen = "nodes";
+// The probe describes the tunables that match the globs of this variable, each in a fact.
+constexpr const char* kTunablesToList = "GAMUT_TUNABLES_TO_LIST";
+
+// This variable holds the sizes at which the stack changes its protocol, in bytes, with commas between them.
+constexpr const char* kMessageLimits = "GAMUT_MESSAGE_LIMITS";
 
 // The harness sends these single bytes.
 constexpr char kBeginNoFurtherCase = 's';

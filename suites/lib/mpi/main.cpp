@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "suites/lib/mpi/session.h"
+#include "suites/lib/mpi/tunables.h"
 #include "suites/lib/process/core_sharing.h"
 #include "suites/lib/runner/runner.h"
 
@@ -44,6 +45,8 @@ class MpiWorld : public World {
     }
     // The matrix's `gpu_aware` overrides the MPI's own answer.
     if (std::getenv("GAMUT_GPU_AWARE") != nullptr) facts.claims_cuda = true;
+    for (const auto& [name, tunable] : tunables_named_in(protocol::kTunables))
+      facts.tunables[name] = tunable.value;
     return facts;
   }
 

@@ -125,6 +125,7 @@ void Reporter::ready(const World::Facts& world, const Device& device) {
              {"installed", is_softgpu_installed()},
              {"has_gpu_list", has_gpu_list()},
              {"library_version", world.library_version},
+             {"tunables", world.tunables},
              {"versions", library_versions()},
              {"foreign_cuda", foreign_cuda_library()}};
   if (world.claims_cuda) facts["claims_cuda"] = *world.claims_cuda;

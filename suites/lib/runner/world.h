@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,7 @@ class World {
     int size = 0;
     std::string library_version;
     std::optional<bool> claims_cuda;  // This is the answer of MPIX_Query_cuda_support, if the MPI has it.
+    std::map<std::string, std::string> tunables{};
   };
 
   virtual ~World() = default;
