@@ -1,4 +1,4 @@
-add_library(gamut_kernels STATIC buffer.cpp cell_launch.cpp device.cpp gpu.cpp launch.cpp memory.cpp mismatch.cpp on_cpu.cpp)
+add_library(gamut_kernels STATIC buffer.cpp cell_launch.cpp device.cpp gpu.cpp launch.cpp mismatch.cpp on_cpu.cpp)
 set_source_files_properties(on_cpu.cpp PROPERTIES COMPILE_OPTIONS -O3)
 target_include_directories(gamut_kernels PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(gamut_kernels PUBLIC softgpu_control ${CMAKE_DL_LIBS})

@@ -21,7 +21,10 @@ enum class Memory {
 inline constexpr std::array kAllMemory{Memory::host,  Memory::pinned, Memory::managed, Memory::device,
                                        Memory::async, Memory::pool,   Memory::vmm};
 
-std::string_view name(Memory memory);
+constexpr std::string_view name(Memory memory) {
+  constexpr std::array kNames{"host", "pinned", "managed", "device", "async", "pool", "vmm", "hostvmm"};
+  return kNames.at(static_cast<std::size_t>(memory));
+}
 
 // Applications fill such memory with kernels, and only a GPU-aware MPI promises to handle it.
 constexpr bool lives_on_device(Memory memory) {

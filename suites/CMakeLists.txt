@@ -3,7 +3,16 @@
 find_package(GTest CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+# The tool `programs` shares this code with the suites, and has to start without CUDA's runtime.
+file(GLOB program_sources CONFIGURE_DEPENDS lib/program/*.cpp lib/program/lowering/*.cpp)
+add_library(gamut_programs OBJECT ${program_sources} lib/reference/random_types.cpp lib/reference/type_tree.cpp
+  support/catalog.cpp)
+target_include_directories(gamut_programs PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(gamut_programs PRIVATE nlohmann_json::nlohmann_json)
+gamut_compile_by_folder(gamut_programs)
+
 add_library(gamut_support STATIC
+  $<TARGET_OBJECTS:gamut_programs>
   lib/mesh/checks.cpp
   lib/mesh/exchange.cpp
   lib/mesh/field.cpp
@@ -18,17 +27,14 @@ add_library(gamut_support STATIC
   lib/process/signal_report.cpp
   lib/reference/exact_sum.cpp
   lib/reference/image.cpp
-  lib/reference/random_types.cpp
   lib/reference/recycled_bytes.cpp
   lib/reference/reduction.cpp
   lib/reference/survey.cpp
-  lib/reference/type_tree.cpp
   lib/runner/connection.cpp
   lib/runner/event_stream.cpp
   lib/runner/options.cpp
   lib/runner/reporter.cpp
   lib/runner/runner.cpp
-  support/catalog.cpp
   support/reach.cpp
   support/workspace.cpp)
 target_link_libraries(gamut_support PUBLIC gamut_kernels GTest::gtest PRIVATE nlohmann_json::nlohmann_json)
@@ -36,12 +42,14 @@ gamut_compile_by_folder(gamut_support)
 add_dependencies(tools gamut_support)
 
 add_subdirectory(lib/locality)
+add_subdirectory(lib/program/tool)
 if(GAMUT_HAVE_CUDA)
   add_subdirectory(driver)
 endif()
 
 # Each folder other than lib/ and support/ is a suite. The harness compiles lib/mpi/ into every suite.
 file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${GAMUT_SHARE_DIR}/suites" SYMBOLIC)
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/results/reproducers" "${GAMUT_SHARE_DIR}/reproducers" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/kernels" "${GAMUT_SHARE_DIR}/kernels" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/softgpu/include/softgpu" "${GAMUT_SHARE_DIR}/softgpu" SYMBOLIC)
 

@@ -124,7 +124,7 @@ class Examiner {
     CaseResults passed;
     CaseResults others;
     for (const CaseResult* result : cases) {
-      if (result->verdict == Verdict::pass) {
+      if (result->verdict == Verdict::pass && !result->was_steered()) {
         passed.push_back(result);
         found_.passed.insert(result->name);
       } else if (only_ignores_advice(*result)) {
@@ -139,8 +139,12 @@ class Examiner {
     if (!others.empty()) {
       const CaseResult& first = *others.front();
       const std::string more = others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : "";
-      add(fmt::format("{} ({}){} did not pass: {}", first.name, name(first.verdict), more,
-                      first_lines(first.detail, 4)));
+      const bool only_steered = first.verdict == Verdict::pass;
+      const std::string why = only_steered
+                                  ? "it left out the triggers of " + first.fact(protocol::kSteeredRound)
+                                  : first_lines(first.detail, 4);
+      add(fmt::format("{} ({}){} did not pass: {}", first.name,
+                      only_steered ? "steered" : name(first.verdict), more, why));
     } else if (passed.empty() && !cases.empty()) {
       add(cases.front()->name + " is advice that the stack does not follow, and no case beside it passed");
     }

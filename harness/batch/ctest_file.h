@@ -11,6 +11,7 @@ constexpr const char* kRecordTest = "record";
 
 // In a round of a soak, this variable tells each worker how many runs its cases are to have had in the end.
 constexpr const char* kSoakRunsVariable = "GAMUT_SOAK_RUNS";
+constexpr const char* kNewProgramsVariable = "GAMUT_SOAK_NEW_PROGRAMS";
 
 // This file of the output folder lists the GPUs and nodes that CTest assigns to tests.
 constexpr const char* kResourceFile = "gpus.json";

@@ -18,7 +18,8 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
   CLI::App& run = add_planning_command(app, "run", "Run the matrix and print its verdicts", arguments);
   add_value(run, "--out", arguments.out, "DIR",
             "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)");
-  run.add_flag("--strict", arguments.plan.strict, "Known defects excuse nothing");
+  run.add_flag("--strict", arguments.plan.strict,
+               "Known defects excuse nothing, and no program is steered round them");
   run.add_flag("-v,--verbose", arguments.plan.is_verbose,
                "Print each suite as it runs, the tables, and every finding");
   add_ranks_option(run, arguments);
@@ -100,6 +101,22 @@ void add_bisect_command(CLI::App& app, Arguments& arguments, BisectRequest& requ
                {"bisect --conda openmpi --good 4.1.6 --bad 5.0.8 --filter 'datatypes/*/host_to_host'",
                 "bisect --git ~/ompi --good v5.0.5 --bad v5.0.6 --build ~/build.sh -- ./test.sh"},
                "0 found; 1 several are left that could not be judged; 2 bad usage; 3 no search was possible");
+}
+
+void add_reproduce_command(CLI::App& app, ReproduceRequest& request) {
+  CLI::App& command =
+      *app.add_subcommand("reproduce", "Turn a failed case into a short C program and a bug report");
+  add_text(command, "run", request.run, "RUN", "The folder of the run")->required();
+  add_text(command, "case", request.case_name, "CASE", "The case that failed")->required();
+  add_text(command, "--configuration", request.configuration, "ID",
+           "Where it failed: a configuration, a stack or a glob (default: the first)");
+  add_text(command, "--out", request.out, "DIR",
+           "For reproducer.c, reproducer.json and report.md (default: gamut-reproducer)");
+  add_value(command, "--timeout", request.seconds, "SECONDS", "Stop shrinking after this long (default: 40)")
+      ->check(between(1.0, 1e6));
+  add_examples(
+      command, {"reproduce gamut-results collectives/ibcast/inter/host_to_host --out ibcast"},
+      "0 a program is confirmed, or this kind of case has none; 1 only the report was written; 2 bad usage");
 }
 
 void add_stored_commands(CLI::App& app, Arguments& arguments) {
@@ -242,6 +259,7 @@ void define_commands(CLI::App& app, CommandLine& line) {
   add_small_commands(app, line);
   add_watch_command(app, line.arguments, line.watched);
   add_bisect_command(app, line.arguments, line.sought);
+  add_reproduce_command(app, line.reproduced);
   add_stored_commands(app, line.arguments);
   add_bundle_command(app, line.arguments);
   add_calibrate_command(app, line.arguments, line.calibrated);

@@ -5,6 +5,7 @@
 #include "harness/commands/benchmark/benchmark.h"
 #include "harness/commands/bisect/request.h"
 #include "harness/commands/calibrate/request.h"
+#include "harness/commands/reproduce/reproduction.h"
 #include "harness/stacks/toolkit.h"
 
 namespace gamut {
@@ -13,6 +14,7 @@ struct CommandLine {
   Arguments arguments;
   WatchRequest watched;
   BisectRequest sought;
+  ReproduceRequest reproduced;
   BenchmarkRequest measured;
   CalibrationRequest calibrated;
   ToolkitParts toolkit;

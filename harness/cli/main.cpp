@@ -38,6 +38,7 @@ int carry_out(const CLI::App& command, CommandLine& line) {
     line.sought.command.is_launched = command.count("--ranks") != 0;
     return bisect_command(arguments, line.sought);
   }
+  if (name == "reproduce") return reproduce_command(line.reproduced);
   if (name == "watch") return watch_command(arguments, line.watched);
   if (name == "benchmark") return benchmark_command(arguments, line.measured);
   if (name == "calibrate") return calibrate_command(arguments, line.calibrated);

@@ -22,11 +22,12 @@ namespace {
 // `gamut run` says which pool of cores to use, if any. Under plain `ctest`, the job makes a pool of the cores
 // that CTest keeps for it.
 void work_on_given_cores(const WorkOrder& order, const fs::path& job_folder, const DataFiles& data) {
-  const auto soak_runs =
-      static_cast<unsigned>(std::strtoul(variable(kSoakRunsVariable).c_str(), nullptr, 10));
+  const SoakRound round{static_cast<unsigned>(std::strtoul(variable(kSoakRunsVariable).c_str(), nullptr, 10)),
+                        !variable(kNewProgramsVariable).empty()};
   unsetenv(kSoakRunsVariable);
+  unsetenv(kNewProgramsVariable);
   const auto work_with = [&](const fs::path& pool) {
-    if (soak_runs != 0) return soak(order, soak_runs, job_folder, data, pool);
+    if (round.runs != 0) return soak(order, round, job_folder, data, pool);
     work(order, job_folder, data, pool);
   };
   if (own_environment().contains(kCorePoolVariable) || !may_use_core_pool(order.configuration)) {

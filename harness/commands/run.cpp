@@ -118,7 +118,7 @@ void execute_in_rounds(const JobIndexes& unfinished, const Plan& plan, const fs:
     const std::optional<unsigned> runs = schedule.next_round(Clock::now());
     if (!runs || all.empty()) return;
     announce(fmt::format("repeating each case up to its run {}", *runs));
-    execute(all, plan, out, cores, context, *runs);
+    execute(all, plan, out, cores, context, {*runs, schedule.has_duration()});
   }
 }
 

@@ -8,6 +8,7 @@
 #include "harness/model/speed_points.h"
 #include "harness/support/errors.h"
 #include "harness/support/parallel.h"
+#include "harness/support/terminal.h"
 
 namespace gamut {
 namespace {
@@ -160,6 +161,10 @@ class PairComparer {
     const Cases new_cases = cases_of(after_);
     for (const CaseResult* result : before_.cases()) {
       const auto found = new_cases.find(result->name);
+      if (found != new_cases.end() && ran_other_programs(*result, *found->second)) {
+        judge_unpaired(*result, *found->second);
+        continue;
+      }
       // A stack that cannot be built lists no cases, and has lost them all.
       const bool is_in_both = found != new_cases.end() || after_.configuration.is_blocked();
       const bool is_supported = result->verdict != Verdict::unsupported ||
@@ -169,6 +174,11 @@ class PairComparer {
     }
     for (const CaseResult* result : after_.cases()) {
       if (!old_cases.contains(result->name)) compare_case(result->name, nullptr, result);
+    }
+    if (unpaired_ != 0) {
+      pair_.changes.push_back({ChangeKind::other,
+                               {counted(unpaired_, "generated case"), "a program", "another program"},
+                               "not compared; with --strict and one seed, the programs are the same"});
     }
     return std::move(pair_);
   }
@@ -181,6 +191,17 @@ class PairComparer {
     return std::ranges::any_of(run.suites, [&](const SuiteResults& suite) {
       return case_name == suite.job.launch_case() && conclusion_of(suite).has_pass;
     });
+  }
+
+  // What another program did says nothing of this one, which is held to what its own run expects.
+  void judge_unpaired(const CaseResult& was, const CaseResult& now) {
+    ++unpaired_;
+    if (!now.expected()) {
+      pair_.changes.push_back({ChangeKind::newly_fails, {now.name, "", outcome(&now)}, cause(&now)});
+    } else if (was_tested(was.verdict) && !was_tested(now.verdict)) {
+      pair_.changes.push_back(
+          {ChangeKind::no_longer_tested, {now.name, outcome(&was), outcome(&now)}, cause(&now)});
+    }
   }
 
   void compare_case(const std::string& case_name, const CaseResult* was, const CaseResult* now) {
@@ -333,6 +354,7 @@ class PairComparer {
   const ConfigurationResults& after_;
   const CompareOptions& options_;
   ComparedPair pair_;
+  std::size_t unpaired_ = 0;
 };
 
 }  // namespace

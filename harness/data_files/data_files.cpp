@@ -26,6 +26,8 @@ CaseRoles read_case_roles(const TomlTable& table) {
           .node_links = one("node_links"),
           .gpu_links = one("gpu_links"),
           .benchmark_cases = one("benchmark_cases"),
+          .reproduced = table.texts("reproduced"),
+          .not_reproduced = table.texts("not_reproduced"),
           .kernel_speed = one("kernel_speed"),
           .benchmark_units = table.environment("benchmark_units"),
           .osu_programs = table.environment("osu_programs")};

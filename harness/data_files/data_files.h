@@ -80,6 +80,8 @@ struct CaseRoles {
   std::string node_links;
   std::string gpu_links;
   std::string benchmark_cases;
+  Strings reproduced;
+  Strings not_reproduced;
   std::string kernel_speed;
   std::map<std::string, std::string> benchmark_units;
   std::map<std::string, std::string> osu_programs;

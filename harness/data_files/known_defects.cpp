@@ -28,10 +28,39 @@ Strings read_ranges(const TomlTable& table, const std::string& key) {
   return table.texts(key);
 }
 
+// A misspelt feature would never match, and after a '!' it would match everything.
+Strings read_triggers(const TomlTable& table) {
+  const Regex pattern(R"(^!?((?i:mpi)_[\w*?]+|\w+(=[\w*?]+)?)$)");
+  const Strings features(protocol::kFeatures.begin(), protocol::kFeatures.end());
+  Strings triggers;
+  for (const Word& trigger : table.words("trigger")) {
+    const Strings terms = split(lower_case(trigger.text), ' ');
+    if (terms.empty()) trigger.reject("this would excuse too much: the trigger is empty");
+    for (const std::string& term : terms) {
+      for (const std::string& word : split(replaced(term, "|", " | "), ' ')) {
+        if (word == "|" && !term.starts_with('|') && !term.ends_with('|')) continue;
+        if (!pattern.found_in(word))
+          trigger.reject("'" + printable(term) +
+                         "' is not a term such as MPI_Bcast|MPI_Ibcast or !in_place=yes");
+        const std::string feature = split(replaced(word, "!", ""), '=').front();
+        if (!feature.starts_with("mpi_")) Word{feature, trigger.where}.one_of("feature", features);
+      }
+    }
+    triggers.push_back(join(terms, ","));
+  }
+  return triggers;
+}
+
 void read_cases(const TomlTable& table, const DataFiles& data, KnownDefectEntry& entry) {
   KnownDefect& defect = entry.defect;
   defect.where = table.where();
   if (table.has("cases")) defect.cases = table.texts("cases");
+  if (table.has("trigger")) defect.triggers = read_triggers(table);
+  for (const Word& glob : table.words("cases")) {
+    if (lower_case(glob.text).starts_with(protocol::kGeneratedCases))
+      glob.reject(
+          "this would excuse too much: describe the failing operations of a generated case with 'trigger'");
+  }
   if (table.has("except")) defect.except = table.texts("except");
   if (table.has("sample")) defect.sample = table.texts("sample");
   if (table.has("memory"))
@@ -80,8 +109,9 @@ Releases read_lasting_releases(const TomlTable& when, const std::string& seen, c
 }
 
 void check_specific(const KnownDefect& defect, const TomlTable& table) {
-  if (defect.cases.empty()) table.reject("cases", "'cases' is missing or empty");
+  if (defect.cases.empty() && defect.triggers.empty()) table.reject("cases", "'cases' is missing or empty");
   if (defect.kinds.empty()) table.reject("kind", "'kind' is missing");
+  if (defect.cases.empty()) return;
   // A hang has no text that could tell it from another.
   const bool is_steady_hang = defect.kinds == std::vector{FailureKind::hang} && !defect.intermittent;
   if (!is_steady_hang && defect.diagnosis.empty() && Regex(defect.symptom).found_in(""))
@@ -89,7 +119,8 @@ void check_specific(const KnownDefect& defect, const TomlTable& table) {
 }
 
 std::vector<KnownDefectEntry> read_defect(const TomlTable& table, const DataFiles& data) {
-  table.allow_only(joined(case_keys(), {"id", "title", "reason", "evidence", "upstream", "kind", "when"}));
+  table.allow_only(
+      joined(case_keys(), {"id", "title", "reason", "evidence", "upstream", "kind", "trigger", "when"}));
   KnownDefectEntry common;
   const Word id = table.required_word("id");
   if (!Regex(R"(^[\w.-]+$)").found_in(id.text)) id.reject("an id has only letters, digits, '-', '_' and '.'");
@@ -103,8 +134,8 @@ std::vector<KnownDefectEntry> read_defect(const TomlTable& table, const DataFile
   std::vector<KnownDefectEntry> entries;
   for (const TomlTable& when :
        table.is_list("when") ? table.tables("when") : std::vector{table.table("when")}) {
-    when.allow_only(joined(case_keys(), {"kind", "mpi", "seen", "fixed", "ucx_seen", "ucx_fixed", "stack",
-                                         "launcher", "transport", "device", "placement", "fault"}));
+    when.allow_only(joined(case_keys(), {"kind", "trigger", "mpi", "seen", "fixed", "ucx_seen", "ucx_fixed",
+                                         "stack", "launcher", "transport", "device", "placement", "fault"}));
     KnownDefectEntry& entry = entries.emplace_back(common);
     read_cases(when, data, entry);
     read_configurations(when, data, entry);

@@ -55,7 +55,8 @@ void excuse(CaseResult& result, const Configuration& configuration, const Circum
 }
 
 bool had_failure(const CaseResult& earlier, const Failure& failure, const CaseResult& later) {
-  if (!is_failure(earlier.verdict) || fails_more_often(earlier, later)) return false;
+  if (!is_failure(earlier.verdict) || ran_other_programs(earlier, later) || fails_more_often(earlier, later))
+    return false;
   // The text of a crash or a hang says little, so what the stack printed has to agree too.
   const bool says_little = failure.kind == FailureKind::crash || failure.kind == FailureKind::hang;
   if (says_little && earlier.diagnoses != later.diagnoses) return false;

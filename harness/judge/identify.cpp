@@ -97,6 +97,43 @@ bool mark_failures(const DefectMatcher& matcher, const std::string& id, Failures
   return marked_any;
 }
 
+// The fact lists ids, each with a count, as in "one (2), other (1)".
+bool lists_defect(const std::string& fact, const KnownDefect& defect) {
+  return contains(split(fact, ' '), defect.id);
+}
+
+// A failure has to be in an operation with the trigger, and the program has to pass without those operations.
+bool mark_triggered_failures(const KnownDefect& defect, CaseResult& result) {
+  if (!result.facts.contains(protocol::kPassesWithout)) return false;
+  bool marked_any = false;
+  for (Failure& failure : result.failures) {
+    const bool has_trigger = failure.text.find(protocol::trigger_mark(defect.id)) != std::string::npos;
+    if (!has_trigger || !defect.has(failure.kind) || !failure.known_defect.empty()) continue;
+    failure.known_defect = defect.id;
+    marked_any = true;
+  }
+  return marked_any;
+}
+
+void identify_by_triggers(CaseResult& result, const std::vector<KnownDefect>& defects) {
+  const bool has_nothing_left = result.verdict == Verdict::blocked && result.failures.empty() &&
+                                result.detail == protocol::kNothingLeft;
+  for (const KnownDefect& defect : defects) {
+    if (defect.triggers.empty()) continue;
+    if (has_nothing_left ? lists_defect(result.fact(protocol::kSteeredRound), defect)
+                         : is_failure(result.verdict) && mark_triggered_failures(defect, result))
+      result.known.add(defect);
+  }
+}
+
+// A glob says nothing of what a generated program does. So it explains only a message, after which the
+// program has gone on.
+KnownDefect for_generated_case(KnownDefect defect) {
+  std::erase_if(defect.kinds, [](FailureKind kind) { return kind != FailureKind::printed_error; });
+  defect.blocks = false;
+  return defect;
+}
+
 }  // namespace
 
 bool is_about(const Diagnosis& diagnosis, const std::string& message) {
@@ -120,12 +157,15 @@ void identify(CaseResult& result, const Configuration& configuration, const Data
     failure.known_defect.clear();
     failure.reports_fault = configuration.fault != Fault::none && reports_fault(failure, result);
   }
-  for (const KnownDefect& defect : configuration.required.known_defects) {
-    if (result.verdict == Verdict::unsupported || !defect.covers(result.name, result.memory)) continue;
+  const bool is_generated = !result.program().empty();
+  if (is_generated) identify_by_triggers(result, configuration.required.known_defects);
+  for (const KnownDefect& listed : configuration.required.known_defects) {
+    if (result.verdict == Verdict::unsupported || !listed.covers(result.name, result.memory)) continue;
     if (result.verdict == Verdict::pass) {
-      if (!defect.intermittent) result.stale_known_issue = defect.where;
+      if (!listed.intermittent && !is_generated) result.stale_known_issue = listed.where;
       continue;
     }
+    const KnownDefect defect = is_generated ? for_generated_case(listed) : listed;
     if (!defect.only_with.empty() && !has_failure_matching(result, Regex(defect.only_with))) continue;
     const DefectMatcher matcher(defect, result, configuration.transport, data);
     const bool explains_any = result.verdict == Verdict::blocked && !result.is_beyond_softgpu

@@ -52,6 +52,34 @@ Environment locality_setting() {
   return is_file(program) ? Environment{{"GAMUT_LOCALITY", program}} : Environment();
 }
 
+// Only the triggers that these cases can meet are listed, which keeps a launch line short.
+Environment steering_settings(const Requirements& required, const CaseList& cases) {
+  std::set<std::string> calls;
+  for (const PlannedCase* planned : cases) {
+    for (const std::string& call : planned->calls)
+      calls.insert(call.ends_with("_c") ? call.substr(0, call.size() - 2) : call);
+  }
+  const auto is_about_other_calls = [&](const std::string& term) {
+    return std::ranges::all_of(split(term, '|'), [&](const std::string& pattern) {
+      const auto matches = [&](const std::string& call) { return glob_matches(pattern, call); };
+      return pattern.starts_with("mpi_") && std::ranges::none_of(calls, matches);
+    });
+  };
+  Strings entries;
+  for (const KnownDefect& defect : required.known_defects) {
+    const bool is_avoided = required.steering == Steering::always ||
+                            (required.steering == Steering::where_needed && !defect.only_fails_checks());
+    for (const std::string& trigger : defect.triggers) {
+      if (std::ranges::none_of(split(trigger, ','), is_about_other_calls))
+        append_new(entries, {fmt::format("{}:{}:{}", defect.id, is_avoided ? "avoid" : "try", trigger)});
+    }
+  }
+  if (entries.empty()) return {};
+  Environment settings{{protocol::kTriggers, join(entries, ";")}};
+  if (!required.must_pass.empty()) settings[protocol::kUnsteeredCases] = join(required.must_pass, ",");
+  return settings;
+}
+
 LaunchSetup over_whole_machine(LaunchSetup launch, const Limits& limits, const CaseList& cases) {
   LaunchRecipe& recipe = launch.recipe;
   recipe.nodes = launch.all_nodes;
@@ -112,6 +140,8 @@ LaunchRecipe recipe_for(const WorkOrder& order, const CaseList& cases) {
   LaunchRecipe& recipe = launch.recipe;
   if (any_has(cases, &CaseTraits::compares_with_shell))
     recipe.set(merged(shell_settings(launch), locality_setting()));
+  if (any_has(cases, &CaseTraits::is_generated))
+    recipe.set(steering_settings(order.configuration.required, cases));
   if (cases.size() != 1) return recipe;
 
   const PlannedCase& alone = *cases.front();

@@ -115,6 +115,12 @@ struct ProbeFacts {
   std::string no_device_cases;  // Why the cases on device memory are `unsupported`, if they are.
 };
 
+// Which triggers of known defects are taken out of a generated program.
+enum class Steering { where_needed, off, always };
+constexpr auto enum_names(Steering /*unused*/) {
+  return std::array{"where_needed", "off", "always"};
+}
+
 // What is required of a configuration.
 struct Requirements {
   bool must_start = true;  // This is false for a configuration that Gamut only chose to try.
@@ -123,6 +129,7 @@ struct Requirements {
   std::string libraries_from{};  // The ranks must load this prefix's libraries from nowhere else.
   std::vector<KnownDefect> known_defects{};
   Environment readings{};  // Each rank has to report these values of these tunables.
+  Steering steering = Steering::where_needed;
 };
 
 // One stack with one transport, launcher, placement, device and fault.

@@ -28,6 +28,28 @@ Verdict verdict_of(FailureKind kind) {
   }
 }
 
+std::string effect_of(FailureKind kind) {
+  switch (kind) {
+    case FailureKind::wrong_data:
+      return "delivers wrong data";
+    case FailureKind::wrong_status:
+      return "gives a wrong status";
+    case FailureKind::error:
+      return "returns an error";
+    case FailureKind::misuse:
+      return "misuses device memory";
+    case FailureKind::crash:
+      return "crashes";
+    case FailureKind::hang:
+      return "hangs";
+    case FailureKind::printed_error:
+      return "prints an error";
+    case FailureKind::check:
+      break;
+  }
+  return "fails a check";
+}
+
 std::string describe(const MpiCall& call) {
   std::string text = call.name;
   if (call.count) text += fmt::format("{}{} {}", text.empty() ? "" : " of ", *call.count, call.datatype);

@@ -23,6 +23,8 @@ struct Failure {
 using Failures = std::vector<Failure>;
 
 Verdict verdict_of(FailureKind kind);
+// Returns what a call with such a failure does, as in "delivers wrong data".
+std::string effect_of(FailureKind kind);
 
 // Returns a text such as "MPI_Allreduce of 300 MPI_INT with MPI_SUM".
 std::string describe(const MpiCall& call);

@@ -13,8 +13,9 @@ struct KnownDefect {
 
   Strings cases;
   Strings except;
-  Strings memory;  // A case must have one of these kinds on either side, if any are listed.
-  Strings sample;  // These cases stand for the rest, below the level `full`.
+  Strings memory;      // A case must have one of these kinds on either side, if any are listed.
+  Strings sample;      // These cases stand for the rest, below the level `full`.
+  Strings triggers{};  // Each describes operations of a generated program that set off the defect.
 
   std::vector<FailureKind> kinds;
   bool blocks = false;  // The defect leaves its cases `blocked`.
@@ -33,6 +34,14 @@ struct KnownDefect {
     return has_memory && any_glob_matches(cases, case_name) && !any_glob_matches(except, case_name);
   }
   bool has(FailureKind kind) const { return contains(kinds, kind); }
+
+  // A generated program can then run its triggers, and still get to all its other operations.
+  bool only_fails_checks() const {
+    const auto is_check = [](FailureKind kind) {
+      return kind == FailureKind::wrong_data || kind == FailureKind::wrong_status;
+    };
+    return !intermittent && std::ranges::all_of(kinds, is_check);
+  }
 };
 
 }  // namespace gamut

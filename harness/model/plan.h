@@ -126,6 +126,13 @@ struct Plan {
   std::optional<Shard> shard;
   std::map<std::string, LeftOut> left_out;  // The key is a configuration's id.
   Origin origin;
+  Strings matrix;  // These arguments give the matrix again.
+};
+
+// One of the later rounds of a soak.
+struct SoakRound {
+  unsigned runs = 0;                // In the end, each case is to have had this many.
+  bool draws_new_programs = false;  // Each run of a generated case gets another seed.
 };
 
 // These are indexes into a plan's jobs.

@@ -18,6 +18,10 @@ bool has_few_of(FailureKind kind, const Failures& failures) {
       failures, [&](const Failure& each) { return each.kind == kind && ++found == kFailuresShownOfKind; });
 }
 
+bool has_trigger(const Failure& failure) {
+  return failure.text.find(protocol::kTriggerMark) != std::string::npos;
+}
+
 }  // namespace
 
 void KnownDefectsSeen::add(const KnownDefect& defect) {
@@ -68,7 +72,10 @@ CaseResult unsupported_case(const std::string& reason) {
 void add_failures_of(const CaseResult& other, CaseResult& result) {
   const std::size_t before = result.failures.size();
   for (const Failure& failure : other.failures) {
-    const auto is_alike = [&](const Failure& known) { return are_alike(known, failure); };
+    // A failure with a trigger may be excused, and so cannot stand for one without.
+    const auto is_alike = [&](const Failure& known) {
+      return are_alike(known, failure) && has_trigger(known) == has_trigger(failure);
+    };
     if (std::ranges::none_of(result.failures, is_alike)) result.add(failure);
   }
   if (other.verdict == Verdict::blocked && result.verdict != Verdict::blocked)

@@ -90,6 +90,11 @@ struct CaseResult {
   bool expected() const { return verdict == Verdict::pass || excuse != Excuse::none; }
   bool has(FailureKind kind) const { return std::ranges::count(failures, kind, &Failure::kind) != 0; }
 
+  std::string fact(const std::string& key) const { return facts.contains(key) ? facts.at(key) : ""; }
+  // Returns the digest of a generated case's program. A written case has none.
+  std::string program() const { return fact(protocol::kProgramDigest); }
+  bool was_steered() const { return facts.contains(protocol::kSteeredRound); }
+
   bool is_all_known() const {
     return !known.ids.empty() && std::ranges::count(failures, "", &Failure::known_defect) == 0;
   }
@@ -99,6 +104,11 @@ struct CaseResult {
   // A blocked case cannot be judged, whatever else happened in it.
   void block(const std::string& reason);
 };
+
+// A generated case has another program under another seed, and where other defects are known.
+inline bool ran_other_programs(const CaseResult& one, const CaseResult& other) {
+  return !one.program().empty() && !other.program().empty() && one.program() != other.program();
+}
 
 CaseResult passed_case(const std::string& name = "");
 CaseResult blocked_case(const std::string& reason);

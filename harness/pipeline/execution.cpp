@@ -120,14 +120,15 @@ Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, c
 }
 
 void execute(const JobIndexes& jobs, const Plan& plan, const fs::path& out, std::size_t cores,
-             const Context& context, unsigned soak_runs) {
+             const Context& context, SoakRound round) {
   std::optional<CorePool> pool;
   if (cores > 1 && std::ranges::all_of(plan.configurations, may_use_core_pool))
     pool.emplace(static_cast<unsigned>(cores));
   Plan saved = plan;
   const Environment environment{{kPlanSecrets, take_secrets(saved)},
                                 {kCorePoolVariable, pool ? pool->path() : ""},
-                                {kSoakRunsVariable, soak_runs != 0 ? std::to_string(soak_runs) : ""}};
+                                {kSoakRunsVariable, round.runs != 0 ? std::to_string(round.runs) : ""},
+                                {kNewProgramsVariable, round.draws_new_programs ? "1" : ""}};
   Progress progress(plan, jobs, out, context.is_verbose);
   adopt_orphans();
   if (has_ctest(context.installation)) {

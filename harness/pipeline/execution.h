@@ -14,9 +14,9 @@ Results record_saved_plan(const fs::path& out, const Context& context,
 // Writes what the workers and CTest read. The records are written now too, in case the run is killed.
 Results lay_out(const Plan& plan, const fs::path& out, EarlierResults earlier, const Context& context);
 
-// With one core, the launches run strictly one after another. With `soak_runs`, the jobs have run before, and
-// their cases run again until they have had that many runs.
+// With one core, the launches run strictly one after another. In a round of a soak, the jobs have run before,
+// and their cases run again.
 void execute(const JobIndexes& jobs, const Plan& plan, const fs::path& out, std::size_t cores,
-             const Context& context, unsigned soak_runs = 0);
+             const Context& context, SoakRound round = {});
 
 }  // namespace gamut

@@ -11,6 +11,8 @@ class SoakSchedule {
   // Throws InputError.
   explicit SoakSchedule(const Arguments& arguments);
 
+  bool has_duration() const { return duration_.has_value(); }
+
   void begin(Clock::time_point now) { began_ = round_began_ = now; }
   // Call this when a round has ended. It returns how many runs each case is to have had after the next round.
   std::optional<unsigned> next_round(Clock::time_point now);

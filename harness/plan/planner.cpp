@@ -28,6 +28,7 @@ class Planner {
     plan_.limits = matrix_.limits;
     plan_.strict = options_.strict;
     plan_.seed = matrix_.seed;
+    plan_.matrix = matrix_.origin;
   }
 
   Plan plan() && {
@@ -173,6 +174,7 @@ class Planner {
   }
 
   void add_jobs(Configuration configuration, const Strings& suites, const Prepared& prepared) {
+    if (options_.strict) configuration.required.steering = Steering::off;
     if (configuration.probe.got_wrong_host_data)
       plan_.unmet_requirements.push_back(configuration.id + " delivered wrong data in the probe, twice");
     plan_.left_out[configuration.id] = left_out_on(configuration, prepared, inputs_.data, all_suites_);

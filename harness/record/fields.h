@@ -96,6 +96,7 @@ void describe_fields(Is<KnownDefect> auto& defect, auto&& field) {
   field("except", defect.except, kPrivate | kVerbatim);
   field("memory", defect.memory, kPrivate | kVerbatim);
   field("sample", defect.sample, kPrivate | kVerbatim);
+  field("triggers", defect.triggers, kPrivate | kVerbatim);
   field("blocks", defect.blocks, kPrivate);
   field("diagnosis", defect.diagnosis, kPrivate | kVerbatim);
   field("symptom", defect.symptom, kPrivate);
@@ -198,6 +199,7 @@ void describe_fields(Is<Configuration> auto& configuration, auto&& field) {
   field("must_load", configuration.required.must_load, kPrivate);
   field("readings", configuration.required.readings, kPrivate | kVerbatim);
   field("defects", configuration.required.known_defects, kPrivate);
+  field("steering", configuration.required.steering, kPrivate);
 }
 
 // A suite's listing has the same keys.
@@ -225,6 +227,7 @@ void describe_fields(Is<PlannedCase> auto& planned, auto&& field) {
   field("times_messages", planned.traits.times_messages);
   field("fills_memory", planned.traits.fills_memory);
   field("disrupts_gpu", planned.traits.disrupts_gpu);
+  field("is_generated", planned.traits.is_generated);
   field("withheld", planned.withheld);
 }
 
@@ -285,6 +288,7 @@ void describe_fields(Is<Plan> auto& plan, auto&& field) {
   field("shard", plan.shard);
   field("left_out", plan.left_out);
   field("origin", plan.origin);
+  field("matrix", plan.matrix);
 }
 
 void describe_fields(Is<WorkOrder> auto& order, auto&& field) {

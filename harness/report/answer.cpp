@@ -228,6 +228,18 @@ void add_device_coverage(const Configurations& all, Answer& answer) {
                                          why_none.empty() ? "no configuration could start" : why_none)});
 }
 
+void add_steering(const Configurations& all, Answer& answer) {
+  std::size_t ran = 0;
+  std::size_t left_out = 0;
+  for (const auto& [configuration, tally] : all) {
+    ran += tally->operations;
+    left_out += tally->steered_operations;
+  }
+  if (left_out == 0) return;
+  answer.sections.push_back({fmt::format("Steered round known defects: {} of {}. --strict runs them.",
+                                         left_out, counted(ran + left_out, "generated operation"))});
+}
+
 void add_soak(const Configurations& all, Answer& answer) {
   SoakTally soak;
   for (const auto& [configuration, tally] : all) soak.add(tally->soak, configuration->id);
@@ -287,7 +299,8 @@ std::string next_step(const std::vector<TalliedRun>& runs, const Configurations&
   if (all.empty() && last.absent_stacks.empty()) return "Next: choose more cases, or a deeper --level.";
   if (!has_evidence) return "Next: `gamut doctor` says what the stack can do, and how to fix what stops it.";
   if (has_unexpected(all) && !last.baseline)
-    return "Next: read each failure above, and try its fix or send its reproducer upstream. To excuse these "
+    return "Next: read each failure above, and try its fix. `gamut reproduce` makes a report to send "
+           "upstream. To excuse these "
            "failures in later runs, name this run with --baseline.";
   if (has_unexpected(all))
     return "Next: try each cause's fix. `gamut bisect` finds the release or commit that did it.";
@@ -328,6 +341,7 @@ Answer answer_of(const std::vector<TalliedRun>& runs, const Strings& problems) {
     answer.sections.push_back({(each.is_met ? "met: " : "NOT MET: ") + each.name, split(each.detail, '\n')});
   add_soak(all, answer);
   add_stacks(all, answer);
+  add_steering(all, answer);
   add_device_coverage(all, answer);
   add_notices(runs, all, answer);
   answer.sections.push_back({next_step(runs, all, answer.status)});

@@ -9,6 +9,7 @@ namespace {
 constexpr std::size_t kMostBreakages = 1000;
 constexpr std::size_t kMostSubjects = 1000;
 constexpr std::size_t kLongestReason = 160;
+constexpr double kMostOperations = 1e9;
 
 bool hands_over_device_memory(const CaseResult& result) {
   const auto is_on_device = [](const std::string& kind) {
@@ -29,26 +30,11 @@ std::string short_reason(const std::string& text) {
   return line.size() <= kLongestReason ? line : line.substr(0, line.rfind(' ', kLongestReason)) + " ...";
 }
 
-std::string effect_of(const Failure& failure) {
-  switch (failure.kind) {
-    case FailureKind::wrong_data:
-      return "delivers wrong data";
-    case FailureKind::wrong_status:
-      return "gives a wrong status";
-    case FailureKind::error:
-      return "returns an error";
-    case FailureKind::misuse:
-      return "misuses device memory";
-    case FailureKind::crash:
-      return failure.function.empty() ? "crashes" : "crashes in " + failure.function;
-    case FailureKind::hang:
-      return "hangs";
-    case FailureKind::printed_error:
-      return "prints an error";
-    case FailureKind::check:
-      break;
-  }
-  return "fails a check: " + short_reason(failure.text);
+std::string effect_in_detail(const Failure& failure) {
+  std::string effect = effect_of(failure.kind);
+  if (failure.kind == FailureKind::crash && !failure.function.empty()) effect += " in " + failure.function;
+  if (failure.kind == FailureKind::check) effect += ": " + short_reason(failure.text);
+  return effect;
 }
 
 // Silent wrong data does the most harm, and an error that is only printed the least.
@@ -81,7 +67,7 @@ Breakage breakage_of(const CaseResult& result) {
             urgency_of(failure.kind)};
   std::string subject = failure.call.name;
   if (subject.empty()) subject = result.calls.empty() ? result.name : result.calls.front();
-  return {effect_of(failure), memory_words(result), {subject}, 0, urgency_of(failure.kind)};
+  return {effect_in_detail(failure), memory_words(result), {subject}, 0, urgency_of(failure.kind)};
 }
 
 void add_breakage(const CaseResult& result, std::map<std::string, Breakage>& breakages) {
@@ -91,6 +77,11 @@ void add_breakage(const CaseResult& result, std::map<std::string, Breakage>& bre
   Breakage& shared = breakages.emplace(likeness, own).first->second;
   ++shared.cases;
   if (shared.subjects.size() < kMostSubjects) shared.subjects.insert(*own.subjects.begin());
+}
+
+std::size_t count_in(const CaseResult& result, const std::string& metric) {
+  const double count = result.metrics.contains(metric) ? result.metrics.at(metric) : 0;
+  return static_cast<std::size_t>(std::clamp(count, 0.0, kMostOperations));
 }
 
 }  // namespace
@@ -109,6 +100,10 @@ void Tally::add(const CaseResult& result) {
     ++not_run;
   } else if (is_failure(result.verdict)) {
     ++excused_failures[result.excuse];
+  }
+  if (!result.program().empty()) {
+    operations += count_in(result, protocol::kOperations);
+    steered_operations += count_in(result, protocol::kSteeredOperations);
   }
   if (result.verdict == Verdict::unsupported && why_unsupported.empty())
     why_unsupported = first_lines(result.detail, 1);

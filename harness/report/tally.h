@@ -29,6 +29,9 @@ struct Tally {
   std::map<Excuse, std::size_t> excused_failures;
   std::size_t not_run = 0;  // These cases were excused for not running, and are not `unsupported`.
   std::size_t beyond_softgpu = 0;
+  // These count the operations of generated programs: those that ran, and those that steering took out.
+  std::size_t operations = 0;
+  std::size_t steered_operations = 0;
   std::size_t device_cases = 0;  // These cases came to a verdict.
   std::string why_no_device_case;
   std::string why_unsupported;

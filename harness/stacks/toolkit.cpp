@@ -1,6 +1,7 @@
 #include "harness/stacks/toolkit.h"
 
 #include "harness/stacks/conda.h"
+#include "harness/stacks/cuda_headers.h"
 #include "harness/support/errors.h"
 #include "harness/support/regex.h"
 #include "harness/support/seal.h"
@@ -12,14 +13,6 @@ namespace {
 constexpr const char* kClangRelease = "19";
 constexpr const char* kCudaRelease = "12.4";
 constexpr const char* kCudaVersionMacro = "12040";
-
-#ifdef __aarch64__
-constexpr const char* kCompilerHeaders = "cuda-crt-dev_linux-aarch64";
-constexpr const char* kCondaTarget = "sbsa-linux";
-#else
-constexpr const char* kCompilerHeaders = "cuda-crt-dev_linux-64";
-constexpr const char* kCondaTarget = "x86_64-linux";
-#endif
 
 // Clang itself includes cuRAND's header, and the others stand for CUDA's runtime, compiler and C++ library.
 const Strings kNeededHeaders{"cuda_runtime.h", "crt/host_runtime.h", "curand_mtgp32_kernel.h", "cub/cub.cuh"};
@@ -61,9 +54,9 @@ fs::path find_headers(const fs::path& cache) {
   }
   const fs::path prefix =
       from_conda({"cuda-version=" + release, "cuda-cudart-dev", "cuda-cccl", "libcurand-dev",
-                  kCompilerHeaders, "cuda-profiler-api", "cuda-nvtx-dev", "cuda-nvml-dev"},
+                  kCudaCompilerHeaders, "cuda-profiler-api", "cuda-nvtx-dev", "cuda-nvml-dev"},
                  cache);
-  return prefix / "targets" / kCondaTarget / "include";
+  return prefix / "targets" / kCondaCudaTarget / "include";
 }
 
 // A build may be using the folder meanwhile, so each file is replaced in one step, and only if it differs.

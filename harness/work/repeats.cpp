@@ -35,22 +35,34 @@ void take_growth(const CaseResult& from, CaseResult& result) {
 }  // namespace
 
 std::vector<WorkOrder> Repeats::next_orders(const std::map<std::string, CaseResult>& results) {
-  std::map<unsigned, std::vector<PlannedCase>> by_runs;
+  const bool steers = order_.configuration.required.steering != Steering::off;
+  // The key is the number of runs in a launch, and then the number of the first new program, or 0.
+  std::map<std::pair<unsigned, unsigned>, std::vector<PlannedCase>> groups;
   for (const PlannedCase& planned : order_.job.cases) {
     const auto found = results.find(planned.name);
     if (found == results.end()) continue;
     const CaseResult& result = found->second;
     // A case that has turned `unsupported` gains no run, and would be launched for ever.
     const bool has_gained = std::exchange(runs_at_last_order_[planned.name], result.runs) != result.runs;
-    if (result.runs >= runs_ || !has_gained || !is_worth_repeating(result)) continue;
-    by_runs[repeats_within_launch(planned, result) ? runs_ - result.runs : 1].push_back(planned);
+    const bool is_new = round_.draws_new_programs && planned.traits.is_generated;
+    if (result.runs >= round_.runs || !has_gained) continue;
+    // A new program that is steered round the known defects is as good as a case that has never failed.
+    const bool starts_afresh = is_new && result.is_all_known() && is_failure(result.verdict) && steers;
+    if (!starts_afresh && !is_worth_repeating(result)) continue;
+    const bool shares_launch = starts_afresh || repeats_within_launch(planned, result);
+    groups[{shares_launch ? round_.runs - result.runs : 1, is_new ? result.runs : 0}].push_back(planned);
   }
   std::vector<WorkOrder> orders;
-  for (const auto& [runs, cases] : by_runs) {
+  for (const auto& [key, cases] : groups) {
+    const auto [runs, first_round] = key;
     WorkOrder& order = orders.emplace_back(order_);
     order.job.cases = cases;
     order.strict = true;  // No sample may stand for a run.
-    if (runs > 1) order.configuration.launch.recipe.environment["GAMUT_REPEAT"] = std::to_string(runs);
+    Environment& environment = order.configuration.launch.recipe.environment;
+    if (runs > 1) environment["GAMUT_REPEAT"] = std::to_string(runs);
+    if (first_round == 0) continue;
+    environment[protocol::kFirstRound] = std::to_string(first_round);
+    if (steers) order.configuration.required.steering = Steering::always;
   }
   return orders;
 }
@@ -75,6 +87,11 @@ CaseResult with_more_runs(const CaseResult& earlier, CaseResult later, bool was_
 
   const bool is_first_failure = earlier.verdict == Verdict::pass && later.verdict != Verdict::pass;
   CaseResult total = is_first_failure ? later : with_later_failures(earlier, later);
+  // The facts and the launch line have to lead to the first program whose failure is new.
+  if (has_failed && ran_other_programs(earlier, later) && earlier.is_all_known()) {
+    total.facts = merged(earlier.facts, later.facts);
+    total.reproduce = later.reproduce;
+  }
   total.runs = earlier.runs + runs;
   total.failed_runs = earlier.failed_runs + (has_failed ? 1 : 0);
   if (total.verdict == Verdict::pass) keep_worse_speeds(later, total);

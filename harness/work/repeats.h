@@ -8,14 +8,14 @@ namespace gamut {
 
 class Repeats {
  public:
-  Repeats(const WorkOrder& order, unsigned runs) : order_(order), runs_(runs) {}
+  Repeats(const WorkOrder& order, SoakRound round) : order_(order), round_(round) {}
 
   // Returns nothing once each case has had its runs, or can have no more.
   std::vector<WorkOrder> next_orders(const std::map<std::string, CaseResult>& results);
 
  private:
   const WorkOrder& order_;
-  unsigned runs_;
+  SoakRound round_;
   std::map<std::string, unsigned> runs_at_last_order_;
 };
 

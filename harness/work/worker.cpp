@@ -35,8 +35,8 @@ class Worker {
     run_tasks(trials_of_workarounds(), workplace_);
   }
 
-  void repeat_until(unsigned runs) {
-    Repeats repeats(order_, runs);
+  void repeat(SoakRound round) {
+    Repeats repeats(order_, round);
     while (pending_interrupt() == 0 && !budget_.is_spent()) {
       const std::map<std::string, CaseResult> so_far = journal_.read().results;
       const auto added_up = [&](const CaseResult& result) {
@@ -201,7 +201,7 @@ void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data,
   worker.carry_out([&] { worker.run(); });
 }
 
-void soak(const WorkOrder& order, unsigned runs, const fs::path& folder, const DataFiles& data,
+void soak(const WorkOrder& order, SoakRound round, const fs::path& folder, const DataFiles& data,
           const fs::path& core_pool) {
   const Journal journal(folder, order.configuration.launch.recipe.secrets());
   const Journal::Contents earlier = journal.read();
@@ -211,9 +211,9 @@ void soak(const WorkOrder& order, unsigned runs, const fs::path& folder, const D
     kept.push_back(case_name == order.job.launch_case() ? result : with_first_run_counted(result));
   journal.start(kept);
   WorkOrder longer = order;
-  longer.limits.suite_seconds = std::min(order.limits.suite_seconds * runs, kLongestSoak.count());
+  longer.limits.suite_seconds = std::min(order.limits.suite_seconds * round.runs, kLongestSoak.count());
   Worker worker(longer, folder, data, core_pool);
-  worker.carry_out([&] { worker.repeat_until(runs); });
+  worker.carry_out([&] { worker.repeat(round); });
 }
 
 }  // namespace gamut

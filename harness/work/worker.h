@@ -9,8 +9,8 @@ namespace gamut {
 void work(const WorkOrder& order, const fs::path& folder, const DataFiles& data,
           const fs::path& core_pool = {});
 
-// Runs the cases of a finished job again, until each has had `runs` runs. No failure is lost to a later pass.
-void soak(const WorkOrder& order, unsigned runs, const fs::path& folder, const DataFiles& data,
+// Runs the cases of a finished job again, until each has had its runs. No failure is lost to a later pass.
+void soak(const WorkOrder& order, SoakRound round, const fs::path& folder, const DataFiles& data,
           const fs::path& core_pool = {});
 
 }  // namespace gamut

@@ -20,6 +20,7 @@ namespace gamut {
 struct LaunchState {
   DeviceKind device = DeviceKind::none;
   Workspace workspace;
+  std::vector<std::shared_ptr<void>> kept;
   std::function<void()> before_finalize;
   std::function<void()> after_finalize;
   int exit_status = 0;
@@ -45,6 +46,8 @@ class Case {
   MPI_Comm comm() const { return comm_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
+  // In a soak, the case has run so many times before in this launch.
+  unsigned earlier_runs() const { return reporter_.earlier_runs(); }
   DeviceKind device() const { return launch_.device; }
   // Returns the same case on another communicator.
   Case over(MPI_Comm comm) const {
@@ -70,6 +73,8 @@ class Case {
   std::shared_ptr<Buffer> borrow(Memory memory, std::size_t size) {
     return launch_.workspace.lend(memory, size);
   }
+  // A case that ends by an exception uses this for memory that its unfinished calls may still touch.
+  void keep_until_finalize(std::shared_ptr<void> memory) { launch_.kept.push_back(std::move(memory)); }
   // The action runs before MPI_Finalize, to release something that the cases of a launch share.
   void before_finalize(std::function<void()> action) { launch_.before_finalize = std::move(action); }
   // Only a case with a launch to itself may use this. The case fails if the action throws.
@@ -80,6 +85,7 @@ class Case {
   void testing(const std::string& datatype, std::size_t count, const std::string& operation = "") {
     reporter_.testing({"", datatype, static_cast<std::int64_t>(count), operation});
   }
+  void testing(protocol::MpiCall call) { reporter_.testing(std::move(call)); }
   void testing_bytes(std::size_t count) { testing("MPI_BYTE", count); }
 
   // A case that goes too long without calling this is taken to hang.

@@ -92,6 +92,9 @@ class Catalog {
 
   const std::vector<CaseDefinition>& cases() const { return cases_; }
 
+  // If a suite sets this, it runs before MPI_Init in each launch.
+  std::function<void(const Device&)> before_init;
+
  private:
   std::vector<CaseDefinition> cases_;
 };

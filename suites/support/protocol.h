@@ -16,7 +16,7 @@
 namespace gamut::protocol {
 
 // Raise this with any change here. The harness blocks a suite that was built with another version.
-constexpr int kVersion = 5;
+constexpr int kVersion = 6;
 
 // In bytes, with the newline. A rank shortens the text of a longer event.
 constexpr std::size_t kLongestEvent = 60000;
@@ -95,6 +95,7 @@ struct CaseTraits {
   bool times_messages = false;       // The case shares a launch only with its like, and after plain MPI_Init.
   bool fills_memory = false;         // No other such job may run meanwhile.
   bool disrupts_gpu = false;         // The case faults the GPU on purpose, or may fill it.
+  bool is_generated = false;         // The case is a random program, and is steered round known defects.
 
   bool takes_all_nodes() const { return spread != Spread::as_listed && spread != Spread::within_one_node; }
   bool takes_all_ranks() const { return spread == Spread::all_ranks || spread == Spread::at_scale; }
@@ -130,6 +131,42 @@ constexpr const char* kTunablesToList = "GAMUT_TUNABLES_TO_LIST";
 
 // This variable holds the sizes at which the stack changes its protocol, in bytes, with commas between them.
 constexpr const char* kMessageLimits = "GAMUT_MESSAGE_LIMITS";
+
+// The suite `generated` reads these variables.
+//
+// Each entry of the list is DEFECT:avoid:TERMS or DEFECT:try:TERMS. ';' ends an entry, and ',' a term.
+constexpr const char* kTriggers = "GAMUT_TRIGGERS";
+constexpr const char* kUnsteeredCases = "GAMUT_UNSTEERED";  // These are globs, with commas between them.
+constexpr const char* kFirstRound = "GAMUT_FIRST_ROUND";    // If it is set, each run has a new program.
+// This names a file of programs, which take the place of the suite's own. Their cases are numbered from 1.
+constexpr const char* kGivenPrograms = "GAMUT_PROGRAMS";
+constexpr const char* kGivenProgramCase = "generated/given/";
+
+constexpr const char* kGeneratedCases = "generated/";
+
+// Besides a call's name, a trigger may name these features of an operation.
+inline constexpr std::array kFeatures{
+    "combiner", "communicator", "completion", "constructor", "count",    "element",
+    "epoch",    "frees_early",  "gpu",        "host_side",   "ignored",  "in_place",
+    "kind",     "large_counts", "later_root", "leading_gap", "life",     "match",
+    "memory",   "messages",     "offset",     "operation",   "over",     "overlaps",
+    "partner",  "past_end",     "peer",       "receive",     "repeated", "send",
+    "size",     "topology",     "types",      "uneven",      "view",     "window"};
+
+// A generated case has these facts, and two metrics that count what ran and what steering took out.
+constexpr const char* kProgramDigest = "program";
+constexpr const char* kProgramRound = "round";
+constexpr const char* kSteeredRound = "steered round";
+constexpr const char* kPassesWithout = "passes without";  // The program passed once the triggers were out.
+constexpr const char* kOperations = "operations";
+constexpr const char* kSteeredOperations = "steered_operations";
+constexpr const char* kNothingLeft = "not run: each of its operations has the trigger of a known defect";
+
+// The text of a failure has this mark for each known defect whose trigger the failed operation has.
+constexpr const char* kTriggerMark = " [has the trigger of ";
+inline std::string trigger_mark(const std::string& defect) {
+  return kTriggerMark + defect + "]";
+}
 
 // The harness sends these single bytes.
 constexpr char kBeginNoFurtherCase = 's';

@@ -7,6 +7,7 @@
 #include "harness/commands/bisect/git.h"
 #include "harness/commands/bisect/settings.h"
 #include "harness/commands/bisect/tester.h"
+#include "harness/commands/reproduce/reproduction.h"
 #include "harness/record/plan_secrets.h"
 #include "harness/stacks/conda.h"
 #include "harness/stacks/modules.h"
@@ -148,7 +149,7 @@ class Bisection {
     for (std::string& name : names) name = settings.describe(name);
     answer.sentence =
         fmt::format("Of {} differences, the symptom takes only: {}", differing.size(), join(names, ", "));
-    return finish(answer, trials, evidence, kAsExpected);
+    return finish(answer, axis, trials, evidence, kAsExpected);
   }
 
   int step() const {
@@ -281,17 +282,35 @@ class Bisection {
       answer.sentence += ", or one that could not be judged";
       answer.notes.push_back("Those are: " + join(skipped, "; ") + ".");
     }
-    return finish(answer, trials, evidence, skipped.empty() ? kAsExpected : kUnexpected);
+    return finish(answer, axis, trials, evidence, skipped.empty() ? kAsExpected : kUnexpected);
   }
 
-  int finish(const BisectAnswer& answer, Trials& trials, const Evidence& evidence, int status) const {
+  int finish(const BisectAnswer& answer, const Axis& axis, Trials& trials, const Evidence& evidence,
+             int status) const {
     const std::string report =
         bug_report(answer, trials, evidence, request_.command_line, secrets_, context_.data);
     OwnFiles(out_ / kListOfReports).write(out_ / "bisect.md", report);
     trials.finish();
     std::cout << report << std::flush;
     announce("the report is " + (out_ / "bisect.md").string());
+    const Symptom& symptom = evidence.symptom();
+    add_reproducer(answer, axis, symptom.example(symptom.first_to_show(trials.at(answer.with)))->second);
     return status;
+  }
+
+  // The search has its answer, so a failure here does not change the exit status.
+  void add_reproducer(const BisectAnswer& answer, const Axis& axis, const Outcome& outcome) const try {
+    if (!request_.command.program.empty() || outcome.configuration.empty()) return;
+    std::optional<FailedCase> failed = tester_.fail_again(axis.candidate(answer.with), outcome);
+    if (!failed)
+      return announce("there is no reproducer, because " + outcome.case_name +
+                      " did not fail again by itself");
+    failed->history = {answer.sentence + ".",
+                       "The problem is absent from " + answer.title(answer.without) + "."};
+    announce(write_reproduction(*failed, find_reproducer(*failed, Seconds(kUsualSecondsToShrink), context_),
+                                out_, context_));
+  } catch (const SetupError& error) {
+    announce("there is no reproducer: " + secrets_.hidden_in(printable(error.what())));
   }
 
   StackSpec stack_;
@@ -326,8 +345,10 @@ int bisect(const Matrix& matrix, const PlanOptions& options, const BisectRequest
   Bisection bisection(matrix, options, request, out, context);
   if (request.is_step) return bisection.step();
   claim_folder(out);
+  claim_reproducer_files(out);
   const FileLock one_at_a_time(out / "lock");
   if (fs::exists(out / "bisect.md")) fs::rename(out / "bisect.md", out / "bisect.md.previous");
+  remove_reproducer_files(out);
   if (!request.git.empty()) return bisection.over_commits();
   return request.good_environment.empty() ? bisection.over_list() : bisection.over_settings();
 }

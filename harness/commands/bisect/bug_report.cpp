@@ -74,8 +74,7 @@ std::string bug_report(const BisectAnswer& raw_answer, Trials& trials, const Evi
   const Publication publication(secrets, hosts_of(trials));
   const BisectAnswer answer = published(raw_answer, publication);
   const Symptom& sought = evidence.symptom();
-  const Trial& with = *std::ranges::find_if(
-      trials.at(answer.with), [&](const Trial& trial) { return sought.example(trial) != nullptr; });
+  const Trial& with = sought.first_to_show(trials.at(answer.with));
   const auto& [case_name, outcome] = *sought.example(with);
   std::string text = "# " + markdown_text(answer.sentence) + "\n\n";
   for (const std::string& note : answer.notes) text += markdown_text(note) + "\n\n";

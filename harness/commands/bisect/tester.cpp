@@ -3,6 +3,7 @@
 #include "harness/plan/planner.h"
 #include "harness/record/collect.h"
 #include "harness/record/plan_secrets.h"
+#include "harness/record/provenance.h"
 #include "harness/stacks/conda.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
@@ -67,7 +68,6 @@ Tester::Tester(Matrix matrix, PlanOptions options, BisectRequest request, const 
       request_(std::move(request)),
       data_(context.data),
       installation_(context.installation) {
-  options_.strict = true;  // No case may be left out of a sample.
   options_.needs_cases = request_.command.program.empty();
   matrix_.suites = options_.needs_cases ? matrix_.mpi_suites() : Strings();
   for (Diagnosis& diagnosis : data_.diagnoses) diagnosis.workarounds.clear();
@@ -155,7 +155,8 @@ Outcome Tester::outcome_of(const CaseResult& result, const Secrets& secrets) con
   // An outcome is written down, and has to be the same when a search resumes from it.
   const std::string detail = secrets.hidden_in(result.detail);
   const std::string known = result.is_all_known() ? secrets.hidden_in(result.known.reason) : "";
-  Outcome outcome{result.verdict, "", first_lines(detail, 6), {}, "", known, ""};
+  Outcome outcome{result.verdict, "", first_lines(detail, 6), {}, "", known, "", result.name};
+  outcome.is_generated = !result.program().empty();
   if (!options_.needs_cases && result.detail.ends_with(kSkipDetail)) outcome.verdict = Verdict::blocked;
   if (!is_failure(outcome.verdict)) return outcome;
   for (const std::string& line : result.output) outcome.output.push_back(secrets.hidden_in(line));
@@ -172,6 +173,8 @@ Outcome Tester::outcome_of(const CaseResult& result, const Secrets& secrets) con
     // The host's name, which stands in brackets, is left out.
     outcome.sign =
         line_shape(Regex(R"(printed: (?:\[[^\]]*\] *)*(.*))").capture(first_line).value_or(first_line));
+  } else if (outcome.is_generated) {
+    outcome.sign = effect_of(result.failures.front().kind);
   } else if (options_.needs_cases) {
     // What follows the first clause, such as the wrong bytes, varies from run to run.
     outcome.sign =
@@ -182,23 +185,51 @@ Outcome Tester::outcome_of(const CaseResult& result, const Secrets& secrets) con
   return outcome;
 }
 
-Trial Tester::run(const Candidate& candidate, const fs::path& folder) const {
+Plan Tester::plan_for(const Candidate& candidate, const PlanOptions& options) const {
   Matrix matrix = matrix_;
   StackSpec& stack = matrix.stacks.at(0) = candidate.stack;
   stack.require.clear();
   stack.optional = false;
   if (stack.transports.empty() && stack.ucx_tls.empty() && options_.transports.empty())
     stack.transports = {"default"};
-  Plan plan = make_plan({matrix, options_, data_, installation_});
+  Plan plan = make_plan({matrix, options, data_, installation_});
+  plan.strict = true;  // No case may be left out of a sample.
   note_secrets(matrix, plan);
-  const Secrets secrets = secrets_of(plan);
-  Trial trial;
   for (Configuration& configuration : plan.configurations) {
     if (!configuration.is_blocked())
       configuration.probe.failure.reason = wrong_build(configuration, candidate);
     if (request_.part != "mpi") configuration.required.libraries_from = candidate.prefix;
-    note_build(configuration, trial);
   }
+  return plan;
+}
+
+std::optional<FailedCase> Tester::fail_again(const Candidate& candidate, const Outcome& outcome) const {
+  PlanOptions options = options_;
+  options.filters = {outcome.case_name};
+  Plan plan = plan_for(candidate, options);
+  std::erase_if(plan.jobs, [&](const Job& job) {
+    return plan.configurations[job.configuration].id != outcome.configuration;
+  });
+  if (plan.jobs.empty() || plan.jobs.front().cases.empty()) return std::nullopt;
+  const Job& job = plan.jobs.front();
+  const TemporaryFolder folder;
+  const Results results = run_cases(plan, folder.path());
+  throw_if_interrupted();
+  for (const ConfigurationResults& each : results.configurations) {
+    for (const CaseResult* result : each.cases()) {
+      if (result->name != outcome.case_name || !is_failure(result->verdict)) continue;
+      return FailedCase{plan.configurations[job.configuration], *result,     job.cases.front().ranks,
+                        this_origin({}, secrets_of(plan)),      plan.limits, candidate.stack};
+    }
+  }
+  return std::nullopt;
+}
+
+Trial Tester::run(const Candidate& candidate, const fs::path& folder) const {
+  const Plan plan = plan_for(candidate, options_);
+  const Secrets secrets = secrets_of(plan);
+  Trial trial;
+  for (const Configuration& configuration : plan.configurations) note_build(configuration, trial);
   const Results results =
       options_.needs_cases ? run_cases(plan, folder) : run_command(plan, candidate, folder);
   throw_if_interrupted();
@@ -208,8 +239,11 @@ Trial Tester::run(const Candidate& candidate, const fs::path& folder) const {
     const std::string where = results.configurations.size() > 1 ? " on " + each.configuration.id : "";
     for (const SuiteResults& suite : each.suites) {
       for (const CaseResult& result : suite.cases) {
-        const Outcome outcome = outcome_of(result, secrets);
-        if (result.name != suite.job.launch_case()) trial.cases[result.name + where] = outcome;
+        Outcome outcome = outcome_of(result, secrets);
+        outcome.configuration = each.configuration.id;
+        // Two points pair a generated case only if its program is the same.
+        const std::string program = outcome.is_generated ? " with the program " + result.program() : "";
+        if (result.name != suite.job.launch_case()) trial.cases[result.name + program + where] = outcome;
         problem = name(outcome.verdict) + ": " + outcome.detail;
       }
     }

@@ -4,6 +4,7 @@
 #include "harness/commands/bisect/request.h"
 #include "harness/commands/bisect/trial.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/reproduce/failed_case.h"
 #include "harness/stacks/stack.h"
 #include "harness/work/scheduler.h"
 
@@ -14,8 +15,11 @@ class Tester {
   Tester(Matrix matrix, PlanOptions options, BisectRequest request, const Context& context);
 
   Trial run(const Candidate& candidate, const fs::path& folder) const;
+  // Runs only the case of `outcome`. Returns nothing if it does not fail this time.
+  std::optional<FailedCase> fail_again(const Candidate& candidate, const Outcome& outcome) const;
 
  private:
+  Plan plan_for(const Candidate& candidate, const PlanOptions& options) const;
   Results run_cases(const Plan& plan, const fs::path& folder) const;
   Results run_command(Plan plan, const Candidate& candidate, const fs::path& folder) const;
   std::string wrong_build(const Configuration& configuration, const Candidate& candidate) const;

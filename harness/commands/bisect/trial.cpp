@@ -8,6 +8,7 @@ namespace gamut {
 
 const std::pair<const std::string, Outcome>* Symptom::example(const Trial& trial) const {
   const auto found = std::ranges::find_if(trial.cases, [&](const auto& entry) {
+    if (entry.second.is_generated && !cases.contains(entry.first)) return false;
     return entry.second.sign == sign && !std::ranges::binary_search(shared, entry.first);
   });
   return found == trial.cases.end() ? nullptr : &*found;
@@ -57,7 +58,8 @@ std::optional<Symptom> symptom_between(const Trial& good, const Trial& bad, cons
   return symptom;
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, verdict, sign, detail, output, diagnosis, known_issue, reproduce)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, verdict, sign, detail, output, diagnosis, known_issue, reproduce,
+                                   case_name, configuration, is_generated)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, problem, device, build, versions, hosts, cases)
 
 namespace {

@@ -19,6 +19,9 @@ struct Outcome {
   std::string diagnosis;
   std::string known_issue;
   std::string reproduce;
+  std::string case_name{};
+  std::string configuration{};
+  bool is_generated = false;
 };
 
 // The case of this name stands for all that goes wrong outside a case.
@@ -46,6 +49,10 @@ struct Symptom {
 
   Sight in(const Trial& trial) const;
   const std::pair<const std::string, Outcome>* example(const Trial& trial) const;
+  // One of the trials has to show the symptom.
+  const Trial& first_to_show(const std::deque<Trial>& trials) const {
+    return *std::ranges::find_if(trials, [this](const Trial& trial) { return example(trial) != nullptr; });
+  }
 };
 
 // Returns the failure that most cases have in `bad` and not in `good`, or the one with the sign `wanted`.

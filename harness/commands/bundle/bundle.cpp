@@ -46,7 +46,8 @@ void add_cmake(Packer& packer, const Installation& installation) {
 
 void add_harness(Packer& packer, const Installation& installation, const fs::path& libraries) {
   packer.add(installation.gamut, "bin/gamut", libraries);
-  for (const char* part : {"data", "suites"})
+  packer.add(installation.root / "libexec/programs", "libexec/programs", libraries);
+  for (const char* part : {"data", "suites", "reproducers"})
     packer.add_folder(installation.share / part, fs::path("share/gamut") / part);
   packer.add(installation.share / "known-issues.toml", "share/gamut/known-issues.toml", "");
   if (fs::exists(installation.root / "lib/standins"))

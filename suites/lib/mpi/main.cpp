@@ -56,6 +56,7 @@ class MpiWorld : public World {
 
   int finalize() override {
     if (launch_.before_finalize) std::exchange(launch_.before_finalize, nullptr)();
+    launch_.kept.clear();
     launch_.workspace = {};
     if (session_) {
       session_->finalize();

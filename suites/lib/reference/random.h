@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "kernels/pattern.h"
 
@@ -25,5 +27,10 @@ class Random {
   std::uint64_t seed_;
   std::uint64_t drawn_ = 0;
 };
+
+template <typename Item>
+void shuffle(std::vector<Item>& items, Random& random) {
+  for (std::size_t i = 1; i < items.size(); ++i) std::swap(items[i], items[random.up_to(i)]);
+}
 
 }  // namespace gamut

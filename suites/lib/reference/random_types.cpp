@@ -42,6 +42,11 @@ class Generator {
     return {type, count};
   }
 
+  TypeTree tree_of_bytes(int depth) {
+    basic_size_ = 1;
+    return tree(depth);
+  }
+
  private:
   int between(int least, int most) { return static_cast<int>(random_.between(least, most)); }
   int sign() { return between(0, 3) == 0 ? -1 : 1; }
@@ -63,7 +68,7 @@ class Generator {
       block = {same_length ? length : between(0, 4), end * unit};
       end += block.length + between(0, 2);
     }
-    for (std::size_t i = 1; i < all.size(); ++i) std::swap(all[i], all[random_.up_to(i)]);
+    shuffle(all, random_);
     return all;
   }
 
@@ -176,6 +181,16 @@ std::vector<TypedCount> simpler(const TypedCount& typed) {
 
 TypedCount random_type(std::uint64_t seed) {
   return Generator(seed).typed_count();
+}
+
+TypeTree random_type_of_bytes(std::uint64_t seed, int depth) {
+  return Generator(seed).tree_of_bytes(depth);
+}
+
+std::vector<TypeTree> simpler_types(const TypeTree& tree) {
+  std::vector<TypeTree> all = simpler(tree);
+  all.erase(std::remove_if(all.begin(), all.end(), std::not_fn(is_usable_throughout)), all.end());
+  return all;
 }
 
 TypedCount shrink(TypedCount failing, const std::function<bool(const TypedCount&)>& fails) {

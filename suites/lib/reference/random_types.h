@@ -17,6 +17,12 @@ struct TypedCount {
 // type and are aligned, because the standard leaves the padding of other types to the implementation.
 TypedCount random_type(std::uint64_t seed);
 
+// Returns such a type, `depth` constructors deep, whose entries are single bytes.
+TypeTree random_type_of_bytes(std::uint64_t seed, int depth);
+
+// Each result is one step simpler than `tree`, and is legal to receive into.
+std::vector<TypeTree> simpler_types(const TypeTree& tree);
+
 // Simplifies `failing` for as long as it `fails`. It asks the same questions on every rank, given the same
 // answers.
 TypedCount shrink(TypedCount failing, const std::function<bool(const TypedCount&)>& fails);

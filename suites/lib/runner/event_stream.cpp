@@ -73,7 +73,7 @@ void EventStream::note_call(const protocol::MpiCall& call) {
   std::snprintf(call_lines_[next].data(), call_lines_[next].size(),
                 "{\"event\":\"%s\",\"call\":\"%s\",\"datatype\":\"%s\",\"count\":%s,\"operation\":\"%s\"}\n",
                 name(protocol::Event::last_call), plain_text<100>(call.name).data(),
-                plain_text<700>(call.datatype).data(), count.c_str(), plain_text<100>(call.operation).data());
+                plain_text<700>(call.datatype).data(), count.c_str(), plain_text<400>(call.operation).data());
   last_call_ = next;
 }
 

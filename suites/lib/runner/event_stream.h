@@ -49,7 +49,7 @@ class EventStream {
 
   int socket_ = -1;
   // The two buffers take turns, so that a dying rank never sends a half-written line.
-  std::array<std::array<char, 1200>, 2> call_lines_{};
+  std::array<std::array<char, 1500>, 2> call_lines_{};
   std::atomic<std::size_t> last_call_{0};
   std::mutex shared_files_mutex_;
   std::set<std::string> shared_files_;

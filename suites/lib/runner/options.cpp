@@ -100,7 +100,8 @@ std::string listing_line(const CaseDefinition& definition, bool lacks_call) {
                                {"times_links", traits.times_links},
                                {"times_messages", traits.times_messages},
                                {"fills_memory", traits.fills_memory},
-                               {"disrupts_gpu", traits.disrupts_gpu}};
+                               {"disrupts_gpu", traits.disrupts_gpu},
+                               {"is_generated", traits.is_generated}};
   return listing.dump();
 }
 

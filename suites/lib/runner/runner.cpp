@@ -272,6 +272,7 @@ int run(int argc, char** argv, const Catalog& catalog, World& world) {
   // The variable is for an MPI that forbids CUDA calls before MPI_Init.
   const bool is_device_last = start == Start::device_last || std::getenv("GAMUT_CUDA_AFTER_INIT") != nullptr;
   if (!is_device_last) session.device = world.choose_device();
+  if (catalog.before_init) catalog.before_init(session.device);
   if (session.sole_case != nullptr && session.sole_case->before_init)
     session.sole_case->before_init(session.device.kind);
   reporter.started(session.device);

@@ -1,0 +1,33 @@
+// Compiles a C program with the stack's wrapper, runs it, and says whether it has a symptom.
+#pragma once
+
+#include "harness/commands/reproduce/failed_case.h"
+#include "harness/launch/transcript.h"
+#include "harness/pipeline/selection.h"
+#include "harness/stacks/stack.h"
+
+namespace gamut {
+
+bool needs_cuda(const std::string& source);
+// Returns what the program has to be linked with, besides MPI.
+Strings cuda_libraries_of(const std::string& source);
+
+class CRunner {
+ public:
+  CRunner(const FailedCase& failed, const Stack& stack, const Context& context)
+      : failed_(failed), stack_(stack), context_(context), folder_(failed.limits.scratch_folder()) {}
+
+  // Returns the lines that show the symptom, or none. Throws SetupError if the source does not compile.
+  Strings symptom_of(const std::string& source, int ranks, const LaunchRecipe& recipe, const Failure& sought);
+
+ private:
+  fs::path compiled(const std::string& source) const;
+  Transcript run(const std::string& source, int ranks, const LaunchRecipe& recipe, double seconds) const;
+
+  const FailedCase& failed_;
+  const Stack& stack_;
+  const Context& context_;
+  TemporaryFolder folder_;
+};
+
+}  // namespace gamut

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(programs ${sources})
+target_link_libraries(programs PRIVATE gamut_programs nlohmann_json::nlohmann_json)
+target_compile_options(programs PRIVATE -O0)
+gamut_compile_by_folder(programs)
+set_target_properties(programs PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
+add_dependencies(tools programs)

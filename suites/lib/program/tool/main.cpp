@@ -1,0 +1,115 @@
+// `gamut reproduce` calls this program for all that it needs to know about programs. A request is one JSON
+// object on the command line. The seed and the triggers come from the variables that a suite reads.
+//
+//   case        prints the program of a generated case
+//   like        prints programs that resemble a written case
+//   simpler     prints the programs that one step of shrinking offers
+//   print       prints a program as C
+//   adapt       prints a written C program for a case's kinds of memory
+//   features    describes each case of the sample, for ci/generated_coverage.py
+#include <fstream>
+#include <iostream>
+#include <nlohmann/json.hpp>
+
+#include "suites/lib/program/sample.h"
+#include "suites/lib/program/tool/lookalikes.h"
+#include "suites/lib/program/tool/shrinking.h"
+#include "suites/lib/program/tool/written_program.h"
+#include "suites/lib/program/triggers.h"
+
+namespace gamut::program {
+namespace {
+
+using nlohmann::json;
+
+std::string file_named_in(const json& request) {
+  std::ifstream file(request.at("file").get<std::string>());
+  if (!file) throw std::runtime_error("cannot read " + request.at("file").dump());
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+bool has_any(const std::vector<Trigger>& triggers, const Program& program) {
+  return !steered_round(triggers, program).defects.empty();
+}
+
+// A program with an avoided trigger could fail for another reason than the one that is sought.
+void print_candidates(std::vector<Program> programs, bool prefers_tried) {
+  const Triggers triggers = triggers_from_environment();
+  if (prefers_tried) {
+    std::stable_partition(programs.begin(), programs.end(),
+                          [&](const Program& program) { return has_any(triggers.tried, program); });
+  }
+  for (const Program& program : programs) {
+    if (!has_any(triggers.avoided, program)) std::cout << to_text(program) << '\n';
+  }
+}
+
+void print_case(const std::string& name) {
+  for (const SampleCase& sample : sample_cases()) {
+    if (sample.name != name) continue;
+    const Program whole = generate(sample, seed_from_environment());
+    std::cout << to_text(steered_round(triggers_from_environment().avoided, whole).program) << '\n';
+  }
+}
+
+void print_features() {
+  for (const SampleCase& sample : sample_cases()) {
+    if (sample.is_mixed || sample.level > Level::standard) continue;
+    const CallInfo& call = *find_call(sample.calls.front());
+    json described{{"case", sample.name}, {"impossible", json::array()}};
+    Names all;
+    for (const Axis& axis : axes_of(call, sample.uses_gpu)) {
+      for (const std::string& value : axis.values) all.push_back(axis.name + "=" + value);
+    }
+    for (const std::string& one : all) {
+      for (const std::string& other : all) {
+        if (exclude_each_other(call, one, other)) described["impossible"].push_back({one, other});
+      }
+    }
+    described["features"] = all;
+    for (const Operation& operation : generate(sample, seed_from_environment()).operations)
+      described["operations"].push_back(features_of(operation, sample.ranks));
+    std::cout << described << '\n';
+  }
+}
+
+PrintOptions print_options(const json& request) {
+  return {witness_in(request.value("failure", ""), request.value("rank", 0)), request.value("seconds", 0),
+          request.value("gpu_variable", ""), request.value("starts_cuda_first", true)};
+}
+
+void carry_out(const std::string& command, const json& request) {
+  const Memory from = named<Memory>(request.value("from", "host"));
+  const Memory to = named<Memory>(request.value("to", "host"));
+  if (command == "case") return print_case(request.at("name"));
+  if (command == "features") return print_features();
+  if (command == "like") {
+    const WrittenCase written{request.at("name"),  request.at("calls"), from, to,
+                              request.at("ranks"), request.at("count")};
+    return print_candidates(lookalikes_of(written), /*prefers_tried=*/true);
+  }
+  if (command == "simpler") {
+    const ShrinkStep step = named<ShrinkStep>(request.at("step"));
+    return print_candidates(simpler_programs(from_text(file_named_in(request)), step),
+                            /*prefers_tried=*/false);
+  }
+  if (command == "print") {
+    std::cout << c_source_of(from_text(file_named_in(request)), print_options(request));
+  } else if (command == "adapt") {
+    std::cout << adapted_source(file_named_in(request), from, to, print_options(request));
+  } else {
+    throw std::runtime_error("there is no command '" + command + "'");
+  }
+}
+
+}  // namespace
+}  // namespace gamut::program
+
+int main(int argc, char** argv) try {
+  if (argc != 3) throw std::runtime_error("usage: programs COMMAND JSON");
+  gamut::program::carry_out(argv[1], nlohmann::json::parse(argv[2]));
+  return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+  std::cerr << "programs: " << error.what() << '\n';
+  return EXIT_FAILURE;
+}
