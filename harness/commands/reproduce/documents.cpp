@@ -118,8 +118,7 @@ class UpstreamReport {
 
   std::string gpu() const {
     const Device device = configuration_.device;
-    const bool uses_device =
-        found_.source.empty() ? failed_.result.uses_device || device.has_gpu() : needs_cuda(found_.source);
+    const bool uses_device = found_.source.empty() ? failed_.result.uses_device : needs_cuda(found_.source);
     if (!uses_device && !device.has_gpu()) return "none; the problem shows on host memory";
     if (device.is_real_gpu())
       return uses_device ? "this was seen on a real GPU" : "the program uses host memory only";
@@ -154,7 +153,7 @@ class UpstreamReport {
       text += fmt::format("\nThe problem first showed in Gamut's case {}:\n\n", line(result.name)) +
               block({first_lines(describe(failed_.failure()), 4)});
     } else {
-      Strings lines{result.detail};
+      Strings lines{first_lines(result.detail, 6)};
       append(lines, result.output);
       text += fmt::format("\n\n**Expected:** Gamut's case {} passes.\n\n**Seen:** the verdict is `{}`.\n\n{}",
                           line(result.name), name(result.verdict), block(lines));
@@ -194,6 +193,10 @@ class UpstreamReport {
         "\n\n```c\n" + found_.source + "```\n\n" + markdown_block(compile_line() + "\n" + launch_line(plain));
     if (configuration_.device.is_simulated)
       text += "\nOn softgpu, the launch line was:\n\n" + markdown_block(launch_line(found_.recipe));
+    if (found_.needs_overwritten_heap)
+      text +=
+          "\nGLIBC_TUNABLES makes glibc overwrite each block of the heap that is new or freed. So short a "
+          "program did not fail without that, although Gamut's case did.\n";
     if (!found_.needless_settings.empty())
       text += "\nThe run also set " + line(join(found_.needless_settings, ", ")) +
               ", which the problem does not need.\n";

@@ -40,6 +40,8 @@ nlohmann::json request_about(const FailedCase& failed) {
       {"calls", result.calls},
       {"ranks", failed.ranks},
       {"count", failed.failure().call.count.value_or(0)},
+      {"failed_call", failed.failure().call.name},
+      {"failed_features", failed.failure().call.operation},
       {"gpu_variable", environment.contains("GAMUT_GPU_BY") ? environment.at("GAMUT_GPU_BY") : ""},
       {"starts_cuda_first", !environment.contains("GAMUT_CUDA_AFTER_INIT")}};
   if (result.program().empty() && result.memory.size() == 2) {
@@ -63,7 +65,7 @@ ProgramTool::ProgramTool(const FailedCase& failed, const Installation& installat
 }
 
 TestPrograms ProgramTool::starting_points() const {
-  return programs_in(ask(failed_.result.program().empty() ? "like" : "case", request_about(failed_).dump()));
+  return programs_in(ask(failed_.result.program().empty() ? "like" : "parts", request_about(failed_).dump()));
 }
 
 TestPrograms ProgramTool::simpler(const TestProgram& program, const std::string& step) const {

@@ -20,7 +20,7 @@ class ProgramTool {
   void stop_steering() { environment_.erase(protocol::kTriggers); }
   bool steers() const { return environment_.contains(protocol::kTriggers); }
 
-  // Returns the case's own program, or the programs that resemble a written case.
+  // Returns parts of the case's own program, or the programs that resemble a written case.
   TestPrograms starting_points() const;
   TestPrograms simpler(const TestProgram& program, const std::string& step) const;
 

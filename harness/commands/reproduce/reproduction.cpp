@@ -14,6 +14,10 @@ namespace {
 constexpr int kRunsOfProgram = 3;
 constexpr std::size_t kMostShrunkProgramsTried = 3;
 
+// glibc then overwrites each block that is freed, so a use of it fails in a short program as in a long one.
+constexpr const char* kHeapVariable = "GLIBC_TUNABLES";
+constexpr const char* kOverwriteFreedBlocks = "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165";
+
 std::string title_of(const std::string& subject, const Failure& failure, bool uses_device) {
   return fmt::format("{} {}{}", subject, effect_of(failure.kind), uses_device ? " on device memory" : "");
 }
@@ -133,6 +137,7 @@ class ReproducerSearch {
                                             context_.installation, usable_cores());
     if (!prepared.failure.empty()) throw SetupError(prepared.failure);
     announce("shrinking");
+    if (failed_.failure().kind == FailureKind::crash) overwrite_freed_blocks();
     const auto deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(time_to_shrink_);
     const std::vector<FailingProgram> failing =
         Shrinker(failed_, tool_, prepared.built.at(suite).binary, context_.data, deadline).shrink();
@@ -145,6 +150,12 @@ class ReproducerSearch {
         return;
     }
     throw SetupError("a generated program has the symptom within Gamut's suite, but not as a C program");
+  }
+
+  void overwrite_freed_blocks() {
+    if (failed_.configuration.launch.inherited.contains(kHeapVariable)) return;
+    has_changed_heap_ = found_.recipe.environment.emplace(kHeapVariable, kOverwriteFreedBlocks).second;
+    failed_.configuration.launch.recipe.environment.emplace(kHeapVariable, kOverwriteFreedBlocks);
   }
 
   bool confirm_shrunk(const FailingProgram& shrunk, const std::vector<PlannedCase>& listed) {
@@ -170,15 +181,24 @@ class ReproducerSearch {
     throw SetupError("the stack has no compiler wrapper on this machine");
   }
 
+  bool adopt_if_symptom_stays(const LaunchRecipe& recipe) {
+    const Strings seen = runner_.value().symptom_of(found_.source, found_.ranks, recipe, symptom_);
+    if (seen.empty()) return false;
+    found_.recipe = recipe;
+    found_.seen = seen;
+    return true;
+  }
+
   void drop_needless_settings() {
+    if (has_changed_heap_) {
+      LaunchRecipe without = found_.recipe;
+      without.environment.erase(kHeapVariable);
+      found_.needs_overwritten_heap = !adopt_if_symptom_stays(without);
+    }
     for (const std::string& name : settings_to_try_without(failed_.configuration, context_.data)) {
       LaunchRecipe without = found_.recipe;
       without.environment[name] = kUnset;
-      const Strings seen = runner_.value().symptom_of(found_.source, found_.ranks, without, symptom_);
-      if (seen.empty()) continue;
-      found_.recipe = without;
-      found_.seen = seen;
-      found_.needless_settings.push_back(name);
+      if (adopt_if_symptom_stays(without)) found_.needless_settings.push_back(name);
     }
   }
 
@@ -190,6 +210,7 @@ class ReproducerSearch {
   std::optional<CRunner> runner_;
   Reproduction found_;
   Failure symptom_;
+  bool has_changed_heap_ = false;
 };
 
 }  // namespace

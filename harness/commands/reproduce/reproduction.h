@@ -12,13 +12,14 @@ constexpr double kUsualSecondsToShrink = 40;
 struct Reproduction {
   std::string source{};  // Without a source, `why_unconfirmed` says why there is none.
   int ranks = 0;
-  bool is_written =
-      false;  // The program is one of Gamut's collection, and was not shrunk from a generated one.
+  // The program is one of Gamut's collection, and was not shrunk from a generated one.
+  bool is_written = false;
   std::string title{};
   std::string section{};
   Strings seen{};  // The program showed the symptom in these lines, if it is confirmed.
   LaunchRecipe recipe{};
   Strings needless_settings{};  // The symptom stayed without these variables.
+  bool needs_overwritten_heap = false;
   std::string why_unconfirmed{};
 
   bool is_confirmed() const { return !seen.empty(); }

@@ -41,21 +41,8 @@ std::vector<FailingProgram> Shrinker::shrink() {
   return found_;
 }
 
-// The whole program of a generated case may fail in other ways first, so its single operations go before it.
 void Shrinker::find_start() {
-  TestPrograms programs = tool_.starting_points();
-  if (!failed_.result.program().empty() && !programs.empty()) {
-    const TestProgram whole = programs.front();
-    programs = tool_.simpler(whole, "operations");
-    const auto lacks_call = [&](const TestProgram& each) {
-      return !contains(each.calls, failed_.failure().call.name);
-    };
-    // In a hang, the rank that named the call may only have been waiting for another.
-    if (failed_.failure().kind != FailureKind::hang && !lacks_call(whole))
-      std::erase_if(programs, lacks_call);
-    programs.push_back(whole);
-  }
-  if (const auto start = first_failing(programs)) found_.push_back(*start);
+  if (const auto start = first_failing(tool_.starting_points())) found_.push_back(*start);
 }
 
 bool Shrinker::take_step(const std::string& step) {

@@ -111,6 +111,10 @@ void add_constructors(const TypeTree& tree, Features& features) {
   for (const TypeTree& child : tree.children) add_constructors(child, features);
 }
 
+bool is_closed_to_cpu(Memory memory) {
+  return lives_on_device(memory) && memory != Memory::managed;
+}
+
 void add_finer_features(const Operation& operation, Features& features) {
   features.insert({"size=" + std::to_string(operation.communicator.size()),
                    "element=" + name_of(operation.element), "operation=" + name_of(operation.combiner),
@@ -119,6 +123,8 @@ void add_finer_features(const Operation& operation, Features& features) {
                    "memory=" + name_of(operation.receive_memory)});
   if (lives_on_device(operation.send_memory) || lives_on_device(operation.receive_memory))
     features.insert("gpu");
+  if (is_closed_to_cpu(operation.send_memory)) features.insert({"gpu_only", "gpu_only=send"});
+  if (is_closed_to_cpu(operation.receive_memory)) features.insert({"gpu_only", "gpu_only=receive"});
   const int first_of_group =
       operation.root < operation.communicator.first_group ? 0 : operation.communicator.first_group;
   if (operation.root != first_of_group) features.insert("later_root");
@@ -126,7 +132,8 @@ void add_finer_features(const Operation& operation, Features& features) {
   for (const TypeTree* tree : {&operation.send_type, &operation.receive_type}) {
     add_constructors(*tree, features);
     const TypeMap map = type_map(*tree);
-    if (map.true_lower_bound() != 0) features.insert("leading_gap");
+    if (map.true_lower_bound() != 0) features.insert("shifted_data");
+    if (map.true_lower_bound() < 0) features.insert("shifted_data=down");
   }
   const long bytes = operation.bytes();
   for (long limit = 1; limit < bytes; limit *= 2) features.insert("over=" + std::to_string(limit));

@@ -1,7 +1,7 @@
 // `gamut reproduce` calls this program for all that it needs to know about programs. A request is one JSON
 // object on the command line. The seed and the triggers come from the variables that a suite reads.
 //
-//   case        prints the program of a generated case
+//   parts       prints the parts of a generated case's program that may have its failure
 //   like        prints programs that resemble a written case
 //   simpler     prints the programs that one step of shrinking offers
 //   print       prints a program as C
@@ -44,11 +44,13 @@ void print_candidates(std::vector<Program> programs, bool prefers_tried) {
   }
 }
 
-void print_case(const std::string& name) {
+void print_parts(const json& request) {
   for (const SampleCase& sample : sample_cases()) {
-    if (sample.name != name) continue;
+    if (sample.name != request.at("name")) continue;
     const Program whole = generate(sample, seed_from_environment());
-    std::cout << to_text(steered_round(triggers_from_environment().avoided, whole).program) << '\n';
+    print_candidates(suspect_parts(steered_round(triggers_from_environment().avoided, whole).program,
+                                   request.at("failed_call"), request.at("failed_features")),
+                     /*prefers_tried=*/false);
   }
 }
 
@@ -81,7 +83,7 @@ PrintOptions print_options(const json& request) {
 void carry_out(const std::string& command, const json& request) {
   const Memory from = named<Memory>(request.value("from", "host"));
   const Memory to = named<Memory>(request.value("to", "host"));
-  if (command == "case") return print_case(request.at("name"));
+  if (command == "parts") return print_parts(request);
   if (command == "features") return print_features();
   if (command == "like") {
     const WrittenCase written{request.at("name"),  request.at("calls"), from, to,

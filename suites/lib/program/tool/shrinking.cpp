@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "suites/lib/program/features.h"
 #include "suites/lib/reference/random_types.h"
 
 namespace gamut::program {
@@ -220,6 +221,25 @@ std::vector<Program> simpler_programs(const Program& program, ShrinkStep step) {
       programs.push_back(std::move(candidate));
   }
   return programs;
+}
+
+std::vector<Program> suspect_parts(const Program& whole, const std::string& call,
+                                   const std::string& features) {
+  const auto is_named = [&](const Operation& operation) {
+    return operation.call == call && notable_features(operation, whole.ranks) == features;
+  };
+  Programs parts;
+  const auto named = std::find_if(whole.operations.begin(), whole.operations.end(), is_named);
+  if (named != whole.operations.end()) {
+    // Ranks that have nothing to do may set off another defect, so the fewest ranks go first.
+    const Program alone{whole.ranks, whole.margin, {*named}};
+    parts = simpler_programs(alone, ShrinkStep::ranks);
+    parts.push_back(alone);
+  }
+  // The failure may be the late effect of another operation, or need several.
+  for (const Program& part : simpler_programs(whole, ShrinkStep::operations)) parts.push_back(part);
+  parts.push_back(whole);
+  return parts;
 }
 
 }  // namespace gamut::program

@@ -15,4 +15,8 @@ inline Names names(ShrinkStep /*unused*/) {
 // All results are valid.
 std::vector<Program> simpler_programs(const Program& program, ShrinkStep step);
 
+// Returns parts of a program that failed in the call with these notable features, the likeliest first.
+std::vector<Program> suspect_parts(const Program& whole, const std::string& call,
+                                   const std::string& features);
+
 }  // namespace gamut::program
