@@ -15,8 +15,20 @@ namespace {
 
 constexpr const char* kWrongLine = "wrong: ";
 constexpr double kSecondsForProgram = 15;
-constexpr const char* kEmptyProgram =
-    "#include <mpi.h>\nint main(int argc, char **argv) { MPI_Init(&argc, &argv); return MPI_Finalize(); }\n";
+constexpr const char* kEmptyProgram = R"(#include <mpi.h>
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  MPI_Barrier(MPI_COMM_WORLD);
+  return MPI_Finalize();
+}
+)";
+
+std::string with_cuda_context(std::string source) {
+  const std::size_t start = source.find("  MPI_Init");
+  if (start == std::string::npos) return source;
+  source.insert(start, "  cudaFree(0);  // The transport needs a CUDA context.\n");
+  return replaced(source, "#include <mpi.h>", "#include <cuda_runtime_api.h>\n#include <mpi.h>");
+}
 
 bool has_hung(const Transcript& transcript) {
   return transcript.ending == Ending::no_progress ||
@@ -96,8 +108,20 @@ Strings CRunner::symptom_of(const std::string& source, int ranks, const LaunchRe
   if (lines.empty() || lines.front().starts_with(kWrongLine) || sought.kind == FailureKind::printed_error)
     return lines;
   // A crash or a hang proves nothing if any program has it.
-  const Transcript control = run(kEmptyProgram, ranks, recipe, seconds);
-  return control.launcher_exit.ok() && !has_hung(control) ? lines : Strings();
+  return passes(needs_cuda(source) ? with_cuda_context(kEmptyProgram) : kEmptyProgram, ranks, recipe)
+             ? lines
+             : Strings();
+}
+
+std::string CRunner::fitted_to_transport(const std::string& source, int ranks, const LaunchRecipe& recipe) {
+  if (ranks == 1 || needs_cuda(source) || !failed_.configuration.device.has_gpu()) return source;
+  if (!needs_context_) needs_context_ = !passes(kEmptyProgram, ranks, recipe);
+  return *needs_context_ ? with_cuda_context(source) : source;
+}
+
+bool CRunner::passes(const std::string& source, int ranks, const LaunchRecipe& recipe) const {
+  const Transcript transcript = run(source, ranks, recipe, kSecondsForProgram);
+  return transcript.launcher_exit.ok() && !has_hung(transcript);
 }
 
 fs::path CRunner::compiled(const std::string& source) const {

@@ -19,8 +19,11 @@ class CRunner {
 
   // Returns the lines that show the symptom, or none. Throws SetupError if the source does not compile.
   Strings symptom_of(const std::string& source, int ranks, const LaunchRecipe& recipe, const Failure& sought);
+  // Some transports connect no ranks unless CUDA has started before MPI_Init. A program then has to start it.
+  std::string fitted_to_transport(const std::string& source, int ranks, const LaunchRecipe& recipe);
 
  private:
+  bool passes(const std::string& source, int ranks, const LaunchRecipe& recipe) const;
   fs::path compiled(const std::string& source) const;
   Transcript run(const std::string& source, int ranks, const LaunchRecipe& recipe, double seconds) const;
 
@@ -28,6 +31,7 @@ class CRunner {
   const Stack& stack_;
   const Context& context_;
   TemporaryFolder folder_;
+  std::optional<bool> needs_context_;
 };
 
 }  // namespace gamut

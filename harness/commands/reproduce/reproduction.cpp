@@ -102,7 +102,8 @@ class ReproducerSearch {
     if (found_.is_confirmed()) drop_needless_settings();
   }
 
-  bool confirm(const std::string& source, int ranks, const Failure& symptom, int runs) {
+  bool confirm(const std::string& program, int ranks, const Failure& symptom, int runs) {
+    const std::string source = runner_.value().fitted_to_transport(program, ranks, found_.recipe);
     for (int run = 0; run < runs && !found_.is_confirmed(); ++run)
       found_.seen = runner_.value().symptom_of(source, ranks, found_.recipe, symptom);
     if (!found_.is_confirmed()) return false;

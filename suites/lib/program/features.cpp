@@ -102,12 +102,19 @@ std::string host_side(const Operation& operation) {
   return operation.receive_memory == Memory::host ? "receive" : "none";
 }
 
+bool steps_one_element_back(const TypeTree& tree) {
+  if (tree.constructor == Constructor::hvector) return tree.stride == -1;
+  return tree.constructor == Constructor::vector &&
+         tree.stride * type_map(tree.children.front()).extent() == -1;
+}
+
 void add_constructors(const TypeTree& tree, Features& features) {
   const std::string text = describe(tree);
   if (tree.constructor != Constructor::basic)
     features.insert("constructor=" + text.substr(0, text.find('(')));
   if (tree.constructor == Constructor::darray && tree.fortran_order)
     features.insert("constructor=fortran_darray");
+  if (steps_one_element_back(tree)) features.insert("constructor=reversed_vector");
   for (const TypeTree& child : tree.children) add_constructors(child, features);
 }
 
