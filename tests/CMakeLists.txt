@@ -35,7 +35,7 @@ target_link_libraries(fuzz_parsers PRIVATE gamut_harness pugixml::pugixml)
 target_compile_features(fuzz_parsers PRIVATE cxx_std_20)
 target_compile_definitions(fuzz_parsers PRIVATE GAMUT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-gamut_unit_tests(model SOURCES unit/model_test.cpp unit/survey_test.cpp LIBRARIES gamut_support)
+gamut_unit_tests(model SOURCES unit/model_test.cpp unit/program_test.cpp unit/survey_test.cpp LIBRARIES gamut_support)
 gamut_unit_tests(amr SOURCES unit/amr_test.cpp LIBRARIES gamut_support)
 gamut_unit_tests(kernels SOURCES unit/kernels_test.cpp LIBRARIES gamut_kernels)
 if(GAMUT_HAVE_CUDA)
