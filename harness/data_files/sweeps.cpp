@@ -1,5 +1,7 @@
 #include "harness/data_files/sweeps.h"
 
+#include "suites/support/protocol.h"
+
 namespace gamut {
 namespace {
 
@@ -24,12 +26,21 @@ SweepScope read_scope(const TomlTable& entry, Strings other_keys) {
 
 TunableFamily read_tunable_family(const TomlTable& entry) {
   entry.allow_only({"names", "prefix", "choices", "reading_env"});
-  return {required_texts(entry, "names"), entry.text("prefix"), pattern_if_any(entry, "choices"), entry.environment("reading_env")};
+  return {required_texts(entry, "names"), entry.text("prefix"), pattern_if_any(entry, "choices"),
+          entry.environment("reading_env")};
 }
 
 CallShape read_call_shape(const TomlTable& entry) {
   entry.allow_only({"name", "words", "calls", "device_memory", "ranks", "fills_nodes", "met_by", "broken_by",
-                    "varies_in"});
+                    "varies_in", "outside"});
+  const std::string outside = entry.text("outside");
+  if (entry.has("outside")) {
+    // A misspelt feature would match no operation, and the algorithm would be blamed for those calls.
+    if (!Regex(R"(^\w+(=\w+)?$)").found_in(outside))
+      entry.reject("outside", "'outside' is one feature of an operation, such as combiner=noncommutative");
+    Word{split(outside, '=').front(), entry.where("outside")}.one_of(
+        "feature", Strings(protocol::kFeatures.begin(), protocol::kFeatures.end()));
+  }
   return {lower_case(entry.required_word("name").text),
           entry.required_word("words").text,
           entry.texts("calls"),
@@ -38,7 +49,8 @@ CallShape read_call_shape(const TomlTable& entry) {
           entry.flag("fills_nodes"),
           entry.texts("met_by"),
           entry.texts("broken_by"),
-          entry.texts("varies_in")};
+          entry.texts("varies_in"),
+          outside};
 }
 
 SweepRule read_sweep_rule(const TomlTable& entry, const Strings& shapes) {

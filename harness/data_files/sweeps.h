@@ -43,6 +43,7 @@ struct CallShape {
   Strings met_by;
   Strings broken_by;
   Strings varies_in;
+  std::string outside;
 };
 
 struct SweepRule {

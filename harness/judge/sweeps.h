@@ -8,6 +8,9 @@
 
 namespace gamut {
 
+// A generated case lists under this name the operations that were outside an algorithm's stated conditions.
+constexpr const char* kOutsideConditions = "outside-conditions";
+
 // Says which tunable of the rank lacks the value that the configuration gave it, or returns "".
 std::string setting_without_effect(const RankFacts& rank, const Configuration& configuration);
 

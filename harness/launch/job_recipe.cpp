@@ -53,7 +53,8 @@ Environment locality_setting() {
 }
 
 // Only the triggers that these cases can meet are listed, which keeps a launch line short.
-Environment steering_settings(const Requirements& required, const CaseList& cases) {
+Environment steering_settings(const Configuration& configuration, const CaseList& cases) {
+  const Requirements& required = configuration.required;
   std::set<std::string> calls;
   for (const PlannedCase* planned : cases) {
     for (const std::string& call : planned->calls)
@@ -66,6 +67,9 @@ Environment steering_settings(const Requirements& required, const CaseList& case
     });
   };
   Strings entries;
+  // A sweep may already avoid the operations that its algorithm cannot serve.
+  const Environment& given = configuration.launch.recipe.environment;
+  if (given.contains(protocol::kTriggers)) entries.push_back(given.at(protocol::kTriggers));
   for (const KnownDefect& defect : required.known_defects) {
     const bool is_avoided = required.steering == Steering::always ||
                             (required.steering == Steering::where_needed && !defect.only_fails_checks());
@@ -140,8 +144,7 @@ LaunchRecipe recipe_for(const WorkOrder& order, const CaseList& cases) {
   LaunchRecipe& recipe = launch.recipe;
   if (any_has(cases, &CaseTraits::compares_with_shell))
     recipe.set(merged(shell_settings(launch), locality_setting()));
-  if (any_has(cases, &CaseTraits::is_generated))
-    recipe.set(steering_settings(order.configuration.required, cases));
+  if (any_has(cases, &CaseTraits::is_generated)) recipe.set(steering_settings(order.configuration, cases));
   if (cases.size() != 1) return recipe;
 
   const PlannedCase& alone = *cases.front();

@@ -163,11 +163,14 @@ class Planner {
     }
   }
 
-  void add_configuration(Configuration configuration, const std::vector<Job>& jobs) {
+  void add_known_defects(Configuration& configuration) const {
     for (const KnownDefectEntry& entry : known_defects_) {
       if (const auto defect = entry.on(configuration))
         configuration.required.known_defects.push_back(*defect);
     }
+  }
+
+  void add_configuration(Configuration configuration, const std::vector<Job>& jobs) {
     for (const Job& job : jobs)
       plan_.jobs.push_back(assigned_to(configuration, plan_.configurations.size(), job));
     plan_.configurations.push_back(std::move(configuration));
@@ -185,11 +188,15 @@ class Planner {
         }))
       configuration.probe.notices.emplace_back(
           "Cases that fault the GPU on purpose or may fill it were not run; --disruptive runs them.");
+    add_known_defects(configuration);
     std::vector<SweptConfiguration> swept;
     if (configuration.has_mpi() && !configuration.is_blocked())
       swept = sweeper_.sweep(configuration, jobs, prepared.built.at(kProbeSuite).binary);
     add_configuration(std::move(configuration), jobs);
-    for (SweptConfiguration& each : swept) add_configuration(std::move(each.configuration), each.jobs);
+    for (SweptConfiguration& each : swept) {
+      add_known_defects(each.configuration);
+      add_configuration(std::move(each.configuration), each.jobs);
+    }
   }
 
   const PlanInputs& inputs_;

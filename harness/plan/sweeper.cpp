@@ -16,7 +16,8 @@ Environment environment_to_read_back(const SweptSetting& setting, const SweepDat
   for (const auto& [tunable, value] : setting.readings) {
     tunables.push_back(tunable);
     for (const TunableFamily& family : data.families) {
-      if (any_glob_matches(family.names, tunable)) environment = merged(environment, family.reading_environment);
+      if (any_glob_matches(family.names, tunable))
+        environment = merged(environment, family.reading_environment);
     }
   }
   if (!tunables.empty()) environment[protocol::kTunables] = join(tunables, ",");
@@ -30,6 +31,8 @@ Configuration under_setting(Configuration configuration, const SweptSetting& set
   configuration.launch = with_switches(configuration.launch, setting.environment);
   configuration.launch.swept = setting.environment;
   configuration.launch.recipe.set(environment_to_read_back(setting, data));
+  if (const std::string triggers = operations_to_avoid(setting, data); !triggers.empty())
+    configuration.launch.recipe.set({{protocol::kTriggers, triggers}});
   std::erase_if(configuration.launch.inherited,
                 [&](const auto& each) { return setting.environment.contains(each.first); });
   configuration.probe.notices.clear();
@@ -49,6 +52,24 @@ std::vector<Job> jobs_under(const SweptSetting& setting, const std::vector<Job>&
       affected.push_back({0, job.suite, job.binary, job.level, std::move(cases), job.folder, job.inputs});
   }
   return affected;
+}
+
+void take_out_stopped_cases(std::vector<Job>& jobs, const Configuration& unswept,
+                            std::set<std::string>& taken) {
+  for (Job& job : jobs) {
+    std::erase_if(job.cases, [&](const PlannedCase& planned) {
+      const bool is_stopped = is_always_stopped(planned, unswept);
+      if (is_stopped) taken.insert(planned.name);
+      return is_stopped;
+    });
+  }
+  std::erase_if(jobs, [](const Job& job) { return job.cases.empty(); });
+}
+
+bool launches_a_case(const SweptConfiguration& swept) {
+  return std::ranges::any_of(swept.jobs, [](const Job& job) {
+    return std::ranges::count(job.cases, "", &PlannedCase::withheld) != 0;
+  });
 }
 
 }  // namespace
@@ -77,10 +98,12 @@ std::vector<SweptConfiguration> Sweeper::sweep(Sweep sweep, const Subject& subje
   std::vector<SweptConfiguration> all;
   std::map<const SweepRule*, bool> confirmed;
   std::set<std::string> declined;
+  std::set<std::string> stopped;
   for (const SweptSetting& setting : settings_to_sweep(sweep, unswept, tunables, inputs_)) {
     offered_.push_back(setting.name);
     if (!chosen.empty() && !any_glob_matches(chosen, setting.name)) continue;
     std::vector<Job> jobs = jobs_under(setting, subject.jobs, unswept, inputs_.data.sweeps);
+    if (!inputs_.options.strict) take_out_stopped_cases(jobs, unswept, stopped);
     if (jobs.empty()) continue;
     if (!confirmed.contains(setting.rule)) confirmed[setting.rule] = is_confirmed(setting, subject);
     if (confirmed.at(setting.rule)) {
@@ -89,9 +112,13 @@ std::vector<SweptConfiguration> Sweeper::sweep(Sweep sweep, const Subject& subje
       declined.insert(setting.name);
     }
   }
-  if (!all.empty()) fruitful_.insert(sweep);
+  if (std::ranges::any_of(all, launches_a_case)) fruitful_.insert(sweep);
   unswept.probe.notices.push_back(
       fmt::format("The sweep of {} has {} on {}.", name(sweep), counted(all.size(), "setting"), unswept.id));
+  if (!stopped.empty())
+    unswept.probe.notices.push_back(
+        fmt::format("The sweep of {} on {} leaves out {} that known defects always stop. --strict runs them.",
+                    name(sweep), unswept.id, counted(stopped.size(), "case")));
   if (!declined.empty())
     unswept.probe.notices.push_back(
         fmt::format("Not swept on {}, since the MPI did not select the component: {}.", unswept.id,
@@ -125,7 +152,8 @@ Strings Sweeper::unmet_requirements() const {
   for (const Sweep sweep : inputs_.options.sweeps) {
     // With --setting, the user may have chosen settings of only one of the sweeps.
     if (!fruitful_.contains(sweep) && (inputs_.options.settings.empty() || fruitful_.empty()))
-      problems.push_back(fmt::format("--sweep {} found no setting that affects a chosen case", name(sweep)));
+      problems.push_back(
+          fmt::format("--sweep {} found no setting under which a chosen case can run", name(sweep)));
   }
   return problems;
 }

@@ -1,5 +1,7 @@
 #include "harness/plan/swept_cases.h"
 
+#include "harness/judge/sweeps.h"
+
 namespace gamut {
 namespace {
 
@@ -47,6 +49,7 @@ std::string unmet_condition(const PlannedCase& planned, const SweptSetting& sett
       const Fit fit = fit_of(planned, shape, configuration);
       // Where the stack falls back, the other calls of the case have to be right too.
       if (fit == Fit::all || (fit == Fit::some && condition->falls_back)) continue;
+      if (fit == Fit::some && planned.traits.is_generated && !shape.outside.empty()) continue;
       return fmt::format("the algorithm is only for {}, and {} outside that condition", shape.words,
                          fit == Fit::some ? "some calls of this case are" : "this case is");
     }
@@ -70,6 +73,28 @@ std::vector<PlannedCase> cases_under(const SweptSetting& setting, const std::vec
     affected.back().withheld = unmet_condition(planned, setting, configuration, data);
   }
   return affected;
+}
+
+std::string operations_to_avoid(const SweptSetting& setting, const SweepData& data) {
+  Strings triggers;
+  for (const AlgorithmCondition* condition : setting.conditions) {
+    for (const std::string& name : condition->needs) {
+      const std::string& outside = data.shape(name).outside;
+      // The trigger names no call, since an MPI builds some collectives out of others.
+      if (!condition->falls_back && !outside.empty())
+        append_new(triggers, {fmt::format("{}:avoid:{}", kOutsideConditions, outside)});
+    }
+  }
+  return join(triggers, ";");
+}
+
+bool is_always_stopped(const PlannedCase& planned, const Configuration& unswept) {
+  return !planned.traits.is_generated &&
+         std::ranges::any_of(unswept.required.known_defects, [&](const KnownDefect& defect) {
+           const bool stops = defect.blocks || defect.has(FailureKind::crash) ||
+                              defect.has(FailureKind::hang) || defect.has(FailureKind::error);
+           return stops && always_shows_in(planned, defect);
+         });
 }
 
 }  // namespace gamut

@@ -21,7 +21,8 @@ std::string describe(const Configuration& configuration) {
     for (const std::string& line : configuration.probe.failure.output) text += "    " + line + "\n";
     return text;
   }
-  if (!configuration.has_mpi()) return text;
+  // A swept configuration has the libraries and the claims of the one that it repeats.
+  if (!configuration.has_mpi() || !configuration.setting.empty()) return text;
   text += fmt::format("  loads: {}\n  claims: {}\n  a message from device memory: {}\n",
                       loaded_versions(configuration), claims_of(configuration),
                       name(configuration.probe.device_transfer));

@@ -1,6 +1,7 @@
 #include "harness/report/tally.h"
 
 #include "harness/judge/excuse.h"
+#include "harness/judge/sweeps.h"
 #include "harness/launch/transcript.h"
 
 namespace gamut {
@@ -84,6 +85,15 @@ std::size_t count_in(const CaseResult& result, const std::string& metric) {
   return static_cast<std::size_t>(std::clamp(count, 0.0, kMostOperations));
 }
 
+// A sweep takes these operations out of a generated program, and no defect is the reason.
+std::size_t outside_conditions_in(const CaseResult& result) {
+  static const Regex entry(std::string(kOutsideConditions) + R"( \((\d{1,9})\))");
+  const std::vector<Strings> found = entry.groups_of_all(result.fact(protocol::kSteeredRound));
+  return found.empty()
+             ? 0
+             : std::min<std::size_t>(std::stoul(found[0][0]), count_in(result, protocol::kSteeredOperations));
+}
+
 }  // namespace
 
 void Tally::add(const CaseResult& result) {
@@ -103,7 +113,7 @@ void Tally::add(const CaseResult& result) {
   }
   if (!result.program().empty()) {
     operations += count_in(result, protocol::kOperations);
-    steered_operations += count_in(result, protocol::kSteeredOperations);
+    steered_operations += count_in(result, protocol::kSteeredOperations) - outside_conditions_in(result);
   }
   if (result.verdict == Verdict::unsupported && why_unsupported.empty())
     why_unsupported = first_lines(result.detail, 1);
