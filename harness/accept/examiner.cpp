@@ -141,7 +141,7 @@ class Examiner {
       const std::string more = others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : "";
       const bool only_steered = first.verdict == Verdict::pass;
       const std::string why = only_steered
-                                  ? "it left out the triggers of " + first.fact(protocol::kSteeredRound)
+                                  ? "it left out the triggers of " + first.fact(protocol::kSteeredAround)
                                   : first_lines(first.detail, 4);
       add(fmt::format("{} ({}){} did not pass: {}", first.name,
                       only_steered ? "steered" : name(first.verdict), more, why));

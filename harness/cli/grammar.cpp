@@ -19,7 +19,7 @@ void add_run_command(CLI::App& app, Arguments& arguments) {
   add_value(run, "--out", arguments.out, "DIR",
             "Where report.html, results.json, junit.xml and the logs go (default: gamut-results)");
   run.add_flag("--strict", arguments.plan.strict,
-               "Known defects excuse nothing, and no program is steered round them");
+               "Known defects excuse nothing, and no program is steered around them");
   run.add_flag("-v,--verbose", arguments.plan.is_verbose,
                "Print each suite as it runs, the tables, and every finding");
   add_ranks_option(run, arguments);

@@ -1,6 +1,7 @@
 #include "harness/data_files/data_files.h"
 
 #include <algorithm>
+#include "harness/data_files/triggers.h"
 
 #include "harness/support/errors.h"
 
@@ -45,7 +46,7 @@ std::string name_of(const TomlTable& entry) {
 MpiFamily read_mpi(const TomlTable& entry) {
   entry.allow_only({"name", "header", "info_command", "version", "built_with_cuda", "compiler_variable",
                     "cuda_env", "bundle_files", "moved_env", "announced_by", "conda_env", "cuda_off_if",
-                    "cuda_chosen_by", "built_on", "built_on_version", "library_path_from"});
+                    "cuda_chosen_by", "built_on", "built_on_version", "library_path_from", "needs_kernels"});
   return {name_of(entry),
           entry.required_word("header").regex(),
           entry.texts("info_command"),
@@ -61,7 +62,8 @@ MpiFamily read_mpi(const TomlTable& entry) {
           optional_regex(entry, "cuda_chosen_by"),
           entry.text("built_on"),
           optional_regex(entry, "built_on_version"),
-          entry.text("library_path_from")};
+          entry.text("library_path_from"),
+          read_triggers(entry, "needs_kernels")};
 }
 
 Transport read_transport(const TomlTable& entry) {

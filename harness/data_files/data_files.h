@@ -27,6 +27,7 @@ struct MpiFamily {
   std::string built_on;
   std::optional<Regex> built_on_version;
   std::string library_path_variable;
+  Strings triggers_of_kernels;
 };
 
 // This transport sets nothing.

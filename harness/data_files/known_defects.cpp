@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "harness/data_files/triggers.h"
 #include "harness/support/version.h"
 
 namespace gamut {
@@ -28,34 +29,11 @@ Strings read_ranges(const TomlTable& table, const std::string& key) {
   return table.texts(key);
 }
 
-// A misspelt feature would never match, and after a '!' it would match everything.
-Strings read_triggers(const TomlTable& table) {
-  const Regex pattern(R"(^!?((?i:mpi)_[\w*?]+|\w+(=[\w*?]+)?)$)");
-  const Strings features(protocol::kFeatures.begin(), protocol::kFeatures.end());
-  Strings triggers;
-  for (const Word& trigger : table.words("trigger")) {
-    const Strings terms = split(lower_case(trigger.text), ' ');
-    if (terms.empty()) trigger.reject("this would excuse too much: the trigger is empty");
-    for (const std::string& term : terms) {
-      for (const std::string& word : split(replaced(term, "|", " | "), ' ')) {
-        if (word == "|" && !term.starts_with('|') && !term.ends_with('|')) continue;
-        if (!pattern.found_in(word))
-          trigger.reject("'" + printable(term) +
-                         "' is not a term such as MPI_Bcast|MPI_Ibcast or !in_place=yes");
-        const std::string feature = split(replaced(word, "!", ""), '=').front();
-        if (!feature.starts_with("mpi_")) Word{feature, trigger.where}.one_of("feature", features);
-      }
-    }
-    triggers.push_back(join(terms, ","));
-  }
-  return triggers;
-}
-
 void read_cases(const TomlTable& table, const DataFiles& data, KnownDefectEntry& entry) {
   KnownDefect& defect = entry.defect;
   defect.where = table.where();
   if (table.has("cases")) defect.cases = table.texts("cases");
-  if (table.has("trigger")) defect.triggers = read_triggers(table);
+  if (table.has("trigger")) defect.triggers = read_triggers(table, "trigger");
   for (const Word& glob : table.words("cases")) {
     if (lower_case(glob.text).starts_with(protocol::kGeneratedCases))
       glob.reject(

@@ -120,7 +120,7 @@ void identify_by_triggers(CaseResult& result, const std::vector<KnownDefect>& de
                                 result.detail == protocol::kNothingLeft;
   for (const KnownDefect& defect : defects) {
     if (defect.triggers.empty()) continue;
-    if (has_nothing_left ? lists_defect(result.fact(protocol::kSteeredRound), defect)
+    if (has_nothing_left ? lists_defect(result.fact(protocol::kSteeredAround), defect)
                          : is_failure(result.verdict) && mark_triggered_failures(defect, result))
       result.known.add(defect);
   }

@@ -78,6 +78,9 @@ Environment steering_settings(const Configuration& configuration, const CaseList
         append_new(entries, {fmt::format("{}:{}:{}", defect.id, is_avoided ? "avoid" : "try", trigger)});
     }
   }
+  for (const std::string& trigger : required.triggers_of_kernels) {
+    if (required.steering != Steering::off) entries.push_back("kernels-beyond-softgpu:avoid:" + trigger);
+  }
   if (entries.empty()) return {};
   Environment settings{{protocol::kTriggers, join(entries, ";")}};
   if (!required.must_pass.empty()) settings[protocol::kUnsteeredCases] = join(required.must_pass, ",");

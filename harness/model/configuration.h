@@ -130,6 +130,7 @@ struct Requirements {
   std::vector<KnownDefect> known_defects{};
   Environment readings{};  // Each rank has to report these values of these tunables.
   Steering steering = Steering::where_needed;
+  Strings triggers_of_kernels{};  // The MPI serves these operations with kernels that softgpu cannot run.
 };
 
 // One stack with one transport, launcher, placement, device and fault.

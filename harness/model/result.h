@@ -93,7 +93,7 @@ struct CaseResult {
   std::string fact(const std::string& key) const { return facts.contains(key) ? facts.at(key) : ""; }
   // Returns the digest of a generated case's program. A written case has none.
   std::string program() const { return fact(protocol::kProgramDigest); }
-  bool was_steered() const { return facts.contains(protocol::kSteeredRound); }
+  bool was_steered() const { return facts.contains(protocol::kSteeredAround); }
 
   bool is_all_known() const {
     return !known.ids.empty() && std::ranges::count(failures, "", &Failure::known_defect) == 0;

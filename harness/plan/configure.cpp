@@ -211,6 +211,10 @@ Configuration configure(const MatrixPoint& point, const Gpus& gpus, const StackS
                         {},
                         facts_from_build(prepared, gpus.device),
                         required};
+  for (const MpiFamily& family : inputs.data.mpis) {
+    if (family.name == outline.mpi && gpus.device.is_simulated)
+      outline.required.triggers_of_kernels = family.triggers_of_kernels;
+  }
   try {
     return set_up_and_probe(outline, point, gpus, spec, prepared, inputs);
   } catch (const SetupError& error) {

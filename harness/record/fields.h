@@ -200,6 +200,7 @@ void describe_fields(Is<Configuration> auto& configuration, auto&& field) {
   field("readings", configuration.required.readings, kPrivate | kVerbatim);
   field("defects", configuration.required.known_defects, kPrivate);
   field("steering", configuration.required.steering, kPrivate);
+  field("triggers_of_kernels", configuration.required.triggers_of_kernels, kPrivate);
 }
 
 // A suite's listing has the same keys.

@@ -236,7 +236,7 @@ void add_steering(const Configurations& all, Answer& answer) {
     left_out += tally->steered_operations;
   }
   if (left_out == 0) return;
-  answer.sections.push_back({fmt::format("Steered round known defects: {} of {}. --strict runs them.",
+  answer.sections.push_back({fmt::format("Steered around known problems: {} of {}. --strict runs them.",
                                          left_out, counted(ran + left_out, "generated operation"))});
 }
 
@@ -300,8 +300,7 @@ std::string next_step(const std::vector<TalliedRun>& runs, const Configurations&
   if (!has_evidence) return "Next: `gamut doctor` says what the stack can do, and how to fix what stops it.";
   if (has_unexpected(all) && !last.baseline)
     return "Next: read each failure above, and try its fix. `gamut reproduce` makes a report to send "
-           "upstream. To excuse these "
-           "failures in later runs, name this run with --baseline.";
+           "upstream. To excuse these failures in later runs, name this run with --baseline.";
   if (has_unexpected(all))
     return "Next: try each cause's fix. `gamut bisect` finds the release or commit that did it.";
   if (status == kNothingTested) return "Next: choose more cases, since a run needs one that passes.";

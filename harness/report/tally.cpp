@@ -88,7 +88,7 @@ std::size_t count_in(const CaseResult& result, const std::string& metric) {
 // A sweep takes these operations out of a generated program, and no defect is the reason.
 std::size_t outside_conditions_in(const CaseResult& result) {
   static const Regex entry(std::string(kOutsideConditions) + R"( \((\d{1,9})\))");
-  const std::vector<Strings> found = entry.groups_of_all(result.fact(protocol::kSteeredRound));
+  const std::vector<Strings> found = entry.groups_of_all(result.fact(protocol::kSteeredAround));
   return found.empty()
              ? 0
              : std::min<std::size_t>(std::stoul(found[0][0]), count_in(result, protocol::kSteeredOperations));

@@ -46,7 +46,7 @@ std::vector<WorkOrder> Repeats::next_orders(const std::map<std::string, CaseResu
     const bool has_gained = std::exchange(runs_at_last_order_[planned.name], result.runs) != result.runs;
     const bool is_new = round_.draws_new_programs && planned.traits.is_generated;
     if (result.runs >= round_.runs || !has_gained) continue;
-    // A new program that is steered round the known defects is as good as a case that has never failed.
+    // A new program that is steered around the known defects is as good as a case that has never failed.
     const bool starts_afresh = is_new && result.is_all_known() && is_failure(result.verdict) && steers;
     if (!starts_afresh && !is_worth_repeating(result)) continue;
     const bool shares_launch = starts_afresh || repeats_within_launch(planned, result);

@@ -51,12 +51,12 @@ void run_sample(Case& c, const program::SampleCase& sample, EarlyMemory& early) 
   program::Seed seed = program::seed_from_environment();
   if (!setting(protocol::kFirstRound).empty()) seed.round += c.earlier_runs();
   const program::Triggers triggers = triggers_for(sample.name);
-  const program::Steered steered = program::steered_round(triggers.avoided, program::generate(sample, seed));
+  const program::Steered steered = program::steer_around(triggers.avoided, program::generate(sample, seed));
   const program::Program& program = steered.program;
 
   c.state(protocol::kProgramDigest, program::digest_of(program));
   if (seed.round != 0) c.state(protocol::kProgramRound, std::to_string(seed.round));
-  if (!steered.defects.empty()) c.state(protocol::kSteeredRound, counted(steered.defects));
+  if (!steered.defects.empty()) c.state(protocol::kSteeredAround, counted(steered.defects));
   if (c.rank() == 0) {
     c.record(protocol::kOperations, static_cast<double>(program.operations.size()));
     if (!steered.defects.empty())
@@ -68,7 +68,7 @@ void run_sample(Case& c, const program::SampleCase& sample, EarlyMemory& early) 
     return triggers_in(operation, program.ranks, triggers.tried);
   };
   const bool has_passed = run_program(c, program, early, note);
-  const program::Steered control = program::steered_round(triggers.tried, program);
+  const program::Steered control = program::steer_around(triggers.tried, program);
   if (control.defects.empty() || !on_any_rank(c, !has_passed)) return;
   if (!on_any_rank(c, !run_program(c, control.program, early, note)))
     c.state(protocol::kPassesWithout, counted(control.defects));

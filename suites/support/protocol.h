@@ -95,7 +95,7 @@ struct CaseTraits {
   bool times_messages = false;       // The case shares a launch only with its like, and after plain MPI_Init.
   bool fills_memory = false;         // No other such job may run meanwhile.
   bool disrupts_gpu = false;         // The case faults the GPU on purpose, or may fill it.
-  bool is_generated = false;         // The case is a random program, and is steered round known defects.
+  bool is_generated = false;         // The case is a random program, and is steered around known defects.
 
   bool takes_all_nodes() const { return spread != Spread::as_listed && spread != Spread::within_one_node; }
   bool takes_all_ranks() const { return spread == Spread::all_ranks || spread == Spread::at_scale; }
@@ -156,7 +156,7 @@ inline constexpr std::array kFeatures{
 // A generated case has these facts, and two metrics that count what ran and what steering took out.
 constexpr const char* kProgramDigest = "program";
 constexpr const char* kProgramRound = "round";
-constexpr const char* kSteeredRound = "steered round";
+constexpr const char* kSteeredAround = "steered around";
 constexpr const char* kPassesWithout = "passes without";  // The program passed once the triggers were out.
 constexpr const char* kOperations = "operations";
 constexpr const char* kSteeredOperations = "steered_operations";

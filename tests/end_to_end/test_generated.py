@@ -47,7 +47,7 @@ def test_steering_is_counted_and_is_off_under_strict(gamut, broken_mpich):
     steered = gamut.run(ALLGATHER, status=0).cases[ALLGATHER]
     left_out = int(steered["metrics"]["steered_operations"])
     assert steered["verdict"] == "pass" and left_out > 0
-    assert f"Steered around known defects: {left_out} of " in gamut.last.stdout
+    assert f"Steered around known problems: {left_out} of " in gamut.last.stdout
 
     before = gamut.out.rename(gamut.folder / "before")
     whole = gamut.run(ALLGATHER, options=["--strict"], status=1).cases[ALLGATHER]

@@ -199,5 +199,39 @@ TEST_F(KnownDefects, OfTheFirstReleaseOpenWholeAndKeepTheirVersionsAndDevice) {
   EXPECT_FALSE(entries.at(0).on(stack("openmpi", "4.1.6", kRealCuda)));
 }
 
+std::string entry_with(const std::string& keys) {
+  return "[[known_defect]]\nid = 'mine'\ntitle = 'Mine'\nevidence = 'None.'\nkind = ['wrong_data', "
+         "'crash']\n" +
+         keys + "\nwhen = { stack = '*' }\n";
+}
+
+TEST_F(KnownDefects, ATriggerNamesOnlyFeaturesThatExist) {
+  EXPECT_EQ(read(entry_with("trigger = 'MPI_Bcast|MPI_Ibcast  !In_Place=yes'")).front().defect.triggers,
+            Strings{"mpi_bcast|mpi_ibcast,!in_place=yes"});
+  for (const char* keys : {"trigger = ''", "trigger = '!inplace=yes'", "trigger = 'gpu|'",
+                           "trigger = 'gpu;gpu'", "cases = 'generated/*'\nsymptom = 'wrong'"})
+    EXPECT_THROW(read(entry_with(keys)), InputError) << keys;
+}
+
+TEST_F(KnownDefects, AGeneratedCaseIsExcusedOnlyIfItPassesWithoutTheTrigger) {
+  Configuration configuration;
+  configuration.required.known_defects = {
+      read(entry_with("trigger = 'gpu'\ncases = '*'\nsymptom = 'wrong'")).front().defect};
+  const auto is_excused = [&](const Strings& texts, bool passes_without) {
+    CaseResult result = passed_case("generated/bcast/any_to_any");
+    result.facts[protocol::kProgramDigest] = "1";
+    if (passes_without) result.facts[protocol::kPassesWithout] = "mine (1)";
+    for (const std::string& text : texts) result.add({.kind = FailureKind::wrong_data, .text = text});
+    identify(result, configuration, data_);
+    excuse(result, configuration, {});
+    return result.expected();
+  };
+  const std::string marked = "wrong" + protocol::trigger_mark("mine");
+  EXPECT_TRUE(is_excused({marked}, true));
+  EXPECT_FALSE(is_excused({marked}, false));
+  EXPECT_FALSE(is_excused({marked, "wrong in another operation"}, true));
+  EXPECT_FALSE(is_excused({"wrong" + protocol::trigger_mark("other")}, true));
+}
+
 }  // namespace
 }  // namespace gamut

@@ -104,6 +104,7 @@ class UpstreamReport {
       Strings words{"micromamba",          "create",    "--name",     "reproducer",
                     "--override-channels", "--channel", "conda-forge"};
       append(words, texts_of(failed_.stack->conda));
+      words.emplace_back("c-compiler");
       text = "The MPI comes from conda-forge:\n\n" +
              block({shell_words(words), "micromamba activate reproducer"});
     } else if (!configuration_.modules.empty()) {

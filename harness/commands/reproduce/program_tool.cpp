@@ -22,13 +22,15 @@ TestPrograms programs_in(const std::string& lines) {
 }
 
 // Shrinking must not drift from the failure that is sought to another known defect.
-std::string triggers_round(const FailedCase& failed) {
+std::string steering_towards(const Strings& sought, const Requirements& required) {
   Strings entries;
-  for (const KnownDefect& defect : failed.configuration.required.known_defects) {
-    const char* mode = defect.id == failed.failure().known_defect ? "try" : "avoid";
+  for (const KnownDefect& defect : required.known_defects) {
     for (const std::string& trigger : defect.triggers)
-      entries.push_back(fmt::format("{}:{}:{}", defect.id, mode, trigger));
+      entries.push_back(
+          fmt::format("{}:{}:{}", defect.id, contains(sought, defect.id) ? "try" : "avoid", trigger));
   }
+  for (const std::string& trigger : required.triggers_of_kernels)
+    entries.push_back("kernels:avoid:" + trigger);
   return join(entries, ";");
 }
 
@@ -60,8 +62,16 @@ ProgramTool::ProgramTool(const FailedCase& failed, const Installation& installat
     if (of_launch.contains(name)) environment_[name] = of_launch.at(name);
   }
   environment_[protocol::kFirstRound] = failed.result.fact(protocol::kProgramRound);
-  if (const std::string triggers = triggers_round(failed); !triggers.empty())
-    environment_[protocol::kTriggers] = triggers;
+}
+
+void ProgramTool::start_steering() {
+  const Requirements& required = failed_.configuration.required;
+  Strings sought{failed_.failure().known_defect};
+  environment_[protocol::kTriggers] = steering_towards(sought, required);
+  // The failed operation of a generated case has to stay, whichever triggers it has.
+  if (!failed_.result.program().empty())
+    append(sought, split(ask("defects", request_about(failed_).dump()), '\n'));
+  environment_[protocol::kTriggers] = steering_towards(sought, required);
 }
 
 TestPrograms ProgramTool::starting_points() const {

@@ -16,9 +16,13 @@ class ProgramTool {
  public:
   ProgramTool(const FailedCase& failed, const Installation& installation);
 
+  // From now on, no program has the trigger of a known defect other than the case's own.
+  void start_steering();
   // From now on, a program may have the trigger of any known defect.
   void stop_steering() { environment_.erase(protocol::kTriggers); }
-  bool steers() const { return environment_.contains(protocol::kTriggers); }
+  bool steers() const {
+    return environment_.contains(protocol::kTriggers) && !environment_.at(protocol::kTriggers).empty();
+  }
 
   // Returns parts of the case's own program, or the programs that resemble a written case.
   TestPrograms starting_points() const;

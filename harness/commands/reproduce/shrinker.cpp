@@ -28,8 +28,9 @@ Shrinker::Shrinker(const FailedCase& failed, ProgramTool& tool, fs::path suite, 
       folder_(failed.limits.scratch_folder()) {}
 
 std::vector<FailingProgram> Shrinker::shrink() {
+  tool_.start_steering();
   find_start();
-  // Under --strict, a crash may be that of a known defect without saying so.
+  // The failure may need an operation that also has the trigger of another defect.
   if (found_.empty() && tool_.steers()) {
     tool_.stop_steering();
     find_start();

@@ -54,7 +54,7 @@ Triggers triggers_from_environment() {
   return read_triggers(text != nullptr ? text : "");
 }
 
-Steered steered_round(const std::vector<Trigger>& triggers, const Program& program) {
+Steered steer_around(const std::vector<Trigger>& triggers, const Program& program) {
   if (triggers.empty()) return {program, {}};
   Steered steered{{program.ranks, program.margin}, {}};
   for (const Operation& operation : program.operations) {

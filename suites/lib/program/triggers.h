@@ -30,6 +30,6 @@ struct Steered {
 };
 
 // Takes out the operations that match any of the triggers.
-Steered steered_round(const std::vector<Trigger>& triggers, const Program& program);
+Steered steer_around(const std::vector<Trigger>& triggers, const Program& program);
 
 }  // namespace gamut::program

@@ -2,6 +2,7 @@
 // object on the command line. The seed and the triggers come from the variables that a suite reads.
 //
 //   parts       prints the parts of a generated case's program that may have its failure
+//   defects     prints the known defects whose trigger the failed operation of a generated case has
 //   like        prints programs that resemble a written case
 //   simpler     prints the programs that one step of shrinking offers
 //   print       prints a program as C
@@ -29,7 +30,7 @@ std::string file_named_in(const json& request) {
 }
 
 bool has_any(const std::vector<Trigger>& triggers, const Program& program) {
-  return !steered_round(triggers, program).defects.empty();
+  return !steer_around(triggers, program).defects.empty();
 }
 
 // A program with an avoided trigger could fail for another reason than the one that is sought.
@@ -44,13 +45,32 @@ void print_candidates(std::vector<Program> programs, bool prefers_tried) {
   }
 }
 
-void print_parts(const json& request) {
+Program program_of_case(const json& request) {
   for (const SampleCase& sample : sample_cases()) {
-    if (sample.name != request.at("name")) continue;
-    const Program whole = generate(sample, seed_from_environment());
-    print_candidates(suspect_parts(steered_round(triggers_from_environment().avoided, whole).program,
-                                   request.at("failed_call"), request.at("failed_features")),
-                     /*prefers_tried=*/false);
+    if (sample.name == request.at("name")) return generate(sample, seed_from_environment());
+  }
+  throw std::runtime_error("there is no case " + request.at("name").dump());
+}
+
+std::optional<Operation> failed_operation(const Program& program, const json& request) {
+  for (const Operation& operation : program.operations) {
+    if (operation.call == request.at("failed_call") &&
+        notable_features(operation, program.ranks) == request.at("failed_features"))
+      return operation;
+  }
+  return std::nullopt;
+}
+
+void print_parts(const json& request) {
+  const Program steered = steer_around(triggers_from_environment().avoided, program_of_case(request)).program;
+  print_candidates(suspect_parts(steered, failed_operation(steered, request)), /*prefers_tried=*/false);
+}
+
+void print_defects(const json& request) {
+  const Program whole = program_of_case(request);
+  const std::optional<Operation> failed = failed_operation(whole, request);
+  for (const Trigger& trigger : triggers_from_environment().avoided) {
+    if (failed && trigger.matches(features_of(*failed, whole.ranks))) std::cout << trigger.defect << '\n';
   }
 }
 
@@ -84,6 +104,7 @@ void carry_out(const std::string& command, const json& request) {
   const Memory from = named<Memory>(request.value("from", "host"));
   const Memory to = named<Memory>(request.value("to", "host"));
   if (command == "parts") return print_parts(request);
+  if (command == "defects") return print_defects(request);
   if (command == "features") return print_features();
   if (command == "like") {
     const WrittenCase written{request.at("name"),  request.at("calls"), from, to,

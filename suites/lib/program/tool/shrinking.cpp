@@ -4,7 +4,6 @@
 #include <set>
 #include <utility>
 
-#include "suites/lib/program/features.h"
 #include "suites/lib/reference/random_types.h"
 
 namespace gamut::program {
@@ -223,16 +222,11 @@ std::vector<Program> simpler_programs(const Program& program, ShrinkStep step) {
   return programs;
 }
 
-std::vector<Program> suspect_parts(const Program& whole, const std::string& call,
-                                   const std::string& features) {
-  const auto is_named = [&](const Operation& operation) {
-    return operation.call == call && notable_features(operation, whole.ranks) == features;
-  };
+std::vector<Program> suspect_parts(const Program& whole, const std::optional<Operation>& failed) {
   Programs parts;
-  const auto named = std::find_if(whole.operations.begin(), whole.operations.end(), is_named);
-  if (named != whole.operations.end()) {
+  if (failed) {
     // Ranks that have nothing to do may set off another defect, so the fewest ranks go first.
-    const Program alone{whole.ranks, whole.margin, {*named}};
+    const Program alone{whole.ranks, whole.margin, {*failed}};
     parts = simpler_programs(alone, ShrinkStep::ranks);
     parts.push_back(alone);
   }

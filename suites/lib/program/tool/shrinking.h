@@ -3,6 +3,8 @@
 // cost a launch, so the simplest come first.
 #pragma once
 
+#include <optional>
+
 #include "suites/lib/program/program.h"
 
 namespace gamut::program {
@@ -15,8 +17,7 @@ inline Names names(ShrinkStep /*unused*/) {
 // All results are valid.
 std::vector<Program> simpler_programs(const Program& program, ShrinkStep step);
 
-// Returns parts of a program that failed in the call with these notable features, the likeliest first.
-std::vector<Program> suspect_parts(const Program& whole, const std::string& call,
-                                   const std::string& features);
+// Returns the parts of a program that may have its failure, the likeliest first.
+std::vector<Program> suspect_parts(const Program& whole, const std::optional<Operation>& failed);
 
 }  // namespace gamut::program

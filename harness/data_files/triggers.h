@@ -1,0 +1,10 @@
+#pragma once
+
+#include "harness/support/toml_table.h"
+
+namespace gamut {
+
+// Reads the triggers of docs/generated.md, and returns each with commas between its terms.
+Strings read_triggers(const TomlTable& table, const std::string& key);
+
+}  // namespace gamut
