@@ -16,7 +16,7 @@ endfunction()
 gamut_unit_tests(harness
   SOURCES unit/acceptance_test.cpp unit/bisect_test.cpp unit/compare_test.cpp unit/input_test.cpp unit/judge_test.cpp
     unit/large_runs_test.cpp unit/merge_test.cpp unit/parts_test.cpp unit/planner_test.cpp unit/structure_test.cpp
-    unit/calibration_test.cpp
+    unit/calibration_test.cpp unit/sweeps_test.cpp
     unit/known_defects_test.cpp unit/never_green_test.cpp unit/log_test.cpp unit/scheduler_test.cpp unit/support_test.cpp
   LIBRARIES gamut_harness)
 target_compile_features(harness_tests PRIVATE cxx_std_20)

@@ -17,11 +17,11 @@ Strings required_texts(const TomlTable& entry, const std::string& key) {
 }
 
 SweepScope read_scope(const TomlTable& entry, Strings other_keys) {
-  append(other_keys, {"mpi", "transports", "launchers", "nodes"});
+  append(other_keys, {"mpi", "transports", "launchers", "devices", "nodes"});
   entry.allow_only(other_keys);
   const std::optional<Word> nodes = entry.word("nodes");
   return {lower_case(entry.text("mpi")), entry.texts("transports"), entry.texts("launchers"),
-          nodes ? nodes->as<SweptNodes>("value of 'nodes'") : SweptNodes::any};
+          entry.texts("devices"), nodes ? nodes->as<SweptNodes>("value of 'nodes'") : SweptNodes::any};
 }
 
 TunableFamily read_tunable_family(const TomlTable& entry) {
@@ -30,17 +30,22 @@ TunableFamily read_tunable_family(const TomlTable& entry) {
           entry.environment("reading_env")};
 }
 
+// A misspelt feature would match no operation, and the algorithm would then be blamed for those operations.
+std::string read_outside(const TomlTable& entry) {
+  const Strings known(protocol::kFeatures.begin(), protocol::kFeatures.end());
+  Strings features;
+  for (const Word& feature : entry.words("outside")) {
+    if (!Regex(R"(^\w+(=\w+)?$)").found_in(feature.text))
+      feature.reject("'outside' lists features of an operation, such as combiner=noncommutative");
+    Word{split(feature.text, '=').front(), feature.where}.one_of("feature", known);
+    features.push_back(feature.text);
+  }
+  return join(features, "|");
+}
+
 CallShape read_call_shape(const TomlTable& entry) {
   entry.allow_only({"name", "words", "calls", "device_memory", "ranks", "fills_nodes", "met_by", "broken_by",
                     "varies_in", "outside"});
-  const std::string outside = entry.text("outside");
-  if (entry.has("outside")) {
-    // A misspelt feature would match no operation, and the algorithm would be blamed for those calls.
-    if (!Regex(R"(^\w+(=\w+)?$)").found_in(outside))
-      entry.reject("outside", "'outside' is one feature of an operation, such as combiner=noncommutative");
-    Word{split(outside, '=').front(), entry.where("outside")}.one_of(
-        "feature", Strings(protocol::kFeatures.begin(), protocol::kFeatures.end()));
-  }
   return {lower_case(entry.required_word("name").text),
           entry.required_word("words").text,
           entry.texts("calls"),
@@ -50,14 +55,14 @@ CallShape read_call_shape(const TomlTable& entry) {
           entry.texts("met_by"),
           entry.texts("broken_by"),
           entry.texts("varies_in"),
-          outside};
+          read_outside(entry)};
 }
 
 SweepRule read_sweep_rule(const TomlTable& entry, const Strings& shapes) {
   SweepRule rule;
   rule.scope =
-      read_scope(entry, {"sweep", "name", "tunable", "values_in", "only", "skip", "values", "with", "expect",
-                         "env", "strict_env", "confirm_env", "confirmed_by", "calls", "affects"});
+      read_scope(entry, {"sweep", "name", "tunable", "values_in", "only", "skip", "unless", "values", "with",
+                         "expect", "env", "strict_env", "confirm_env", "confirmed_by", "calls", "affects"});
   rule.sweep = entry.required_word("sweep").as<Sweep>("sweep");
   rule.tunable = entry.text("tunable");
   rule.values = entry.environment_lists("values");
@@ -70,6 +75,7 @@ SweepRule read_sweep_rule(const TomlTable& entry, const Strings& shapes) {
   rule.values_in = pattern_if_any(entry, "values_in");
   rule.only = entry.texts("only");
   rule.skip = entry.texts("skip");
+  rule.unless = entry.text("unless");
   rule.with = entry.environment("with");
   rule.expected = entry.environment("expect");
   rule.environment = entry.environment("env");
@@ -94,6 +100,13 @@ AlgorithmCondition read_algorithm_condition(const TomlTable& entry, const String
           entry.flag("falls_back")};
 }
 
+SettingRefusal read_setting_refusal(const TomlTable& entry) {
+  entry.allow_only({"settings", "says"});
+  const Regex says = entry.required_word("says").regex();
+  if (says.found_in("")) entry.reject("says", "this would excuse too much: it matches any message");
+  return {required_texts(entry, "settings"), says};
+}
+
 MessageLimits read_message_limits(const TomlTable& entry) {
   return {read_scope(entry, {"tunables"}), required_texts(entry, "tunables")};
 }
@@ -107,8 +120,8 @@ void read_in_front(std::vector<Entry>& entries, const std::vector<TomlTable>& ta
 }  // namespace
 
 void SweepData::add(const TomlTable& table) {
-  table.allow_only({"refusals", "tunables", "shape", "setting", "condition", "limits"});
-  append(refusals, table.regexes("refusals"));
+  table.allow_only({"refusal", "tunables", "shape", "setting", "condition", "limits"});
+  read_in_front(refusals, table.tables("refusal"), read_setting_refusal);
   read_in_front(families, table.tables("tunables"), read_tunable_family);
   read_in_front(shapes, table.tables("shape"), read_call_shape);
   const Strings names = distinct(shapes);

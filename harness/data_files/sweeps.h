@@ -21,6 +21,7 @@ struct SweepScope {
   std::string mpi;
   Strings transports;
   Strings launchers;
+  Strings devices;
   SweptNodes nodes = SweptNodes::any;
 };
 
@@ -54,6 +55,7 @@ struct SweepRule {
   std::optional<Regex> values_in;
   Strings only;
   Strings skip;
+  std::string unless;
   std::map<std::string, Strings> values;
   Environment with;
   Environment expected;
@@ -72,6 +74,12 @@ struct AlgorithmCondition {
   bool falls_back = false;
 };
 
+// With this message, a stack says that it cannot serve a call under one of these settings.
+struct SettingRefusal {
+  Strings settings;
+  Regex says;
+};
+
 struct MessageLimits {
   SweepScope scope;
   Strings tunables;
@@ -83,7 +91,7 @@ struct SweepData {
   std::vector<SweepRule> rules;
   std::vector<AlgorithmCondition> conditions;
   std::vector<MessageLimits> limits;
-  std::vector<Regex> refusals;
+  std::vector<SettingRefusal> refusals;
 
   // The entries of a later file come first.
   void add(const TomlTable& table);

@@ -7,7 +7,17 @@ namespace {
 bool reads_as(const std::string& reading, const std::string& expected) {
   const auto is_expected = [&](const std::string& part) { return part.ends_with(":" + expected); };
   const Strings parts = split(reading, ',');
-  return reading == expected || (!parts.empty() && std::ranges::all_of(parts, is_expected));
+  // Releases of UCX differ in how they spell a switch.
+  const bool is_same_switch = (expected == "n" && reading == "no") || (expected == "y" && reading == "yes");
+  return reading == expected || is_same_switch || (!parts.empty() && std::ranges::all_of(parts, is_expected));
+}
+
+// The lines of a returned error belong together. A printed line may have a cause of its own.
+bool only_says(const Failure& failure, const Regex& message) {
+  if (failure.kind == FailureKind::error) return message.found_in(failure.text);
+  const auto says_it = [&](const std::string& line) { return message.found_in(line); };
+  return failure.kind == FailureKind::printed_error && says_it(failure.text) &&
+         std::ranges::all_of(split(failure.text, '\n'), says_it);
 }
 
 }  // namespace
@@ -25,14 +35,15 @@ std::string setting_without_effect(const RankFacts& rank, const Configuration& c
 }
 
 void withdraw_if_refused(CaseResult& result, const Configuration& configuration, const SweepData& data) {
+  if (configuration.setting.empty() || !is_failure(result.verdict) || result.failures.empty()) return;
   const auto is_refusal = [&](const Failure& failure) {
-    return failure.kind == FailureKind::error && any_found_in(data.refusals, failure.text);
+    return std::ranges::any_of(data.refusals, [&](const SettingRefusal& refusal) {
+      return any_glob_matches(refusal.settings, configuration.setting) && only_says(failure, refusal.says);
+    });
   };
-  if (configuration.setting.empty() || result.verdict != Verdict::fail || result.failures.empty() ||
-      !std::ranges::all_of(result.failures, is_refusal))
-    return;
+  if (!std::ranges::all_of(result.failures, is_refusal)) return;
   result.verdict = Verdict::unsupported;
-  result.detail = "the stack refused the algorithm for this case's arguments\n" + result.failures[0].text;
+  result.detail = "the stack refused the setting for this case's arguments\n" + result.failures[0].text;
   result.failures.clear();
 }
 

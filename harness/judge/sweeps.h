@@ -14,7 +14,7 @@ constexpr const char* kOutsideConditions = "outside-conditions";
 // Says which tunable of the rank lacks the value that the configuration gave it, or returns "".
 std::string setting_without_effect(const RankFacts& rank, const Configuration& configuration);
 
-// A case becomes `unsupported` if its only failure is that the stack refused the swept algorithm.
+// A case becomes `unsupported` if its only failure is that the stack refused a call under the swept setting.
 void withdraw_if_refused(CaseResult& result, const Configuration& configuration, const SweepData& data);
 
 }  // namespace gamut

@@ -21,6 +21,7 @@ bool is_in_scope(const SweepScope& scope, const Configuration& configuration) {
   return (scope.mpi.empty() || scope.mpi == configuration.mpi) &&
          allows(scope.transports, configuration.transport) &&
          allows(scope.launchers, configuration.launcher) &&
+         allows(scope.devices, name(configuration.device)) &&
          (scope.nodes != SweptNodes::local || !configuration.launch.recipe.is_remote) &&
          (scope.nodes != SweptNodes::several || configuration.crosses_nodes());
 }
@@ -125,7 +126,8 @@ std::vector<SweptSetting> settings_to_sweep(Sweep sweep, const Configuration& co
   std::vector<SweptSetting> settings;
   std::set<std::string> names;
   for (const SweepRule& rule : inputs.data.sweeps.rules) {
-    if (rule.sweep != sweep || !is_in_scope(rule.scope, configuration)) continue;
+    if (rule.sweep != sweep || !is_in_scope(rule.scope, configuration) || tunables.contains(rule.unless))
+      continue;
     for (const Assignment& assignment : assignments_of(rule, tunables)) {
       std::optional<SweptSetting> setting = setting_of(rule, assignment, tunables, inputs);
       if (!setting || !names.insert(lower_case(setting->name)).second) continue;
