@@ -99,7 +99,10 @@ void add_control_variables(const std::string& globs, Tunables& tunables) {
     if (const auto value = control_value(index, type))
       tunables[name.text()] = {*value, named_values(names), description.text()};
   }
+  // MPICH 4 would free the text of its variables here and go on using it, so only Open MPI is told.
+#ifdef OPEN_MPI
   PMPI_T_finalize();
+#endif
 }
 
 // Returns what `ucx_info -c` would print for the UCX that this process has loaded.
