@@ -138,7 +138,7 @@ TEST_F(Sweeping, MpichsAlgorithmsForNodesRunOnlyWhereTheyTakeEffect) {
   EXPECT_EQ(fate_of(case_of("collectives/bcast", "MPI_Bcast"), release_gather), "");
 }
 
-TEST_F(Sweeping, UccGetsDeviceMemoryOnlyOnARealGpu) {
+TEST_F(Sweeping, UccIsNotSweptOnSoftgpu) {
   use("openmpi", "ucx");
   offer("coll_ucc_enable");
   offer("coll_ucc_priority");
@@ -146,8 +146,7 @@ TEST_F(Sweeping, UccGetsDeviceMemoryOnlyOnARealGpu) {
   stack_.device = kRealCuda;
   EXPECT_EQ(fate_of(on_device, settings().at(0)), "");
   stack_.device = kSoftCuda;
-  EXPECT_EQ(fate_of(on_device, settings().at(0)), "unaffected");
-  EXPECT_EQ(fate_of(case_of("collectives/bcast/host_to_host", "MPI_Bcast"), settings().at(0)), "");
+  EXPECT_THAT(settings(), IsEmpty());
 }
 
 TEST_F(Sweeping, TheSizesOfMessagesFollowTheStacksLimitsAndTheSetting) {
