@@ -42,7 +42,8 @@ int MPI_Bcast(void* buffer, int count, MPI_Datatype type, int root, MPI_Comm com
   return status;
 }
 
-int MPI_Recv(void* buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm, MPI_Status* status) {
+int MPI_Recv(void* buffer, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,
+             MPI_Status* status) {
   const int result = PMPI_Recv(buffer, count, type, source, tag, comm, status);
   if (is("FAULT", "limit") && count == 20000) *(char*)buffer ^= 1;
   return result;
@@ -73,7 +74,9 @@ def mpich(gamut, faults):
     """Writes a matrix for Debian's MPICH. The variable FAULT chooses one of the faults above."""
 
     def write(env='FAULT = "none"', run=""):
-        stack = f'mpicxx = "mpicxx.mpich"\ntransports = ["default"]\nenv = {{ LD_PRELOAD = "{faults}", {env} }}'
+        stack = (
+            f'mpicxx = "mpicxx.mpich"\ntransports = ["default"]\nenv = {{ LD_PRELOAD = "{faults}", {env} }}'
+        )
         gamut.write(stack, run=f'device = "none"\nhang_timeout = 10\n{run}')
 
     return write
@@ -84,9 +87,11 @@ def sweep(*settings, kind="algorithms"):
 
 
 def verdicts(results):
-    """Gives each setting's verdicts, in the order of the cases' names. The stack as it is has the setting ''."""
+    """Gives each setting's verdicts, in the order of the cases' names. The unswept ones are under ''."""
     return {
-        each.get("setting", ""): [case["verdict"] for case in sorted(each["cases"], key=lambda case: case["name"])]
+        each.get("setting", ""): [
+            case["verdict"] for case in sorted(each["cases"], key=lambda case: case["name"])
+        ]
         for each in results.configurations
     }
 
@@ -111,8 +116,9 @@ def test_a_wrong_algorithm_is_found_and_a_known_defect_can_name_it(gamut, mpich)
     mpich('FAULT = "binomial"', run='known_issues = "known.toml"')
     for algorithm, status in (("scatter_*", 1), ("binomial", 0)):
         (gamut.folder / "known.toml").write_text(
-            f'[[known_defect]]\nid = "d"\ntitle = "t"\nevidence = "e"\ncases = "{BCAST}"\nkind = "wrong_data"\n'
-            f'symptom = "byte"\nwith_env = {{ {BCAST_ALGORITHM} = "{algorithm}" }}\nwhen = {{ stack = "s0" }}\n'
+            f'[[known_defect]]\nid = "d"\ntitle = "t"\nevidence = "e"\ncases = "{BCAST}"\n'
+            'kind = "wrong_data"\nsymptom = "byte"\n'
+            f'with_env = {{ {BCAST_ALGORITHM} = "{algorithm}" }}\nwhen = {{ stack = "s0" }}\n'
         )
         gamut.run(BCAST, options=sweep(f"{BCAST_ALGORITHM}=binomial"), status=status)
 
@@ -151,7 +157,9 @@ def test_an_algorithm_is_not_blamed_outside_its_stated_conditions(gamut, mpich):
         setting: ["fail", "fail"],
     }
 
-    site = site_with(gamut, f'[[sweep.condition]]\nsettings = "{setting}"\nneeds = "commutative"\nsource = "s"\n')
+    site = site_with(
+        gamut, f'[[sweep.condition]]\nsettings = "{setting}"\nneeds = "commutative"\nsource = "s"\n'
+    )
     results = gamut.run(*cases, options=sweep(setting), env=site, status=0)
     assert verdicts(results)[setting] == ["unsupported", "pass"]
     assert "only for commutative operations" in results.cases_of(1)[cases[0]]["detail"]
@@ -169,7 +177,9 @@ def test_a_sweep_that_could_run_nothing_fails(gamut, mpich):
     assert "found no setting under which a chosen case can run" in gamut.last.stdout
 
     misspelt = shell(*gamut.command(BCAST, options=sweep(f"{BCAST_ALGORITHM}=binomal")))
-    assert (misspelt.returncode, f"{BCAST_ALGORITHM}=binomial" in misspelt.stderr) == (2, True), misspelt.stderr
+    assert (misspelt.returncode, f"{BCAST_ALGORITHM}=binomial" in misspelt.stderr) == (2, True), (
+        misspelt.stderr
+    )
 
 
 def test_a_fault_of_one_layout_over_nodes_is_found(gamut, mpich):
