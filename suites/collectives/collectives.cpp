@@ -107,6 +107,19 @@ std::vector<Variant> neighbour_variants(Form form) {
           {"dist_graph", narrowly(), Ranks{3}, Topology::dist_graph}};
 }
 
+void add_null_variants(std::vector<Variant>& variants) {
+  Variant within{"nulls", host_and_device(), Ranks{4}};
+  within.nulls_ignored = true;
+  within.every_root = true;
+  within.counts = {0, 7, 9001};
+  variants.push_back(within);
+  variants.push_back(changed(within, [](Variant& between) {
+    between.name = "inter/nulls";
+    between.ranks = Ranks{5};
+    between.topology = Topology::inter;
+  }));
+}
+
 void expect_as_imaged(Case& c, const Mirror& out, const Mirror& in, std::size_t count, int root) {
   const std::string call =
       ", with the count " + std::to_string(count) + (root < 0 ? "" : " and the root " + std::to_string(root));

@@ -19,7 +19,8 @@ struct Variant {
   Ranks ranks{3};
   Topology topology = Topology::none;
   bool in_place = false;
-  bool strided = false;  // The two sides have different layouts.
+  bool strided = false;        // The two sides have different layouts.
+  bool nulls_ignored = false;  // Each rank passes null for the arguments that do not matter on it.
   bool every_root = false;
   bool spreads_roots = false;  // The steps take roots from the first rank to the last.
   std::vector<std::size_t> counts{0, 1, 7, 300, 2100, 9001, 40001};
@@ -34,6 +35,8 @@ constexpr std::size_t kMostWithHoles = 9001;
 // These list the variants of a collective without a topology, and of one with a topology.
 std::vector<Variant> dense_variants(Form form, bool has_in_place, bool has_inter, Level first);
 std::vector<Variant> neighbour_variants(Form form);
+// Adds the variants that pass null for what is significant only at the root, or only in the other group.
+void add_null_variants(std::vector<Variant>& variants);
 
 // The communicator of a variant, and who is in it. Ranks are those of the case's own communicator.
 class Group {

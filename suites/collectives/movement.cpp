@@ -81,6 +81,13 @@ class Side {
     }
   }
 
+  // The standard says that a side's description is "significant only at root".
+  void describe_as_null() {
+    type = MPI_DATATYPE_NULL;
+    counts.narrow = std::vector<int>();
+    displacements.narrow = std::vector<int>();
+  }
+
   std::vector<Share> shares;
   std::vector<Runs> places;
   std::size_t size = 0;
@@ -197,15 +204,21 @@ struct Step {
     const bool has_block_for_each_rank = shape != Shape::broadcast && !movement.among_neighbours;
     if (has_block_for_each_rank && count() * c.size() > kMostInAllBlocks) return;
     const Traffic traffic = traffic_of(movement, group, root);
-    const Side s(traffic.sends, movement.blocks, shape != Shape::scatter && shape != Shape::alltoall, count(),
-                 variant.strided && number % 2 == 1, c.size());
-    const Side r(traffic.receives, movement.blocks, shape == Shape::broadcast || shape == Shape::scatter,
-                 count(), variant.strided && number % 2 == 0, c.size());
+    Side s(traffic.sends, movement.blocks, shape != Shape::scatter && shape != Shape::alltoall, count(),
+           variant.strided && number % 2 == 1, c.size());
+    Side r(traffic.receives, movement.blocks, shape == Shape::broadcast || shape == Shape::scatter, count(),
+           variant.strided && number % 2 == 0, c.size());
     Mirror out(c, memory.from, s.size);
     Mirror in(c, memory.to, r.size);
     Buffers buffers{out.data(), in.data()};
     if (is_in_place() && shape == Shape::scatter) buffers.in = MPI_IN_PLACE;
     if (is_in_place() && shape != Shape::scatter) buffers.out = MPI_IN_PLACE;
+    if (variant.nulls_ignored) {
+      if (s.shares.empty()) buffers.out = nullptr;
+      if (r.shares.empty()) buffers.in = nullptr;
+      if (shape == Shape::scatter && c.rank() != root) s.describe_as_null();
+      if (shape == Shape::gather && c.rank() != root) r.describe_as_null();
+    }
     const auto load = [&](int start) {
       out.load(sent(s, start));
       in.load(received(r, start));
@@ -247,8 +260,11 @@ void define_movement_cases(Catalog& catalog) {
   for (const Movement& movement : kMovements) {
     const auto variants = [&](Form form) {
       if (movement.among_neighbours) return neighbour_variants(form);
-      return dense_variants(form, movement.shape != Shape::broadcast, /*has_inter=*/true,
-                            form == Form::blocking ? Level::smoke : Level::standard);
+      std::vector<Variant> all = dense_variants(form, movement.shape != Shape::broadcast, /*has_inter=*/true,
+                                                form == Form::blocking ? Level::smoke : Level::standard);
+      // The standard calls no argument of a broadcast insignificant.
+      if (movement.shape == Shape::gather || movement.shape == Shape::scatter) add_null_variants(all);
+      return all;
     };
     add_collective(
         catalog, movement.stem, movement.sections, variants,

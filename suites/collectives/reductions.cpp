@@ -154,8 +154,11 @@ struct ReductionStep {
                           [&] { expect_as_imaged(c, out, in, length(), root); }};
     c.testing(datatype_name(reducer.type), length(), operation_name(reducer.op));
     void* operand = is_in_place() ? MPI_IN_PLACE : out.data();
-    if (shape == ReductionShape::reduce)
-      return call(operand, in.data(), Count(length()), reducer.type, reducer.op, group.root_argument(root));
+    if (shape == ReductionShape::reduce) {
+      if (variant.nulls_ignored && !group.is_peer(root)) operand = nullptr;
+      void* outcome = variant.nulls_ignored && c.rank() != root ? nullptr : in.data();
+      return call(operand, outcome, Count(length()), reducer.type, reducer.op, group.root_argument(root));
+    }
     if (shape != ReductionShape::scatter)
       return call(operand, in.data(), Count(scatters() ? shares()[0] : length()), reducer.type, reducer.op);
     Counts counts;
@@ -211,6 +214,7 @@ std::vector<Variant> reduction_variants(Form form, ReductionShape shape) {
   }
   all.push_back({"user_op", narrowly()});
   all.push_back({"noncommutative_in_place", alike(narrowly()), Ranks{4}, Topology::none, true, true});
+  if (shape == ReductionShape::reduce) add_null_variants(all);
   return all;
 }
 
