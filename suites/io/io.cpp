@@ -2,9 +2,10 @@
 // MPI.
 #include <algorithm>
 
+#include "suites/io/file_image.h"
+#include "suites/io/races.h"
 #include "suites/lib/mpi/datatype.h"
 #include "suites/lib/mpi/procedure.h"
-#include "suites/lib/mpi/shared_file.h"
 #include "suites/support/mirror.h"
 
 namespace gamut {
@@ -152,16 +153,9 @@ class Step {
 
   void run(Memory memory) {
     const Image image = file_image();
-    Bytes contents(image.before().begin() + Image::kMargin, image.before().end() - Image::kMargin);
-    const SharedFile file(c_, contents);
+    const SharedFile file(c_, contents_before(image));
     transfer(file.open(comm_.get(), scenario_.writes ? MPI_MODE_RDWR : MPI_MODE_RDONLY).get(), memory);
-    if (const std::optional<Bytes> found = file.contents_on_rank_0()) {
-      if (found->size() != contents.size())
-        FAIL() << kWrongDataLabel << "the file has " << found->size() << " bytes, not " << contents.size();
-      Bytes framed = image.before();
-      std::copy(found->begin(), found->end(), framed.begin() + Image::kMargin);
-      if (const auto wrong = image.mismatch(framed)) ADD_WRONG_DATA() << *wrong << ", in the file";
-    }
+    expect_file_as_imaged(file, image);
     c_.progress();
   }
 
@@ -283,6 +277,7 @@ void define_cases(Catalog& catalog) {
       if (!writes) add(catalog, in(Layout::past_end), "past_end", reach);
     }
   }
+  define_race_cases(catalog);
 }
 
 }  // namespace gamut
