@@ -1,4 +1,5 @@
 // Messages that a GPU-aware MPI moves by IPC, in the situations that break its cache of handles.
+#include <numeric>
 #include <vector>
 
 #include "kernels/gpu.h"
@@ -53,6 +54,55 @@ void many_live_buffers(Case& c, MemoryPair memory) {
   }
   for (int message = 0; message < 2 * kBuffers; ++message)
     transfer_checked(c, buffers[message % kBuffers], message);
+}
+
+// Sends each of the buffers as one message for each of `slices`. All the messages of a round are under way
+// before any is waited for, so a cache must not drop a mapping that an unfinished message still needs.
+void all_in_flight(Case& c, MemoryPair memory, int allocations, const std::vector<std::size_t>& slices) {
+  const std::size_t size = std::accumulate(slices.begin(), slices.end(), std::size_t{0});
+  std::vector<Buffer> buffers;
+  buffers.reserve(allocations);
+  for (int i = 0; i < allocations; ++i) buffers.emplace_back(own_side(c, memory), size);
+  c.testing_bytes(size);
+  // The second round needs the mappings that the first one pushed out.
+  for (int round = 0; round < 2; ++round) {
+    const auto pattern_of = [&](int i) { return c.pattern(0, round * allocations + i); };
+    for (int i = 0; i < allocations; ++i) {
+      buffers[i].fill(c.rank() == 0 ? pattern_of(i) : pattern_of(i).inverted());
+      c.progress();
+    }
+    std::vector<MPI_Request> requests;
+    for (const Buffer& buffer : buffers) {
+      std::uint8_t* start = buffer.data();
+      for (const std::size_t slice : slices) {
+        const int count = static_cast<int>(slice);
+        MPI_Request* request = &requests.emplace_back();
+        if (c.rank() == 0) {
+          REQUIRE_MPI(MPI_Isend(start, count, MPI_BYTE, 1, 0, c.comm(), request));
+        } else {
+          REQUIRE_MPI(MPI_Irecv(start, count, MPI_BYTE, 0, 0, c.comm(), request));
+        }
+        start += slice;
+      }
+    }
+    for (MPI_Request& request : requests) {
+      REQUIRE_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));
+      c.progress();
+    }
+    for (int i = 0; i < allocations; ++i) {
+      EXPECT_HOLDS(buffers[i], pattern_of(i)) << ", in buffer " << i << " of round " << round;
+      c.progress();
+    }
+  }
+}
+
+// MPICH's cache holds 16 allocations by default. Each size takes another path through an MPI.
+void slices_in_flight(Case& c, MemoryPair memory) {
+  all_in_flight(c, memory, 40, {1_KiB, 4_KiB, 64_KiB + 1, 1_MiB + 3});
+}
+
+void large_in_flight(Case& c, MemoryPair memory) {
+  all_in_flight(c, memory, 100, {2_MiB});
 }
 
 // Every peer maps the same allocation at once.
@@ -136,6 +186,8 @@ void define_cases(Catalog& catalog) {
   add("interior", Ranks{2}, over(pairs, Level::smoke), interior_pointer);
   add("reallocated", Ranks{2}, over(pairs, Level::smoke), send_after_reallocation);
   add("many_buffers", Ranks{2}, over(pairs), many_live_buffers);
+  add("slices_in_flight", Ranks{2}, device, slices_in_flight);
+  add("large_in_flight", Ranks{2}, device, large_in_flight);
   // This case comes last of those on two ranks, because it may leave the device full.
   CaseTraits may_fill;
   may_fill.disrupts_gpu = true;
