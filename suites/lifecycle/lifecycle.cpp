@@ -26,6 +26,13 @@ void transfer(Case& c, MemoryPair memory) {
   transfer_both_sizes(c, buffer);
 }
 
+// Open MPI stages the first messages while it finds out whether IPC works, and holds no mapping until then.
+constexpr int kMessagesUntilMapped = 3;
+void transfer_until_mapped(Case& c, Buffer& buffer) {
+  transfer_both_sizes(c, buffer);
+  for (int more = 1; more <= kMessagesUntilMapped; ++more) transfer_checked(c, buffer, kLastMessage + more);
+}
+
 // The ranks change to the next device, and back.
 void change_of_device(Case& c, MemoryPair memory) {
   const int first = gpu().device_number();
@@ -73,6 +80,65 @@ auto after_finalize(bool resets) {
       if (resets) gpu().reset_device();
     });
   };
+}
+
+// Many of CUDA's examples end with a reset, so programs copied from them reset the device and then finalize.
+// The reset destroys the streams, events and mappings that the MPI still holds.
+void reset_before_finalize(Case& c, MemoryPair memory) {
+  Buffer buffer(own_side(c, memory), 1_MiB);
+  transfer_until_mapped(c, buffer);
+  c.before_finalize([] { gpu().reset_device(); });
+}
+
+// A library learns of MPI_Finalize through an attribute of MPI_COMM_SELF, and may still communicate then.
+void message_during_finalize(Case& c, MemoryPair memory) {
+  auto buffer = std::make_shared<Buffer>(own_side(c, memory), 1_MiB);
+  transfer_until_mapped(c, *buffer);
+  const Pattern sent = c.pattern(0, kLastMessage + kMessagesUntilMapped + 1);
+  buffer->fill(c.rank() == 0 ? sent : sent.inverted());
+  c.after_finalize([buffer, sent] {
+    if (const auto wrong = buffer->mismatch(sent))
+      throw std::runtime_error("in a message sent during MPI_Finalize: " + *wrong);
+  });
+  const auto send_last = [](MPI_Comm /*self*/, int /*key*/, void* attribute, void* /*state*/) {
+    // Under --repeat each run leaves an attribute, and only the last run's buffer is still there.
+    const std::unique_ptr<std::weak_ptr<Buffer>> held(static_cast<std::weak_ptr<Buffer>*>(attribute));
+    const std::shared_ptr<Buffer> last = held->lock();
+    int rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (!last) return MPI_SUCCESS;
+    if (rank == 0) return MPI_Send(last->data(), last->count(), MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    return MPI_Recv(last->data(), last->count(), MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  };
+  int key = MPI_KEYVAL_INVALID;
+  REQUIRE_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, send_last, &key, nullptr));
+  REQUIRE_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, key, new std::weak_ptr<Buffer>(buffer)));
+}
+
+// An MPI that learns of allocations through hooks has not seen one from before MPI_Init.
+void add_allocated_before_init(Catalog& catalog, const Family& family, const Reach& reach) {
+  struct Early {
+    std::optional<Buffer> buffer;
+    std::string error;
+  };
+  const auto early = std::make_shared<Early>();
+  Catalog plain;
+  plain.add(family, reach, [early](Case& c, MemoryPair /*memory*/) {
+    if (!early->error.empty()) throw std::runtime_error("before MPI_Init: " + early->error);
+    if (!early->buffer) return c.unsupported("GAMUT_CUDA_AFTER_INIT forbids CUDA calls before MPI_Init");
+    c.before_finalize([early] { early->buffer.reset(); });
+    transfer_until_mapped(c, *early->buffer);
+  });
+  for (CaseDefinition definition : plain.cases()) {
+    definition.before_init = [early, memory = definition.memory.front()](DeviceKind device) {
+      try {
+        if (device != DeviceKind::none) early->buffer.emplace(memory, 1_MiB);
+      } catch (const std::runtime_error& error) {
+        early->error = error.what();
+      }
+    };
+    catalog.add(definition);
+  }
 }
 
 std::optional<std::string> value_in(MPI_Info info, const char* key) {
@@ -186,12 +252,16 @@ void define_cases(Catalog& catalog) {
   const Subject kinds{"11.4.3", {}, {"MPI_Session_init"}};
   catalog.add(family("cuda_before_init", init), on_device(), transfer);
   catalog.add(family("cuda_after_init", init, Start::device_last), on_device(), transfer);
+  add_allocated_before_init(catalog, family("allocated_before_init", init), on_device());
   catalog.add(family("change_of_device", {"3.2"}, Start::usual, 2), over(like_pairs_of({Memory::device})),
               change_of_device);
   catalog.add(family("thread_without_context", {"11.6"}, Start::threads), on_device(),
               thread_without_context);
   catalog.add(family("free_after_finalize", finalize), on_device(Level::smoke), after_finalize(false));
   catalog.add(family("reset_after_finalize", finalize), on_device(), after_finalize(true));
+  catalog.add(family("reset_before_finalize", finalize), on_device(), reset_before_finalize);
+  catalog.add(family("message_during_finalize", {"11.2.4", {"MPI_Finalize"}}), alike(narrowly()),
+              message_during_finalize);
   catalog.add(family("session", sessions, Start::session), alike(narrowly()), transfer);
   catalog.add(family("session_within_world", sessions), alike(narrowly()), session_within_world);
 
