@@ -120,6 +120,15 @@ void add_null_variants(std::vector<Variant>& variants) {
   }));
 }
 
+void add_freeing_variant(std::vector<Variant>& variants, const std::string& name, Form form) {
+  if (form == Form::blocking) return;
+  Variant variant{name, host_and_device()};
+  variant.strided = true;
+  variant.frees_handles = true;
+  variant.counts = {7, 2100};
+  variants.push_back(variant);
+}
+
 void expect_as_imaged(Case& c, const Mirror& out, const Mirror& in, std::size_t count, int root) {
   const std::string call =
       ", with the count " + std::to_string(count) + (root < 0 ? "" : " and the root " + std::to_string(root));

@@ -21,6 +21,7 @@ struct Variant {
   bool in_place = false;
   bool strided = false;        // The two sides have different layouts.
   bool nulls_ignored = false;  // Each rank passes null for the arguments that do not matter on it.
+  bool frees_handles = false;  // The datatypes or the operation are freed before the call completes.
   bool every_root = false;
   bool spreads_roots = false;  // The steps take roots from the first rank to the last.
   std::vector<std::size_t> counts{0, 1, 7, 300, 2100, 9001, 40001};
@@ -37,6 +38,8 @@ std::vector<Variant> dense_variants(Form form, bool has_in_place, bool has_inter
 std::vector<Variant> neighbour_variants(Form form);
 // Adds the variants that pass null for what is significant only at the root, or only in the other group.
 void add_null_variants(std::vector<Variant>& variants);
+// Adds a variant that frees its handles early, unless the form is blocking.
+void add_freeing_variant(std::vector<Variant>& variants, const std::string& name, Form form);
 
 // The communicator of a variant, and who is in it. Ranks are those of the case's own communicator.
 class Group {
@@ -79,6 +82,7 @@ struct Collective {
       load(start);
       if (form == Form::blocking) call(arguments..., comm);
       if (form == Form::nonblocking) call(arguments..., comm, &request);
+      if (start == 0 && after_call) after_call();
       if (form == Form::persistent) REQUIRE_MPI(MPI_Start(&request));
       if (form != Form::blocking) REQUIRE_MPI(MPI_Wait(&request, MPI_STATUS_IGNORE));
       check();
@@ -91,6 +95,7 @@ struct Collective {
   MPI_Comm comm;
   std::function<void(int start)> load;
   std::function<void()> check;
+  std::function<void()> after_call{};  // It runs once, as soon as the call has returned a request.
 };
 
 // Checks both buffers, and names the case's call in a failure. `root` is negative if the call has none.

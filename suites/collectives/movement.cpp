@@ -69,7 +69,7 @@ class Side {
       const std::size_t extent = spacing(slot, blocks, strided);
       places.push_back(repeated({{0, sizeof(int)}}, elements, extent, starts[slot]));
       count = Count(elements);
-      type = extent == sizeof(int) ? MPI_INT : spaced_.get();
+      type = extent == sizeof(int) ? MPI_INT : spaced_.value().get();
       list(elements, blocks == Blocks::w ? starts[slot] : starts[slot] / extent);
     }
     // Arguments that the MPI must ignore on this rank are given valid values all the same.
@@ -86,6 +86,11 @@ class Side {
     type = MPI_DATATYPE_NULL;
     counts.narrow = std::vector<int>();
     displacements.narrow = std::vector<int>();
+  }
+
+  void free_types() {
+    spaced_.reset();
+    whole_block_.reset();
   }
 
   std::vector<Share> shares;
@@ -115,7 +120,7 @@ class Side {
     types.push_back(type);
   }
 
-  Datatype spaced_ = make_datatype(types::resized(types::basic(4), 0, 8));
+  std::optional<Datatype> spaced_ = make_datatype(types::resized(types::basic(4), 0, 8));
   std::optional<Datatype> whole_block_;
 };
 
@@ -224,8 +229,15 @@ struct Step {
       in.load(received(r, start));
     };
     c.testing(has_holes() ? "MPI_INT with holes" : "MPI_INT", count());
-    call({procedure, form, group.comm(), load, [&] { expect_as_imaged(c, out, in, count(), root); }},
-         movement, buffers, s, r, group.root_argument(root));
+    Collective collective{procedure, form, group.comm(), load,
+                          [&] { expect_as_imaged(c, out, in, count(), root); }};
+    if (variant.frees_handles) {
+      collective.after_call = [&] {
+        s.free_types();
+        r.free_types();
+      };
+    }
+    call(collective, movement, buffers, s, r, group.root_argument(root));
   }
 };
 
@@ -264,6 +276,9 @@ void define_movement_cases(Catalog& catalog) {
                                                 form == Form::blocking ? Level::smoke : Level::standard);
       // The standard calls no argument of a broadcast insignificant.
       if (movement.shape == Shape::gather || movement.shape == Shape::scatter) add_null_variants(all);
+      // An MPI keeps a single datatype alive in one way, and a list of them in another.
+      if (movement.shape == Shape::broadcast || movement.blocks == Blocks::w)
+        add_freeing_variant(all, "freed_type", form);
       return all;
     };
     add_collective(

@@ -15,6 +15,7 @@ struct Reducer {
   Reduction model;
   MPI_Datatype type;
   MPI_Op op;
+  std::function<void()> after_call{};
 };
 
 // Operands that may be on the device are copied to the host first, because the standard does not say who does
@@ -150,8 +151,12 @@ struct ReductionStep {
     if (variant.strided && variant.counts[number] > kMostWithHoles) return;
     Mirror out(c, memory.from, length() * reducer.model.extent());
     Mirror in(c, memory.to, length() * reducer.model.extent());
-    const Collective call{procedure, form, group.comm(), [&](int start) { load(out, in, start); },
-                          [&] { expect_as_imaged(c, out, in, length(), root); }};
+    const Collective call{procedure,
+                          form,
+                          group.comm(),
+                          [&](int start) { load(out, in, start); },
+                          [&] { expect_as_imaged(c, out, in, length(), root); },
+                          reducer.after_call};
     c.testing(datatype_name(reducer.type), length(), operation_name(reducer.op));
     void* operand = is_in_place() ? MPI_IN_PLACE : out.data();
     if (shape == ReductionShape::reduce) {
@@ -175,6 +180,18 @@ void reduce(Case& c, MemoryPair memory, const Procedure& call, Form form, Reduct
     for (const int root : shape == ReductionShape::reduce ? variant.roots(number) : std::vector{-1})
       ReductionStep{c, shape, variant, group, reducers[number % reducers.size()], number, root}.run(
           memory, call, form);
+  }
+}
+
+// Each call has an operation of its own, which is freed while the request still needs it.
+void reduce_with_freed_op(Case& c, MemoryPair memory, const Procedure& call, Form form, ReductionShape shape,
+                          const Variant& variant) {
+  const Group group(c, variant.topology);
+  for (std::size_t number = 0; number < variant.counts.size(); ++number) {
+    std::optional<UserReducer> user(std::in_place, /*commutes=*/true, memory);
+    Reducer reducer = user->reducer();
+    reducer.after_call = [&] { user.reset(); };
+    ReductionStep{c, shape, variant, group, reducer, number, -1}.run(memory, call, form);
   }
 }
 
@@ -215,6 +232,7 @@ std::vector<Variant> reduction_variants(Form form, ReductionShape shape) {
   all.push_back({"user_op", narrowly()});
   all.push_back({"noncommutative_in_place", alike(narrowly()), Ranks{4}, Topology::none, true, true});
   if (shape == ReductionShape::reduce) add_null_variants(all);
+  if (shape == ReductionShape::allreduce) add_freeing_variant(all, "user_op/freed", form);
   return all;
 }
 
@@ -234,6 +252,7 @@ void define_shapes(Catalog& catalog) {
        }) {
     const auto driver = [shape = row.shape](Case& c, MemoryPair memory, const Procedure& call, Form form,
                                             const Variant& variant) {
+      if (variant.frees_handles) return reduce_with_freed_op(c, memory, call, form, shape, variant);
       if (!variant.strided && variant.name != "user_op")
         return reduce(c, memory, call, form, shape, variant, sums());
       const UserReducer user(!variant.strided, memory);

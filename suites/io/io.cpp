@@ -45,6 +45,8 @@ enum class Layout {
   tiles,       // The ranks hold tiles of a 2-D array, on a Cartesian communicator that reorders them.
   external32,  // This is like `plain`, but big-endian in the file.
   past_end,    // This is like `plain`, but the last rank asks for more than there is.
+  shifted,     // The memory has no holes, but its datatype's data begins before the buffer's address.
+  freed_type,  // This is like `view`, but the memory's datatype is freed before the wait.
 };
 
 struct Scenario {
@@ -93,6 +95,9 @@ Part part_of(const Scenario& scenario, int rank, int blocks) {
   };
   const long turn = static_cast<long>(rank) * count;
   switch (scenario.layout) {
+    case Layout::shifted:  // An MPI has one path for views with holes, and another for plain ones.
+      return scenario.shares_pointer() ? Part{basic(4), turn, count} : Part{alternating(rank), 0, count};
+    case Layout::freed_type:
     case Layout::view:  // A shared pointer needs the same view on all ranks.
       return scenario.shares_pointer() ? Part{alternating(1), turn, count}
                                        : Part{alternating(rank), 0, count};
@@ -107,8 +112,18 @@ Part part_of(const Scenario& scenario, int rank, int blocks) {
   }
 }
 
-MPI_Status access(const Scenario& scenario, MPI_File file, MPI_Offset offset, void* data, Count count,
-                  MPI_Datatype type) {
+// Returns the datatype of the buffer.
+TypeTree element_of(Layout layout) {
+  using namespace types;
+  if (layout == Layout::shifted) return listed(Constructor::indexed, {{kBlock, -3}}, basic(4));
+  if (layout == Layout::view || layout == Layout::freed_type)
+    return resized(contiguous(kBlock, basic(4)), 0, 4 * kBlock + 12);
+  return basic(4);
+}
+
+MPI_Status access(const Scenario& scenario, MPI_File file, MPI_Offset offset, void* data, Count count) {
+  std::optional<Datatype> owned = make_datatype(element_of(scenario.layout));
+  MPI_Datatype type = owned->get();
   const Procedure call(scenario.name());
   MPI_Status status{};
   MPI_Request request = MPI_REQUEST_NULL;
@@ -126,6 +141,7 @@ MPI_Status access(const Scenario& scenario, MPI_File file, MPI_Offset offset, vo
       break;
     case Timing::nonblocking:
       with(&request);
+      if (scenario.layout == Layout::freed_type) owned.reset();
       REQUIRE_MPI(MPI_Wait(&request, &status));
       break;
     case Timing::split:
@@ -189,14 +205,13 @@ class Step {
 
   void transfer(MPI_File file, Memory memory) {
     const Part part = part_of(scenario_, c_.rank(), blocks_);
-    const bool has_holes = scenario_.layout == Layout::view;
     const int excess = scenario_.layout == Layout::past_end && c_.rank() == kRanks - 1 ? 9 : 0;
-    const TypeTree element =
-        has_holes ? types::resized(types::contiguous(kBlock, types::basic(4)), 0, 4 * kBlock + 12)
-                  : types::basic(4);
-    const std::size_t count = has_holes ? blocks_ : part.count;
+    const TypeTree element = element_of(scenario_.layout);
+    const bool is_derived = element.constructor != Constructor::basic;
+    const std::size_t count = is_derived ? blocks_ : part.count;
     const TypeMap map = type_map(element);
-    const Runs runs = repeated(map.runs(0), count, map.extent());
+    const long origin = -map.lower_bound;
+    const Runs runs = repeated(map.runs(origin), count, map.extent());
     Image image((count + excess) * map.extent(), c_.background());
     if (scenario_.writes) {
       image.holds(runs, data_of(c_.rank()));
@@ -206,8 +221,7 @@ class Step {
     image.is_undefined({{count * map.extent(), excess * sizeof(int)}});
     const Mirror buffer(c_, memory, image);
 
-    const Datatype type = make_datatype(element);
-    c_.testing(has_holes ? describe(element) : "MPI_INT", count + excess);
+    c_.testing(is_derived ? describe(element) : "MPI_INT", count + excess);
     REQUIRE_MPI(MPI_File_set_view(file, kHeader, MPI_INT, make_datatype(part.filetype).get(),
                                   scenario_.layout == Layout::external32 ? "external32" : "native",
                                   MPI_INFO_NULL));
@@ -215,12 +229,12 @@ class Step {
     const bool takes_turns = scenario_.call.position == Position::shared;
     for (int turn = 0; takes_turns && turn < c_.rank(); ++turn) PMPI_Barrier(c_.comm());
     const MPI_Status status =
-        access(scenario_, file, part.offset, buffer.data(), Count(count + excess), type.get());
+        access(scenario_, file, part.offset, buffer.data() + origin, Count(count + excess));
     EXPECT_AS_IMAGED(buffer) << ", in the buffer of " << part.count << " integers";
     for (int turn = c_.rank(); takes_turns && turn < kRanks - 1; ++turn) PMPI_Barrier(c_.comm());
 
     int elements = 0;
-    REQUIRE_MPI(MPI_Get_elements(&status, type.get(), &elements));
+    REQUIRE_MPI(MPI_Get_elements(&status, make_datatype(element).get(), &elements));
     if (elements != part.count)
       ADD_WRONG_STATUS() << "the status says " << elements << " integers, not " << part.count;
     if (excess == 0) expect_pointer_moved(file, part);
@@ -269,6 +283,10 @@ void define_cases(Catalog& catalog) {
       add(catalog, in(Layout::plain), "", broadly(is_basic ? Level::smoke : Level::standard));
       add(catalog, {call, writes, Layout::plain, "_c"}, "", host_and_device());
       add(catalog, in(Layout::view), "view", narrowly());
+      if (is_basic || (call.position == Position::shared && call.timing == Timing::blocking))
+        add(catalog, in(Layout::shifted), "shifted", host_and_device());
+      if (in(Layout::plain).name() == "MPI_File_iread_all")
+        add(catalog, in(Layout::freed_type), "freed_type", host_and_device());
       if (in(Layout::plain).shares_pointer()) continue;
       const Reach reach = host_and_device(is_basic ? Level::standard : Level::full);
       add(catalog, in(Layout::uneven), "uneven", reach);

@@ -6,6 +6,7 @@ void define_cases(Catalog& catalog) {
   define_mode_cases(catalog);
   define_matching_cases(catalog);
   define_request_cases(catalog);
+  define_strided_cases(catalog);
 }
 
 }  // namespace gamut

@@ -54,5 +54,6 @@ inline void wait_for_all(std::vector<MPI_Request>& requests) {
 void define_mode_cases(Catalog& catalog);
 void define_matching_cases(Catalog& catalog);
 void define_request_cases(Catalog& catalog);
+void define_strided_cases(Catalog& catalog);
 
 }  // namespace gamut
