@@ -103,6 +103,8 @@ def test_each_ipc_case_can_fail(gamut):
         f"ipc/{family}/device_to_device"
         for family in ("transfer", "interior", "many_buffers", "several_peers")
     ]
+    cases += [f"ipc/{kind}_in_flight/device_to_device" for kind in ("slices", "large")]
+    cases += ["lifecycle/allocated_before_init/device_to_device"]
     shortened = run_with([f"shorten:{case}" for case in cases], *cases)
     assert shortened.not_passed() == dict.fromkeys(cases, "fail")
     assert all("never written" in case["detail"] for case in shortened.cases.values())
