@@ -1,5 +1,6 @@
-// MPI_Accumulate of pairs that have padding aborts, or overruns a buffer (MPI 4.1, 12.3.4).
+// MPI_Accumulate works on pairs that have padding, such as MPI_DOUBLE_INT (MPI 4.1, 12.3.4).
 // Ranks: 2. It exits 0 if the MPI is right.
+// Cases: rma/*/m*loc_*_int/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -21,7 +22,7 @@ int main(int argc, char** argv) {
   MPI_Win_fence(0, window);
   MPI_Win_free(&window);
   const int wrong = cells[N - 1].index != N;
-  if (wrong) printf("the last index is %d\n", cells[N - 1].index);
+  if (wrong) printf("wrong: the last index is %d, not %d\n", cells[N - 1].index, N);
   MPI_Finalize();
   return wrong;
 }

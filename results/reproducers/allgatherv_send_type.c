@@ -1,12 +1,15 @@
-// MPI_Allgatherv hangs if the ranks' send types differ in size, though their signatures match (MPI 4.1, 6.7).
+// MPI_Allgatherv takes send types of different sizes if their signatures match (MPI 4.1, 6.7).
 // Ranks: 3. It exits 0 if the MPI is right.
+// Cases: collectives/allgatherv/strided/*
 #include <mpi.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum { N = 300 };
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
+  alarm(5);  // This ends the program if it hangs.
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   int wrong = 0;
@@ -22,7 +25,7 @@ int main(int argc, char** argv) {
                    MPI_COMM_WORLD);
     wrong |= received[n - 1] != 1 || received[3 * n - 1] != 3;
   }
-  if (wrong) printf("wrong data\n");
+  if (wrong) printf("wrong: the blocks do not end with 1 and 3\n");
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// In an allocated window whose size is no multiple of 16, a put lands beside its target (MPI 4.1, 12.2.2).
+// A put lands at its target in an allocated window of any size (MPI 4.1, 12.2.2).
 // Ranks: 2. It exits 0 if the MPI is right.
+// Cases: rma/put/allocate_odd_size/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -16,7 +17,7 @@ int main(int argc, char** argv) {
   MPI_Put(&sent, 1, MPI_INT, 1 - rank, 2, 1, MPI_INT, window);
   MPI_Win_fence(0, window);
   const int wrong = cells[2] != 7;
-  if (wrong) printf("rank %d holds %d, not 7\n", rank, cells[2]);
+  if (wrong) printf("wrong: rank %d holds %d, not 7\n", rank, cells[2]);
   MPI_Win_free(&window);
   MPI_Finalize();
   return wrong;

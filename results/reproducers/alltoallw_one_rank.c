@@ -1,5 +1,6 @@
-// On one rank, MPI_Alltoallw multiplies its displacements, which are in bytes, by the extent (MPI 4.1, 6.8).
+// MPI_Alltoallw takes its displacements in bytes, on one rank too (MPI 4.1, 6.8).
 // Ranks: 1. It exits 0 if the MPI is right.
+// Cases: collectives/alltoallw/on_1/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -9,7 +10,7 @@ int main(int argc, char** argv) {
   MPI_Datatype type = MPI_INT;
   MPI_Alltoallw(&sent, &one, &zero, &type, received, &one, &four, &type, MPI_COMM_SELF);
   const int wrong = received[1] != 7;
-  if (wrong) printf("byte 4 holds %d, and byte 16 holds %d\n", received[1], received[4]);
+  if (wrong) printf("wrong: bytes 4 and 16 hold %d and %d, not 7 and 0\n", received[1], received[4]);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// MPI_Accumulate of one integer with a logical operation does nothing, or the wrong thing (MPI 4.1, 12.3.4).
+// MPI_Accumulate applies a logical operation to a single integer (MPI 4.1, 12.3.4).
 // Ranks: 2. It exits 0 if the MPI is right.
+// Cases: rma/*/l*_*int32/*, rma/*/l*_*int64/*, rma/*/m??_uint32/*, rma/*/b*_int64/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -16,7 +17,7 @@ int main(int argc, char** argv) {
   MPI_Win_fence(0, window);
   MPI_Win_free(&window);
   const int wrong = cell != 1;
-  if (wrong) printf("0 or 1 is %ld\n", cell);
+  if (wrong) printf("wrong: 0 or 1 is %ld, not 1\n", cell);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// MPI_Pack_external crashes on a structure of two types, or does not swap its bytes (MPI 4.1, 5.3).
+// MPI_Pack_external makes each member of a structure big-endian (MPI 4.1, 5.3).
 // Ranks: 1. It exits 0 if the MPI is right.
+// Cases: datatypes/*pack_external/struct/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -19,7 +20,7 @@ int main(int argc, char** argv) {
   MPI_Aint position = 0;
   MPI_Pack_external("external32", &value, 1, type, packed, sizeof packed, &position);
   const int wrong = packed[3] != 1 || packed[7] != 2;
-  if (wrong) printf("the integers are not big-endian\n");
+  if (wrong) printf("wrong: the integers end with %d and %d, not 1 and 2\n", packed[3], packed[7]);
   MPI_Finalize();
   return wrong;
 }

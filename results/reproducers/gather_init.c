@@ -1,5 +1,6 @@
-// A persistent gather takes the root's data when it is made, and not when it starts (MPI 4.1, 6.13.3).
+// A persistent gather reads its send buffer when it is started (MPI 4.1, 6.13.3).
 // Ranks: 3. It exits 0 if the MPI is right.
+// Cases: collectives/gather_init*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -15,7 +16,7 @@ int main(int argc, char** argv) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   MPI_Request_free(&request);
   const int wrong = rank == 1 && (received[0] != 1 || received[1] != 2 || received[2] != 3);
-  if (wrong) printf("gathered %d %d %d\n", received[0], received[1], received[2]);
+  if (wrong) printf("wrong: gathered %d %d %d, not 1 2 3\n", received[0], received[1], received[2]);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// MPI_Get_accumulate with a strided target fetches wrong data, or crashes (MPI 4.1, 12.3.4).
+// MPI_Get_accumulate fetches the old values of a strided target (MPI 4.1, 12.3.4).
 // Ranks: 2. It exits 0 if the MPI is right.
+// Cases: rma/*get_accumulate/strided/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -18,7 +19,7 @@ int main(int argc, char** argv) {
   MPI_Win_fence(0, window);
   MPI_Win_free(&window);
   const int wrong = fetched[0] != 1 || fetched[1] != 2 || fetched[2] != 3;
-  if (wrong) printf("fetched %d %d %d\n", fetched[0], fetched[1], fetched[2]);
+  if (wrong) printf("wrong: fetched %d %d %d, not 1 2 3\n", fetched[0], fetched[1], fetched[2]);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// Across groups, MPI_Ibcast delivers nothing unless the root is the first of its group (MPI 4.1, 6.2.2).
+// Between groups, MPI_Ibcast delivers the data of any root (MPI 4.1, 6.2.2).
 // Ranks: 5. It exits 0 if the MPI is right.
+// Cases: collectives/ibcast/inter/*, collectives/bcast_init/inter/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -15,7 +16,7 @@ int main(int argc, char** argv) {
   MPI_Ibcast(&value, 1, MPI_INT, rank == 0 ? MPI_PROC_NULL : rank == 1 ? MPI_ROOT : 1, inter, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   const int wrong = rank >= 2 && value != 7;
-  if (wrong) printf("received %d, not 7\n", value);
+  if (wrong) printf("wrong: received %d, not 7\n", value);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// MPI_Isendrecv leaves its status unset (MPI 4.1, 3.7.2).
+// The status of MPI_Isendrecv describes the message that it received (MPI 4.1, 3.7.2).
 // Ranks: 2. It exits 0 if the MPI is right.
+// Cases: p2p/isendrecv*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -14,7 +15,9 @@ int main(int argc, char** argv) {
   MPI_Wait(&request, &status);
   MPI_Get_count(&status, MPI_INT, &count);
   const int wrong = status.MPI_SOURCE != 1 - rank || status.MPI_TAG != 9 || count != 3;
-  if (wrong) printf("source %d, tag %d, count %d\n", status.MPI_SOURCE, status.MPI_TAG, count);
+  if (wrong)
+    printf("wrong: source %d, tag %d and count %d, not %d, 9 and 3\n", status.MPI_SOURCE, status.MPI_TAG,
+           count, 1 - rank);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// A collective read past the end of a file reports all that was asked for (MPI 4.1, 14.4.1).
+// A collective read past the end of a file reports only what it read (MPI 4.1, 14.4.1).
 // Ranks: 3. It exits 0 if the MPI is right.
+// Cases: io/read_at_all/past_end/*, io/read_all/past_end/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -21,7 +22,7 @@ int main(int argc, char** argv) {
   MPI_Get_count(&status, MPI_INT, &count);
   MPI_File_close(&file);
   const int wrong = count != 4;
-  if (wrong) printf("read %d integers where there were 4\n", count);
+  if (wrong) printf("wrong: read %d integers where there were 4\n", count);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// With an operation that does not commute, MPI_Reduce_scatter_block takes the size of a type for its extent
-// (MPI 4.1, 6.10.1). Ranks: 4. It exits 0 if the MPI is right.
+// MPI_Reduce_scatter_block steps by a type's extent, whatever the operation (MPI 4.1, 6.10.1).
+// Ranks: 4. It exits 0 if the MPI is right.
+// Cases: collectives/*reduce_scatter_block*/noncommutative_in_place/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -20,7 +21,7 @@ int main(int argc, char** argv) {
   for (int i = 0; i < 4; ++i) sent[i][0] = sent[i][1] = 10 * rank + i + 1;
   MPI_Reduce_scatter_block(sent, received, 1, spaced, op, MPI_COMM_WORLD);
   const int wrong = received[0] != rank + 1;
-  if (wrong) printf("rank %d received %d\n", rank, received[0]);
+  if (wrong) printf("wrong: received %d, not %d\n", received[0], rank + 1);
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// The request of MPI_Rget with a strided target completes before the data has come (MPI 4.1, 12.3.5).
+// The request of MPI_Rget completes only once the data has come (MPI 4.1, 12.3.5).
 // Ranks: 2. It exits 0 if the MPI is right.
+// Cases: rma/rget/strided/*, rma/rput/strided/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -18,7 +19,7 @@ int main(int argc, char** argv) {
   MPI_Rget(fetched, 3, MPI_INT, 1 - rank, 0, 3, spaced, window, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
   const int wrong = fetched[2] != 3;
-  if (wrong) printf("the last element is %d, not 3\n", fetched[2]);
+  if (wrong) printf("wrong: the last element is %d, not 3\n", fetched[2]);
   MPI_Win_unlock(1 - rank, window);
   MPI_Win_free(&window);
   MPI_Finalize();

@@ -1,5 +1,6 @@
-// A persistent scatter returns an error (MPI 4.1, 6.13.4).
+// A persistent scatter can be started more than once (MPI 4.1, 6.13.4).
 // Ranks: 3. It exits 0 if the MPI is right.
+// Cases: collectives/scatter_init*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -16,7 +17,7 @@ int main(int argc, char** argv) {
   }
   MPI_Request_free(&request);
   const int wrong = received != rank + 1;
-  if (wrong) printf("rank %d received %d\n", rank, received);
+  if (wrong) printf("wrong: received %d, not %d\n", received, rank + 1);
   MPI_Finalize();
   return wrong;
 }

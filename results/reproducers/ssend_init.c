@@ -1,5 +1,6 @@
-// MPI_Ssend_init completes before its receive is posted (MPI 4.1, 3.9).
+// A send of MPI_Ssend_init completes only after its receive is posted (MPI 4.1, 3.9).
 // Ranks: 2. It exits 0 if the MPI is right.
+// Cases: p2p/ssend_init*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -19,7 +20,7 @@ int main(int argc, char** argv) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Request_free(&request);
   }
-  if (wrong) printf("the send completed first\n");
+  if (wrong) printf("wrong: the send completed before its receive was posted, not after\n");
   MPI_Finalize();
   return wrong;
 }

@@ -1,5 +1,6 @@
-// The bounds of a resized type do not carry over into a structure (MPI 4.1, 5.1.6).
+// The bounds of a resized type carry over into a structure (MPI 4.1, 5.1.6).
 // Ranks: 1. It exits 0 if the MPI is right.
+// Cases: datatypes/resized/within_struct/*
 #include <mpi.h>
 #include <stdio.h>
 
@@ -13,7 +14,7 @@ int main(int argc, char** argv) {
   MPI_Aint lower_bound, extent;
   MPI_Type_get_extent(type, &lower_bound, &extent);
   const int wrong = extent != 40;
-  if (wrong) printf("the extent is %ld, not 40\n", (long)extent);
+  if (wrong) printf("wrong: the extent is %ld, not 40\n", (long)extent);
   MPI_Finalize();
   return wrong;
 }

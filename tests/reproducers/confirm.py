@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs each program of results/reproducers on each configuration of a run, and compares it with the cases.
 
+Programs for device memory are left out, because `gamut reproduce` adapts them to a case and runs them.
 A defect is confirmed where a case failed under a known issue that cites the program, and that fails too.
 Prints a Markdown table. Exit status: 0 if every program that is cited was confirmed somewhere, otherwise 1.
 """
@@ -14,7 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-PROGRAMS = sorted((Path(__file__).resolve().parents[2] / "results" / "reproducers").glob("*.c"))
+FOLDER = Path(__file__).resolve().parents[2] / "results" / "reproducers"
+PROGRAMS = sorted(path for path in FOLDER.glob("*.c") if "<cuda_runtime.h>" not in path.read_text())
 PATIENCE_SECONDS = "5"
 
 
@@ -59,7 +61,7 @@ def main():
         parser.error(f"there is no {results}")
     chosen = {Path(name).stem for name in arguments.programs}
     for unknown in chosen - {program.stem for program in PROGRAMS}:
-        parser.error(f"results/reproducers has no {unknown}.c")
+        parser.error(f"results/reproducers has no {unknown}.c for host memory")
     configurations = [
         configuration
         for configuration in json.loads(results.read_text())["configurations"]
