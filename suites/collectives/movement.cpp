@@ -69,7 +69,7 @@ class Side {
       const std::size_t extent = spacing(slot, blocks, strided);
       places.push_back(repeated({{0, sizeof(int)}}, elements, extent, starts[slot]));
       count = Count(elements);
-      type = extent == sizeof(int) ? MPI_INT : spaced_.get();
+      type = extent == sizeof(int) ? MPI_INT : spaced_.value().get();
       list(elements, blocks == Blocks::w ? starts[slot] : starts[slot] / extent);
     }
     // Arguments that the MPI must ignore on this rank are given valid values all the same.
@@ -79,6 +79,18 @@ class Side {
       type = whole_block_.emplace(make_datatype(types::resized(block, 0, count.value * 8))).get();
       count = Count(1);
     }
+  }
+
+  // The standard says that a side's description is "significant only at root".
+  void describe_as_null() {
+    type = MPI_DATATYPE_NULL;
+    counts.narrow = std::vector<int>();
+    displacements.narrow = std::vector<int>();
+  }
+
+  void free_types() {
+    spaced_.reset();
+    whole_block_.reset();
   }
 
   std::vector<Share> shares;
@@ -108,7 +120,7 @@ class Side {
     types.push_back(type);
   }
 
-  Datatype spaced_ = make_datatype(types::resized(types::basic(4), 0, 8));
+  std::optional<Datatype> spaced_ = make_datatype(types::resized(types::basic(4), 0, 8));
   std::optional<Datatype> whole_block_;
 };
 
@@ -197,22 +209,35 @@ struct Step {
     const bool has_block_for_each_rank = shape != Shape::broadcast && !movement.among_neighbours;
     if (has_block_for_each_rank && count() * c.size() > kMostInAllBlocks) return;
     const Traffic traffic = traffic_of(movement, group, root);
-    const Side s(traffic.sends, movement.blocks, shape != Shape::scatter && shape != Shape::alltoall, count(),
-                 variant.strided && number % 2 == 1, c.size());
-    const Side r(traffic.receives, movement.blocks, shape == Shape::broadcast || shape == Shape::scatter,
-                 count(), variant.strided && number % 2 == 0, c.size());
+    Side s(traffic.sends, movement.blocks, shape != Shape::scatter && shape != Shape::alltoall, count(),
+           variant.strided && number % 2 == 1, c.size());
+    Side r(traffic.receives, movement.blocks, shape == Shape::broadcast || shape == Shape::scatter, count(),
+           variant.strided && number % 2 == 0, c.size());
     Mirror out(c, memory.from, s.size);
     Mirror in(c, memory.to, r.size);
     Buffers buffers{out.data(), in.data()};
     if (is_in_place() && shape == Shape::scatter) buffers.in = MPI_IN_PLACE;
     if (is_in_place() && shape != Shape::scatter) buffers.out = MPI_IN_PLACE;
+    if (variant.nulls_ignored) {
+      if (s.shares.empty()) buffers.out = nullptr;
+      if (r.shares.empty()) buffers.in = nullptr;
+      if (shape == Shape::scatter && c.rank() != root) s.describe_as_null();
+      if (shape == Shape::gather && c.rank() != root) r.describe_as_null();
+    }
     const auto load = [&](int start) {
       out.load(sent(s, start));
       in.load(received(r, start));
     };
     c.testing(has_holes() ? "MPI_INT with holes" : "MPI_INT", count());
-    call({procedure, form, group.comm(), load, [&] { expect_as_imaged(c, out, in, count(), root); }},
-         movement, buffers, s, r, group.root_argument(root));
+    Collective collective{procedure, form, group.comm(), load,
+                          [&] { expect_as_imaged(c, out, in, count(), root); }};
+    if (variant.frees_handles) {
+      collective.after_call = [&] {
+        s.free_types();
+        r.free_types();
+      };
+    }
+    call(collective, movement, buffers, s, r, group.root_argument(root));
   }
 };
 
@@ -247,8 +272,14 @@ void define_movement_cases(Catalog& catalog) {
   for (const Movement& movement : kMovements) {
     const auto variants = [&](Form form) {
       if (movement.among_neighbours) return neighbour_variants(form);
-      return dense_variants(form, movement.shape != Shape::broadcast, /*has_inter=*/true,
-                            form == Form::blocking ? Level::smoke : Level::standard);
+      std::vector<Variant> all = dense_variants(form, movement.shape != Shape::broadcast, /*has_inter=*/true,
+                                                form == Form::blocking ? Level::smoke : Level::standard);
+      // The standard calls no argument of a broadcast insignificant.
+      if (movement.shape == Shape::gather || movement.shape == Shape::scatter) add_null_variants(all);
+      // An MPI keeps a single datatype alive in one way, and a list of them in another.
+      if (movement.shape == Shape::broadcast || movement.blocks == Blocks::w)
+        add_freeing_variant(all, "freed_type", form);
+      return all;
     };
     add_collective(
         catalog, movement.stem, movement.sections, variants,
