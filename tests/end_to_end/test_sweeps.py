@@ -163,11 +163,11 @@ def test_an_algorithm_is_not_blamed_outside_its_stated_conditions(gamut, mpich):
     results = gamut.run(*cases, options=sweep(setting), env=site, status=0)
     assert verdicts(results)[setting] == ["unsupported", "pass"]
     assert "only for commutative operations" in results.cases_of(1)[cases[0]]["detail"]
-    assert "outside-conditions" in results.cases_of(1)[cases[1]]["facts"]["steered round"]
-    assert "outside-conditions" not in results.cases[cases[1]]["facts"]["steered round"]
+    assert "outside-conditions" in results.cases_of(1)[cases[1]]["facts"]["steered around"]
+    assert "outside-conditions" not in results.cases[cases[1]]["facts"]["steered around"]
     # The answer counts only the operations that were taken out for a defect.
     for_defect = results.cases[cases[1]]["metrics"]["steered_operations"]
-    assert f"Steered round known defects: {2 * int(for_defect)} of" in gamut.last.stdout
+    assert f"Steered around known problems: {2 * int(for_defect)} of" in gamut.last.stdout
 
 
 def test_a_sweep_that_could_run_nothing_fails(gamut, mpich):
