@@ -186,6 +186,49 @@ def device_defects() -> str:
     return markdown(["defect", *columns], rows)
 
 
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def releases_seen(defect: Json) -> dict[str, list[str]]:
+    seen: dict[str, dict[str, None]] = defaultdict(dict)
+    for when in as_list(defect["when"]):
+        seen[when["mpi"]].update(dict.fromkeys(as_list(when["seen"])))
+    return {family: list(versions) for family, versions in seen.items()}
+
+
+def is_in_newest_release(defect: Json) -> bool:
+    seen, tested = releases_seen(defect), tested_versions()
+    return any(tested[family][-1] in seen.get(family, []) for family in ("openmpi", "mpich"))
+
+
+def linked_defects(folder: str, is_chosen: Callable[[Json], bool]) -> str:
+    """Lists the defects whose evidence has a file in this folder of results/."""
+    rows = []
+    for defect in known_defects():
+        file = re.search(rf"results/{folder}/[\w-]+\.\w+", defect.get("evidence", ""))
+        if file and is_chosen(defect):
+            seen = (f"{FAMILIES[family]} {', '.join(each)}" for family, each in releases_seen(defect).items())
+            upstream = f"[reported]({defect['upstream']})" if "upstream" in defect else ""
+            rows.append([f"[{defect['title']}](../{file[0]})", "; ".join(seen), upstream])
+    return markdown(["defect", "seen in", "upstream"], rows)
+
+
+def generated_newest() -> str:
+    return linked_defects("reports", is_in_newest_release)
+
+
+def generated_older() -> str:
+    return linked_defects("reports", lambda defect: not is_in_newest_release(defect))
+
+
+def swept_defects() -> str:
+    def needs_setting(defect: Json) -> bool:
+        return any("with_env" in table for table in [defect, *as_list(defect["when"])])
+
+    return linked_defects("reproducers", needs_setting)
+
+
 TABLES: dict[str, Callable[[], str]] = {
     table.__name__: table
     for table in (
@@ -197,6 +240,9 @@ TABLES: dict[str, Callable[[], str]] = {
         host_releases,
         host_defects,
         device_defects,
+        generated_newest,
+        generated_older,
+        swept_defects,
     )
 }
 
