@@ -54,7 +54,7 @@ Strings abnormal_end(const Transcript& transcript, const Failure& sought) {
     return {};
   const Strings output = transcript.output_from(Transcript::kStart);
   if (sought.kind == FailureKind::error &&
-      !Regex("(?i)MPI_ERR|error in |error occurred").found_in_any(output))
+      !Regex("(?i)MPI_ERR|error in |error occurred|error stack").found_in_any(output))
     return {};
   Strings lines = excerpt(output);
   lines.push_back("(the launcher " + transcript.launcher_exit.describe() + ")");
@@ -97,8 +97,11 @@ bool needs_cuda(const std::string& source) {
 
 Strings cuda_libraries_of(const std::string& source) {
   if (!needs_cuda(source)) return {};
-  return source.find("#include <cuda.h>") != std::string::npos ? Strings{"-lcudart", "-lcuda"}
-                                                               : Strings{"-lcudart"};
+  // The suites link libcudart before libmpi, which decides whose cudaFree a program calls. MPICH's wrapper
+  // would move a plain -l behind libmpi.
+  Strings libraries{"-Wl,-lcudart"};
+  if (source.find("#include <cuda.h>") != std::string::npos) libraries.emplace_back("-lcuda");
+  return libraries;
 }
 
 Strings CRunner::symptom_of(const std::string& source, int ranks, const LaunchRecipe& recipe,
@@ -133,8 +136,8 @@ fs::path CRunner::compiled(const std::string& source) const {
                 "-o",          binary, "-pthread"};
   append(words, stack_.compile_flags);
   if (needs_cuda(source)) append(words, flags_for_cuda(context_.installation));
-  append(words, cuda_libraries_of(source));
   append(words, failed_.stack.value().ldflags);
+  append(words, cuda_libraries_of(source));
   append(words, stack_.link_flags);
   if (!stack_.prefix.empty())
     append(words, {"-L" + (stack_.prefix / "lib").string(), "-Xlinker", "-rpath", "-Xlinker",
@@ -150,8 +153,9 @@ fs::path CRunner::compiled(const std::string& source) const {
 
 Transcript CRunner::run(const std::string& source, int ranks, const LaunchRecipe& recipe,
                         double seconds) const {
-  // The files that a program writes stay out of the user's folder.
-  const Strings program{"sh", "-c", R"(cd "$0" && exec "$1")", folder_.path(), compiled(source)};
+  // The files that a program writes stay out of the user's folder. Open MPI 5.0.2's mpirun drops a quote at
+  // the end of an argument, so the script ends with a semicolon.
+  const Strings program{"sh", "-c", R"(cd "$0" && exec "$1";)", folder_.path(), compiled(source)};
   const auto is_error = [&](const std::string& line, bool /*is_standard_error*/) {
     return line.starts_with(kWrongLine) || is_error_line(line, context_.data);
   };

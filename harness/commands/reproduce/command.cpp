@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "harness/commands/reproduce/reproduction.h"
+#include "harness/launch/job_recipe.h"
 #include "harness/record/plan_file.h"
 #include "harness/record/plan_secrets.h"
 #include "harness/record/stored.h"
@@ -82,6 +83,9 @@ void add_plan(const fs::path& folder, FailedCase& failed, const Context& context
     if (plan.configurations.at(job.configuration).id != failed.configuration.id || planned == job.cases.end())
       continue;
     failed.configuration = plan.configurations[job.configuration];
+    // A case that changes its GPU was launched with more GPUs than the configuration's other cases.
+    if (planned->gpus > 1)
+      failed.configuration.launch.recipe = recipe_for(work_order(plan, job), {&*planned});
     failed.ranks = planned->ranks;
   }
   failed.limits = plan.limits;
