@@ -1,6 +1,6 @@
 // Messages arrive from the start and from the middle of a device allocation (MPI 4.1, 3.2).
 // Ranks: 2. It exits 0 if the MPI is right.
-// Cases: ipc/transfer/*, ipc/interior/*
+// Cases: ipc/transfer/*, ipc/interior/*, pingpong/blocking/*
 #include <cuda_runtime.h>
 #include <mpi.h>
 #include <stdio.h>
