@@ -29,6 +29,7 @@ class Outcome:
     kind: str  # The program is "written" or "shrunk".
     lines: int
     seconds: float
+    why_unconfirmed: str
 
 
 def sightings_in(runs):
@@ -54,10 +55,10 @@ def reproduce(gamut, sighting, out):
     seconds = time.monotonic() - start
     # The folder may hold the files of an earlier call, which an error leaves as they are.
     if ended.returncode not in (0, 1):
-        print(ended.stderr, end="", file=sys.stderr)
-        return Outcome(False, "", 0, seconds)
+        return Outcome(False, "", 0, seconds, ended.stderr.strip())
     facts = json.loads((out / "reproducer.json").read_text())
-    return Outcome(facts["confirmed"], facts.get("program", ""), facts.get("lines", 0), seconds)
+    why = facts.get("why_unconfirmed", "")
+    return Outcome(facts["confirmed"], facts.get("program", ""), facts.get("lines", 0), seconds, why)
 
 
 def print_row(*cells):
@@ -101,7 +102,7 @@ def main():
         seen = sightings[defect]
         outcome = reproduce(arguments.gamut, seen, arguments.out / defect)
         outcomes.append(outcome)
-        verdict = "yes" if outcome.is_confirmed else "no"
+        verdict = "yes" if outcome.is_confirmed else "no: " + outcome.why_unconfirmed.partition("\n")[0]
         figures = [outcome.lines or "", f"{outcome.seconds:.0f}"]
         print_row(defect, seen.case, seen.configuration, verdict, outcome.kind, *figures)
     print_totals(outcomes)
