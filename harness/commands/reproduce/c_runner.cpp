@@ -6,6 +6,7 @@
 #include "harness/judge/diagnose.h"
 #include "harness/judge/printed_errors.h"
 #include "harness/judge/verdicts.h"
+#include "harness/launch/program_launch.h"
 #include "harness/stacks/cuda_headers.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
