@@ -76,7 +76,7 @@ def test_a_report_from_softgpu_says_so(gamut):
     need_softgpu()
     case = "collectives/iallreduce/device_to_device"
     gamut.write(OPEN_MPI_5 + '\ntransports = ["smcuda"]', run='device = "soft"')
-    gamut.run(case, status=0)
+    gamut.run(case, status=3)  # The only case fails, so nothing passes.
     folder, said = reproduce(gamut, case)
     assert "not a GPU" in said and "this was not seen on a GPU" in (folder / "report.md").read_text()
     assert "cudaMalloc" in (folder / "reproducer.c").read_text()
