@@ -49,7 +49,7 @@ harness_group(streams -O2 "record/(case_shelf|json_reader|results_json|stored)|c
 harness_group(cases -O1 "support/(files|regex|secrets|text)|model/|judge/|launch/transcript|record/(collect|journal|junit|merge|reconstruction)")
 harness_group(reports -O1 "accept/examiner|compare/compare|report/(calls|findings|listing|page/(case_store|page_answer)|table|tally)")
 harness_group(steps -O1 "support/|data_files/|launch/|matrix/|stacks/|record/|batch/|plan/|work/")
-harness_group(commands -O0 "accept/|compare/|report/|pipeline/|commands/")
+harness_group(commands -O0 "accept/|compare/|report/|pipeline/|reproduce/|commands/")
 
 add_library(gamut_harness STATIC ${objects})
 target_link_libraries(gamut_harness PUBLIC harness_dependencies)

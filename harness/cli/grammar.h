@@ -5,7 +5,7 @@
 #include "harness/commands/benchmark/benchmark.h"
 #include "harness/commands/bisect/request.h"
 #include "harness/commands/calibrate/request.h"
-#include "harness/commands/reproduce/reproduction.h"
+#include "harness/commands/reproduce.h"
 #include "harness/stacks/toolkit.h"
 
 namespace gamut {

@@ -17,6 +17,7 @@ std::vector<Strings> layers() {
           {"stacks", "record", "batch"},
           {"plan", "work", "compare", "accept", "report"},
           {"pipeline"},
+          {"reproduce"},
           {"commands"},
           {"cli"}};
 }

@@ -4,7 +4,7 @@
 #include "harness/commands/bisect/request.h"
 #include "harness/commands/bisect/trial.h"
 #include "harness/commands/commands.h"
-#include "harness/commands/reproduce/failed_case.h"
+#include "harness/reproduce/failed_case.h"
 #include "harness/stacks/stack.h"
 #include "harness/work/scheduler.h"
 

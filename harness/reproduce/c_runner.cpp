@@ -1,12 +1,12 @@
-#include "harness/commands/reproduce/c_runner.h"
+#include "harness/reproduce/c_runner.h"
 
 #include <csignal>
 
-#include "harness/commands/reproduce/likeness.h"
 #include "harness/judge/diagnose.h"
 #include "harness/judge/printed_errors.h"
 #include "harness/judge/verdicts.h"
 #include "harness/launch/program_launch.h"
+#include "harness/reproduce/likeness.h"
 #include "harness/stacks/cuda_headers.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"

@@ -1,9 +1,9 @@
 // Compiles a C program with the stack's wrapper, runs it, and says whether it has a symptom.
 #pragma once
 
-#include "harness/commands/reproduce/failed_case.h"
 #include "harness/launch/transcript.h"
 #include "harness/pipeline/selection.h"
+#include "harness/reproduce/failed_case.h"
 #include "harness/stacks/stack.h"
 
 namespace gamut {

@@ -1,10 +1,10 @@
-#include "harness/commands/reproduce/shrinker.h"
+#include "harness/reproduce/shrinker.h"
 
-#include "harness/commands/reproduce/likeness.h"
 #include "harness/judge/diagnose.h"
 #include "harness/judge/printed_errors.h"
 #include "harness/judge/verdicts.h"
 #include "harness/launch/suite_launch.h"
+#include "harness/reproduce/likeness.h"
 #include "harness/support/errors.h"
 #include "harness/support/interrupt.h"
 
@@ -36,8 +36,9 @@ std::vector<FailingProgram> Shrinker::shrink() {
     find_start();
   }
   for (bool has_shrunk = !found_.empty(); std::exchange(has_shrunk, false);) {
-    for (const char* step : {"operations", "features", "ranks", "count", "types"})
-      has_shrunk = take_step(step) || has_shrunk;
+    for (const char* step : {"operations", "features", "ranks", "count", "types"}) {
+      while (take_step(step)) has_shrunk = true;
+    }
   }
   return found_;
 }
@@ -74,8 +75,10 @@ std::optional<FailingProgram> Shrinker::first_failing_of_one_size(Batch programs
       if (!programs.empty()) ++other_failures_;
       continue;
     }
-    if (judged == 1 || symptom->kind == FailureKind::hang) return FailingProgram{ran.back(), *symptom};
     // A crash or a message may come long after the program that caused it.
+    const bool may_be_late =
+        symptom->kind == FailureKind::crash || symptom->kind == FailureKind::printed_error;
+    if (judged == 1 || !may_be_late) return FailingProgram{ran.back(), *symptom};
     const Batch earlier = ran.first(judged - 1);
     for (const Batch suspects :
          {ran.last(1), earlier.first(earlier.size() / 2), earlier.subspan(earlier.size() / 2)}) {

@@ -1,7 +1,7 @@
 // The harness handles a program only as a line of text. libexec/programs knows what the line means.
 #pragma once
 
-#include "harness/commands/reproduce/failed_case.h"
+#include "harness/reproduce/failed_case.h"
 
 namespace gamut {
 

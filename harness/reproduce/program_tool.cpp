@@ -1,4 +1,4 @@
-#include "harness/commands/reproduce/program_tool.h"
+#include "harness/reproduce/program_tool.h"
 
 #include <nlohmann/json.hpp>
 

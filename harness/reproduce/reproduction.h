@@ -1,9 +1,9 @@
 // docs/reproduce.md describes the search for a C program, and the files that it ends with.
 #pragma once
 
-#include "harness/commands/reproduce/failed_case.h"
 #include "harness/judge/status.h"
 #include "harness/pipeline/selection.h"
+#include "harness/reproduce/failed_case.h"
 
 namespace gamut {
 
@@ -36,15 +36,5 @@ void remove_reproducer_files(const fs::path& out);
 // Writes report.md, reproducer.json and reproducer.c, and returns a sentence about them.
 std::string write_reproduction(const FailedCase& failed, const Reproduction& reproduction,
                                const fs::path& out, const Context& context);
-
-struct ReproduceRequest {
-  std::string run;
-  std::string case_name;
-  std::string configuration;
-  std::string out = "gamut-reproducer";
-  double seconds = kUsualSecondsToShrink;
-};
-
-int reproduce_command(const ReproduceRequest& request);
 
 }  // namespace gamut

@@ -1,9 +1,9 @@
-#include "harness/commands/reproduce/reproduction.h"
+#include "harness/reproduce/reproduction.h"
 
-#include "harness/commands/reproduce/c_runner.h"
-#include "harness/commands/reproduce/shrinker.h"
 #include "harness/model/case_names.h"
 #include "harness/plan/prepared.h"
+#include "harness/reproduce/c_runner.h"
+#include "harness/reproduce/shrinker.h"
 #include "harness/support/errors.h"
 #include "harness/support/terminal.h"
 

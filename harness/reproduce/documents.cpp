@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "harness/commands/reproduce/c_runner.h"
-#include "harness/commands/reproduce/reproduction.h"
+#include "harness/reproduce/c_runner.h"
+#include "harness/reproduce/reproduction.h"
 #include "harness/support/markdown.h"
 #include "harness/support/own_files.h"
 #include "harness/support/publication.h"

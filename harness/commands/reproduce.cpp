@@ -1,7 +1,8 @@
+#include "harness/commands/reproduce.h"
+
 #include <cmath>
 #include <iostream>
 
-#include "harness/commands/reproduce/reproduction.h"
 #include "harness/launch/job_recipe.h"
 #include "harness/record/plan_file.h"
 #include "harness/record/plan_secrets.h"

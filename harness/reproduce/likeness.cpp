@@ -1,4 +1,4 @@
-#include "harness/commands/reproduce/likeness.h"
+#include "harness/reproduce/likeness.h"
 
 #include "harness/support/regex.h"
 

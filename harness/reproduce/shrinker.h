@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "harness/commands/reproduce/program_tool.h"
 #include "harness/launch/transcript.h"
+#include "harness/reproduce/program_tool.h"
 
 namespace gamut {
 
