@@ -109,6 +109,7 @@ Strings CRunner::symptom_of(const std::string& source, int ranks, const LaunchRe
                             const Failure& sought) {
   const double seconds = sought.kind == FailureKind::hang ? kSecondsForProgram : 4 * kSecondsForProgram;
   Strings lines = lines_showing(sought, run(source, ranks, recipe, seconds), context_.data);
+  for (std::string& line : lines) line = replaced(line, compiled(source).string(), "./reproducer");
   if (lines.empty() || lines.front().starts_with(kWrongLine) || sought.kind == FailureKind::printed_error)
     return lines;
   // A crash or a hang proves nothing if any program has it.

@@ -21,16 +21,25 @@ TestPrograms programs_in(const std::string& lines) {
   return programs;
 }
 
-// Shrinking must not drift from the failure that is sought to another known defect.
-std::string steering_towards(const Strings& sought, const Requirements& required) {
+// A failure in one of these operations says nothing against the stack.
+Strings always_avoided(const Configuration& configuration) {
   Strings entries;
-  for (const KnownDefect& defect : required.known_defects) {
-    for (const std::string& trigger : defect.triggers)
-      entries.push_back(
-          fmt::format("{}:{}:{}", defect.id, contains(sought, defect.id) ? "try" : "avoid", trigger));
-  }
-  for (const std::string& trigger : required.triggers_of_kernels)
+  // A sweep lists here the operations that are outside its algorithm's conditions.
+  const Environment& of_launch = configuration.launch.recipe.environment;
+  if (of_launch.contains(protocol::kTriggers)) entries.push_back(of_launch.at(protocol::kTriggers));
+  for (const std::string& trigger : configuration.required.triggers_of_kernels)
     entries.push_back("kernels:avoid:" + trigger);
+  return entries;
+}
+
+// Shrinking must not drift from the failure that is sought to another known defect.
+std::string steering_towards(const Strings& sought, const Configuration& configuration) {
+  Strings entries = always_avoided(configuration);
+  for (const KnownDefect& defect : configuration.required.known_defects) {
+    const char* mode = contains(sought, defect.id) ? "try" : "avoid";
+    for (const std::string& trigger : defect.triggers)
+      entries.push_back(fmt::format("{}:{}:{}", defect.id, mode, trigger));
+  }
   return join(entries, ";");
 }
 
@@ -62,16 +71,24 @@ ProgramTool::ProgramTool(const FailedCase& failed, const Installation& installat
     if (of_launch.contains(name)) environment_[name] = of_launch.at(name);
   }
   environment_[protocol::kFirstRound] = failed.result.fact(protocol::kProgramRound);
+  stop_steering();
 }
 
 void ProgramTool::start_steering() {
-  const Requirements& required = failed_.configuration.required;
   Strings sought{failed_.failure().known_defect};
-  environment_[protocol::kTriggers] = steering_towards(sought, required);
+  environment_[protocol::kTriggers] = steering_towards(sought, failed_.configuration);
   // The failed operation of a generated case has to stay, whichever triggers it has.
   if (!failed_.result.program().empty())
     append(sought, split(ask("defects", request_about(failed_).dump()), '\n'));
-  environment_[protocol::kTriggers] = steering_towards(sought, required);
+  environment_[protocol::kTriggers] = steering_towards(sought, failed_.configuration);
+}
+
+void ProgramTool::stop_steering() {
+  environment_[protocol::kTriggers] = join(always_avoided(failed_.configuration), ";");
+}
+
+bool ProgramTool::steers() const {
+  return environment_.at(protocol::kTriggers) != join(always_avoided(failed_.configuration), ";");
 }
 
 TestPrograms ProgramTool::starting_points() const {

@@ -19,10 +19,8 @@ class ProgramTool {
   // From now on, no program has the trigger of a known defect other than the case's own.
   void start_steering();
   // From now on, a program may have the trigger of any known defect.
-  void stop_steering() { environment_.erase(protocol::kTriggers); }
-  bool steers() const {
-    return environment_.contains(protocol::kTriggers) && !environment_.at(protocol::kTriggers).empty();
-  }
+  void stop_steering();
+  bool steers() const;
 
   // Returns parts of the case's own program, or the programs that resemble a written case.
   TestPrograms starting_points() const;

@@ -71,8 +71,11 @@ class ReproducerSearch {
               .title = title_of(subject, failed_.failure(), result.uses_device),
               .section = result.section};
     failed_.configuration.launch.recipe = found_.recipe = recipe_as_in_run(failed_.configuration);
-    std::erase_if(found_.recipe.environment,
-                  [](const auto& setting) { return setting.first.starts_with("GAMUT_"); });
+    // A C program reads none of the variables that Gamut sets for its suites.
+    std::erase_if(found_.recipe.environment, [&](const auto& setting) {
+      const bool is_users = failed_.stack && failed_.stack->environment.contains(setting.first);
+      return setting.first.starts_with("GAMUT_") && !is_users;
+    });
   }
 
   Reproduction search() && {
@@ -118,6 +121,8 @@ class ReproducerSearch {
     for (const std::string& file : files_matching(context_.installation.share / "reproducers", "*.c")) {
       const std::string text = read_file(file);
       if (!any_glob_matches(cases_served_by(text), failed_.result.name)) continue;
+      // Without a GPU, the program's own CUDA calls would fail, and look like wrong data.
+      if (needs_cuda(text) && !failed_.configuration.device.has_gpu()) continue;
       const int ranks = std::stoi(Regex(R"(Ranks: (\d+))").capture(text).value());
       announce("trying " + fs::path(file).filename().string());
       try {

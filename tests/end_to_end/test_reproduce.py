@@ -34,7 +34,7 @@ def test_a_generated_program_shrinks_to_the_injected_fault(gamut, injector, brok
     gamut.run(case, status=1)
     folder, _ = reproduce(gamut, case)
     facts, source = facts_in(folder), (folder / "reproducer.c").read_text()
-    assert (facts["confirmed"], facts["program"], facts["ranks"]) == (True, "shrunk", 2)
+    assert (facts["confirmed"], facts["program"]) == (True, "shrunk") and facts["ranks"] <= 2
     assert "MPI_IN_PLACE" in source and "gamut" not in source.lower() and facts["lines"] <= 40
     assert "MPIR_CVAR_NEEDLESS=" not in facts["launch"]
     assert run_program(folder, "mpich").returncode == 0

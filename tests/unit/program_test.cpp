@@ -24,7 +24,9 @@ TEST(Generator, MakesValidProgramsThatSurviveAsText) {
 }
 
 TEST(Generator, TheSeedAndTheRoundDecideTheProgram) {
-  const auto digest = [](const Seed& seed) { return digest_of(program_of("generated/bcast/any_to_any", seed)); };
+  const auto digest = [](const Seed& seed) {
+    return digest_of(program_of("generated/bcast/any_to_any", seed));
+  };
   EXPECT_EQ(digest({1, 0}), digest({1, 0}));
   EXPECT_EQ((std::set{digest({1, 0}), digest({2, 0}), digest({1, 1}), digest({2, 1})}).size(), 4U);
 }
@@ -64,7 +66,8 @@ TEST(Steering, TakesOutJustTheOperationsWithTheTrigger) {
   const auto has_trigger = [](const Operation& operation) {
     return operation.in_place && operation.has_derived_type();
   };
-  const Triggers triggers = read_triggers("one:avoid:mpi_bcast|mpi_allg*,in_place=yes,!types=plain;two:try:gpu");
+  const Triggers triggers =
+      read_triggers("one:avoid:mpi_bcast|mpi_allg*,in_place=yes,!types=plain;two:try:gpu");
   const Steered steered = steer_around(triggers.avoided, whole);
   const auto count = std::count_if(whole.operations.begin(), whole.operations.end(), has_trigger);
   ASSERT_GT(count, 0);

@@ -84,7 +84,7 @@ Progression progression_through(const std::vector<ExpectedCell>& cells, long cel
 
 std::string linear_in_i(long long first, long long step) {
   if (step == 0) return std::to_string(first);
-  const std::string term = std::abs(step) == 1 ? "i" : std::to_string(std::abs(step)) + " * i";
+  std::string term = std::abs(step) == 1 ? "i" : std::to_string(std::abs(step)) + " * i";
   if (first == 0 && step > 0) return term;
   return std::to_string(first) + (step > 0 ? " + " : " - ") + term;
 }

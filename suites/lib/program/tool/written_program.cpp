@@ -7,7 +7,7 @@ namespace gamut::program {
 
 std::string adapted_source(const std::string& source, Memory from, Memory to, const PrintOptions& options) {
   const auto for_both = [&](const auto& spell) {
-    const std::string sender = spell(from, "pointer", "(bytes)");
+    std::string sender = spell(from, "pointer", "(bytes)");
     if (from == to) return sender;
     return "do { if (rank == 0) " + sender + "; else " + spell(to, "pointer", "(bytes)") + "; } while (0)";
   };
