@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "harness/launch/job_recipe.h"
+#include "harness/record/kept_results.h"
 #include "harness/record/plan_file.h"
 #include "harness/record/plan_secrets.h"
 #include "harness/record/stored.h"
@@ -16,6 +17,7 @@ namespace {
 struct CaseInRun {
   FailedCase failed;
   fs::path folder;
+  Stamps stamps;
 };
 
 // Where the case failed on several configurations, a failure that is new goes before one that is known.
@@ -54,7 +56,11 @@ CaseInRun find_failed_case(const ReproduceRequest& request) {
     announce(
         fmt::format("the case failed on {} configurations; taking {}, and --configuration chooses another",
                     failures.size(), chosen.configuration.id));
-  return {chosen, run.file.parent_path()};
+  const auto is_its_configuration = [&](const ConfigurationResults& each) {
+    return each.configuration.id == chosen.configuration.id;
+  };
+  return {chosen, run.file.parent_path(),
+          std::ranges::find_if(run.results.configurations, is_its_configuration)->stamps};
 }
 
 StackSpec stack_in_matrix(const Plan& plan, const Configuration& configuration, const Context& context) {
@@ -69,6 +75,14 @@ StackSpec stack_in_matrix(const Plan& plan, const Configuration& configuration, 
   if (stack == matrix.stacks.end())
     throw InputError("the matrix no longer has the stack " + configuration.stack);
   return *stack;
+}
+
+// With another library, a program could fail alike for another reason.
+void require_same_files(const Stamps& stamps) {
+  for (const auto& [file, stamp] : stamps) {
+    if (is_file(file) && content_stamp(file) != stamp)
+      throw InputError(file + " has changed since the run, so run the case again");
+  }
 }
 
 // Only the plan in a run's own folder says how its cases were launched.
@@ -106,10 +120,11 @@ void add_plan(const fs::path& folder, FailedCase& failed, const Context& context
 int reproduce_command(const ReproduceRequest& request) {
   if (std::isnan(request.seconds)) throw InputError("--timeout takes a number of seconds");
   Context context;
-  auto [failed, folder] = find_failed_case(request);
+  auto [failed, folder, stamps] = find_failed_case(request);
   claim_reproducer_files(request.out);
   fs::create_directories(request.out);
   try {
+    require_same_files(stamps);
     add_plan(folder, failed, context);
   } catch (const InputError& error) {
     failed.why_no_stack = error.what();

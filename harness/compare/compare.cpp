@@ -196,6 +196,7 @@ class PairComparer {
   // What another program did says nothing of this one, which is held to what its own run expects.
   void judge_unpaired(const CaseResult& was, const CaseResult& now) {
     ++unpaired_;
+    if (was_tested(now.verdict)) ++pair_.common_cases;
     if (!now.expected()) {
       pair_.changes.push_back({ChangeKind::newly_fails, {now.name, "", outcome(&now)}, cause(&now)});
     } else if (was_tested(was.verdict) && !was_tested(now.verdict)) {
@@ -238,6 +239,13 @@ class PairComparer {
     return result.known.intermittent && !failure.known_defect.empty() && pair_.versions.empty();
   }
 
+  // A trigger covers many operations of a generated program, and a defect may spoil only some of them.
+  static bool is_in_operation_that_passed(const Failure& failure, const CaseResult& was) {
+    return !was.program().empty() && std::ranges::none_of(was.failures, [&](const Failure& earlier) {
+      return describe(earlier.call) == describe(failure.call);
+    });
+  }
+
   std::optional<ChangeKind> change_to_failure(const CaseResult* was, const CaseResult& now,
                                               bool passed) const {
     // A case that did not run before had no failure that this one could be held against.
@@ -248,7 +256,8 @@ class PairComparer {
     std::optional<ChangeKind> kind;
     for (const Failure& failure : now.failures) {
       if (was != nullptr && had_failure(*was, failure, now)) continue;
-      const bool is_same_defect = was != nullptr && contains(was->known.ids, failure.known_defect);
+      const bool is_same_defect = was != nullptr && contains(was->known.ids, failure.known_defect) &&
+                                  !is_in_operation_that_passed(failure, *was);
       if (!is_same_defect && !is_only_advice(failure, now) && !comes_and_goes(failure, now))
         return ChangeKind::newly_fails;
       kind = ChangeKind::other;

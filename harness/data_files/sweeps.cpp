@@ -1,6 +1,6 @@
 #include "harness/data_files/sweeps.h"
 
-#include "suites/support/protocol.h"
+#include "harness/data_files/triggers.h"
 
 namespace gamut {
 namespace {
@@ -32,12 +32,11 @@ TunableFamily read_tunable_family(const TomlTable& entry) {
 
 // A misspelt feature would match no operation, and the algorithm would then be blamed for those operations.
 std::string read_outside(const TomlTable& entry) {
-  const Strings known(protocol::kFeatures.begin(), protocol::kFeatures.end());
   Strings features;
   for (const Word& feature : entry.words("outside")) {
     if (!Regex(R"(^\w+(=\w+)?$)").found_in(feature.text))
       feature.reject("'outside' lists features of an operation, such as combiner=noncommutative");
-    Word{split(feature.text, '=').front(), feature.where}.one_of("feature", known);
+    check_feature(feature);
     features.push_back(feature.text);
   }
   return join(features, "|");

@@ -25,9 +25,17 @@ std::string fingerprint(const WorkOrder& order) {
   kept.probe.libraries = whole.probe.libraries;
   kept.probe.no_device_cases = whole.probe.no_device_cases;
   kept.required.must_load = whole.required.must_load;
+  // These decide which operations a generated program has.
+  if (std::ranges::any_of(order.job.cases,
+                          [](const PlannedCase& each) { return each.traits.is_generated; })) {
+    kept.required.steering = whole.required.steering;
+    kept.required.must_pass = whole.required.must_pass;
+    kept.required.triggers_of_kernels = whole.required.triggers_of_kernels;
+  }
   for (const KnownDefect& defect : whole.required.known_defects) {
     const auto is_covered = [&](const PlannedCase& planned) {
-      return defect.covers(planned.name, planned.traits.memory);
+      return defect.covers(planned.name, planned.traits.memory) ||
+             (planned.traits.is_generated && !defect.triggers.empty());
     };
     if (defect.covers(order.job.launch_case(), {}) || std::ranges::any_of(order.job.cases, is_covered))
       kept.required.known_defects.push_back(defect);

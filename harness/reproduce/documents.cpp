@@ -168,7 +168,7 @@ class UpstreamReport {
   }
 
   std::string compile_line() const {
-    Strings words{"mpicc", "reproducer.c", "-o", "reproducer"};
+    Strings words{publication_.text(shell_words(found_.compiler)), "reproducer.c", "-o", "reproducer"};
     if (found_.source.find("pthread") != std::string::npos) words.emplace_back("-pthread");
     if (needs_cuda(found_.source)) append(words, {R"(-I"$CUDA_HOME/include")", R"(-L"$CUDA_HOME/lib64")"});
     append(words, cuda_libraries_of(found_.source));

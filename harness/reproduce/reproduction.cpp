@@ -50,6 +50,13 @@ Strings settings_to_try_without(const Configuration& configuration, const DataFi
   return names;
 }
 
+// The plain `mpicc` on a reader's PATH may belong to another MPI than `mpicxx.mpich` does.
+Strings c_compiler_beside(const fs::path& mpicxx) {
+  const std::string wrapper = mpicxx.filename();
+  const std::string for_c = Regex(R"(^mpi(cxx|c\+\+|CC))").replaced_in(wrapper, "mpicc");
+  return for_c != wrapper ? Strings{for_c} : Strings{wrapper, "-x", "c"};
+}
+
 Strings cases_served_by(const std::string& source) {
   Strings globs;
   for (const Strings& groups : Regex("(?m)^// Cases: (.*)").groups_of_all(source))
@@ -99,7 +106,10 @@ class ReproducerSearch {
         !stack_.version.empty() && !tested.starts_with(stack_.version) && !stack_.version.starts_with(tested))
       throw SetupError(
           fmt::format("the run tested the release {}, and the stack is now {}", tested, stack_.version));
-    if (!stack_.mpicxx.empty()) runner_.emplace(failed_, stack_, context_);
+    if (!stack_.mpicxx.empty()) {
+      runner_.emplace(failed_, stack_, context_);
+      found_.compiler = c_compiler_beside(stack_.mpicxx);
+    }
     if (runner_) try_written_programs();
     if (!found_.is_confirmed()) try_generated_programs();
     if (found_.is_confirmed()) drop_needless_settings();

@@ -17,6 +17,7 @@ struct Reproduction {
   std::string title{};
   std::string section{};
   Strings seen{};  // The program showed the symptom in these lines, if it is confirmed.
+  Strings compiler{"mpicc"};
   LaunchRecipe recipe{};
   Strings needless_settings{};  // The symptom stayed without these variables.
   bool needs_overwritten_heap = false;

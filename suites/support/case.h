@@ -113,7 +113,8 @@ class Case {
 };
 
 inline std::string mpi_error_text(int code) {
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  // MPICH 4.3.2 writes past the limit if its stack of errors is deep.
+  std::array<char, std::size_t{16} * MPI_MAX_ERROR_STRING> text{};
   int length = 0;
   PMPI_Error_string(code, text.data(), &length);
   return text.data();

@@ -144,15 +144,6 @@ constexpr const char* kGivenProgramCase = "generated/given/";
 
 constexpr const char* kGeneratedCases = "generated/";
 
-// Besides a call's name, a trigger may name these features of an operation.
-inline constexpr std::array kFeatures{
-    "combiner",     "communicator", "completion",   "constructor", "count",    "element",  "epoch",
-    "frees_early",  "gpu",          "gpu_only",     "host_side",   "ignored",  "in_place", "kind",
-    "large_counts", "later_root",   "life",         "match",       "memory",   "messages", "offset",
-    "operation",    "over",         "overlaps",     "partner",     "past_end", "peer",     "receive",
-    "repeated",     "send",         "shifted_data", "size",        "topology", "types",    "uneven",
-    "view",         "window"};
-
 // A generated case has these facts, and two metrics that count what ran and what steering took out.
 constexpr const char* kProgramDigest = "program";
 constexpr const char* kProgramRound = "round";

@@ -1,5 +1,6 @@
 """The suite `generated`: it finds injected faults, and a known defect hides nothing else."""
 
+import shutil
 import sys
 
 from conftest import BUILD, GAMUT, SOURCE, shell
@@ -42,6 +43,16 @@ def test_a_trigger_excuses_its_own_operations_and_no_others(gamut, broken_mpich)
     assert "passes without" not in gamut.run(ALLREDUCE, SOUND, status=1).cases[ALLREDUCE]["facts"]
 
 
+def test_an_operation_that_newly_fails_is_a_regression_despite_its_trigger(gamut, broken_mpich):
+    with_known_defect(gamut, broken_mpich("operands_commuted"), "MPI_Allreduce", "wrong_data")
+    gamut.run(ALLREDUCE, SOUND, status=0)
+    before = gamut.out.rename(gamut.folder / "before")
+    stack = broken_mpich("operands_commuted", "contribution_missing")
+    with_known_defect(gamut, stack, "MPI_Allreduce", "wrong_data")
+    gamut.run(ALLREDUCE, SOUND, options=["--baseline", before], status=1)
+    assert shell(GAMUT, "compare", before, gamut.out).returncode == 1
+
+
 def test_steering_is_counted_and_is_off_under_strict(gamut, broken_mpich):
     with_known_defect(gamut, broken_mpich("wrong_in_place"), "MPI_Allgather in_place=yes", "crash")
     steered = gamut.run(ALLGATHER, SOUND, status=0).cases[ALLGATHER]
@@ -50,7 +61,8 @@ def test_steering_is_counted_and_is_off_under_strict(gamut, broken_mpich):
     assert f"Steered around known problems: {left_out} of " in gamut.last.stdout
 
     before = gamut.out.rename(gamut.folder / "before")
-    whole = gamut.run(ALLGATHER, SOUND, options=["--strict"], status=1).cases[ALLGATHER]
+    shutil.copytree(before, gamut.out)
+    whole = gamut.run(ALLGATHER, SOUND, options=["--strict", "--resume"], status=1).cases[ALLGATHER]
     assert "steered_operations" not in whole["metrics"]
     compared = shell(GAMUT, "compare", before, gamut.out)
     assert compared.returncode == 1 and "another program" in compared.stdout

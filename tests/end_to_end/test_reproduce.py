@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 from conftest import GAMUT, OPEN_MPI_5, need_programs, need_softgpu, shell
 
@@ -36,7 +37,7 @@ def test_a_generated_program_shrinks_to_the_injected_fault(gamut, injector, brok
     facts, source = facts_in(folder), (folder / "reproducer.c").read_text()
     assert (facts["confirmed"], facts["program"]) == (True, "shrunk") and facts["ranks"] <= 2
     assert "MPI_IN_PLACE" in source and "gamut" not in source.lower() and facts["lines"] <= 40
-    assert "MPIR_CVAR_NEEDLESS=" not in facts["launch"]
+    assert "MPIR_CVAR_NEEDLESS=" not in facts["launch"] and facts["compile"].startswith("mpicc.mpich ")
     assert run_program(folder, "mpich").returncode == 0
     broken = run_program(folder, "mpich", "env", f"LD_PRELOAD={injector}", "GAMUT_INJECT=wrong_in_place")
     assert broken.returncode != 0
@@ -69,6 +70,16 @@ def test_a_fault_that_no_plain_program_has_is_not_confirmed(gamut, broken_mpich)
     folder, _ = reproduce(gamut, case, status=1)
     assert not facts_in(folder)["confirmed"] and not (folder / "reproducer.c").exists()
     assert "--gtest_filter" in (folder / "report.md").read_text()
+
+
+def test_a_library_that_has_changed_since_the_run_confirms_nothing(gamut, injector, broken_mpich):
+    case = "generated/allgather/host_to_host"
+    library = shutil.copy(injector, gamut.folder)
+    gamut.write(broken_mpich("wrong_in_place").replace(str(injector), library), run=NO_DEVICE)
+    gamut.run(case, status=1)
+    with open(library, "ab") as file:
+        file.write(b"another build")
+    assert "has changed since the run" in reproduce(gamut, case, status=1)[1]
 
 
 def test_a_report_from_softgpu_says_so(gamut):

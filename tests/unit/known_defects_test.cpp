@@ -209,6 +209,7 @@ TEST_F(KnownDefects, ATriggerNamesOnlyFeaturesThatExist) {
   EXPECT_EQ(read(entry_with("trigger = 'MPI_Bcast|MPI_Ibcast  !In_Place=yes'")).front().defect.triggers,
             Strings{"mpi_bcast|mpi_ibcast,!in_place=yes"});
   for (const char* keys : {"trigger = ''", "trigger = '!inplace=yes'", "trigger = 'gpu|'",
+                           "trigger = '!element=float'", "trigger = '!over=1000'", "trigger = '!in_place'",
                            "trigger = 'gpu;gpu'", "cases = 'generated/*'\nsymptom = 'wrong'"})
     EXPECT_THROW(read(entry_with(keys)), InputError) << keys;
 }

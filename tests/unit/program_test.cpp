@@ -3,6 +3,7 @@
 
 #include "suites/lib/program/sample.h"
 #include "suites/lib/program/triggers.h"
+#include "suites/support/trigger_features.h"
 
 namespace gamut::program {
 namespace {
@@ -38,6 +39,20 @@ TEST(Generator, TakesItsSizesFromTheLimitsOfTheStack) {
   }
   ASSERT_THAT(sizes, testing::Not(testing::IsEmpty()));
   EXPECT_THAT(sizes, testing::Each(testing::AllOf(testing::Gt(3000), testing::Le(3008))));
+}
+
+TEST(Generator, HasOnlyFeaturesThatATriggerMayName) {
+  std::string pattern = "MPI_\\w+";
+  for (const auto& feature : protocol::kTriggerFeatures)
+    pattern += std::string("|") + feature.name + feature.values;
+  Features all;
+  for (const SampleCase& sample : sample_cases()) {
+    if (!sample.is_mixed) continue;
+    for (const Operation& operation : generate(sample, {}).operations)
+      all.merge(features_of(operation, sample.ranks));
+  }
+  EXPECT_THAT(all, testing::Each(testing::MatchesRegex(pattern)));
+  EXPECT_THAT(all, testing::Contains("window=odd_size"));
 }
 
 TEST(Validity, RefusesWhatTheStandardForbids) {

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "suites/lib/program/script.h"
+
 namespace gamut::program {
 namespace {
 
@@ -122,6 +124,13 @@ bool is_closed_to_cpu(Memory memory) {
   return lives_on_device(memory) && memory != Memory::managed;
 }
 
+bool has_window_of_odd_size(const Operation& operation) {
+  constexpr long kUsualAlignment = 16;
+  if (operation.info().family != CallFamily::window) return false;
+  const Script script = script_of({kMostProgramRanks, kUsualMargin, {operation}});
+  return script.buffers.at("target").cells * size_of(operation.element) % kUsualAlignment != 0;
+}
+
 void add_finer_features(const Operation& operation, Features& features) {
   features.insert({"size=" + std::to_string(operation.communicator.size()),
                    "element=" + name_of(operation.element), "operation=" + name_of(operation.combiner),
@@ -136,6 +145,7 @@ void add_finer_features(const Operation& operation, Features& features) {
       operation.root < operation.communicator.first_group ? 0 : operation.communicator.first_group;
   if (operation.root != first_of_group) features.insert("later_root");
   if (operation.rounds > 1) features.insert("repeated");
+  if (has_window_of_odd_size(operation)) features.insert("window=odd_size");
   for (const TypeTree* tree : {&operation.send_type, &operation.receive_type}) {
     add_constructors(*tree, features);
     const TypeMap map = type_map(*tree);
